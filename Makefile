@@ -53,6 +53,7 @@ cross:
 # Needs Linux on amd64, with qemu-user. The flags are those of `cross`, whose compiled packages it reuses.
 ARM_TEST = CGO_ENABLED=0 GOARCH=arm64 go test $(GOFLAGS_BUILD) -vet=off -exec qemu-aarch64
 test-arm:
+	CGO_ENABLED=0 GOARCH=arm64 go vet $(GOFLAGS_BUILD) ./sdk/internal/kernel
 	$(ARM_TEST) ./sdk/internal/kernel
 	$(ARM_TEST) ./sdk -run 'SameBits|Shortcuts'
 	set -e; dir=$$(mktemp -d); trap 'rm -r "$$dir"' EXIT; \

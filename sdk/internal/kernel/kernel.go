@@ -1,5 +1,5 @@
-// Package kernel is the arithmetic beneath the SDK's vectors, in AVX-512, AVX2 and plain Go. All
-// three give the same bits.
+// Package kernel is the arithmetic beneath the SDK's vectors, in AVX-512, AVX2, NEON and plain Go.
+// All four give the same bits.
 //
 // Kernels work on whole blocks of 8 floats and check no bounds. A vector is a list of columns, in
 // one of two layouts. Across lanes, a column holds 8 runs as x[coordinate][lane]. Along
@@ -124,16 +124,17 @@ func Levels() []*Set { return append(assembly(), &portable) }
 // Active is the fastest set that OPTSWEEP_SIMD allows.
 var Active, _ = Choose()
 
-// Choose reads OPTSWEEP_SIMD. If that names no level, it returns the fastest set and an error.
+// Choose reads OPTSWEEP_SIMD. A level of another architecture sets no limit. If the variable names
+// no level, Choose returns the fastest set and an error.
 func Choose() (*Set, error) {
 	levels, limit := Levels(), os.Getenv("OPTSWEEP_SIMD")
 	switch limit {
-	case "", "avx512":
+	case "", "avx512", "neon":
 		return levels[0], nil
 	case "avx2":
 		return levels[max(0, len(levels)-2)], nil
 	case "off":
 		return &portable, nil
 	}
-	return levels[0], fmt.Errorf("OPTSWEEP_SIMD is %q: set it to avx512, avx2 or off, or unset it", limit)
+	return levels[0], fmt.Errorf("OPTSWEEP_SIMD is %q: set it to avx512, avx2, neon or off, or unset it", limit)
 }

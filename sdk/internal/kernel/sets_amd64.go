@@ -4,86 +4,82 @@
 
 package kernel
 
-var avx512 = Set{
-	Name:          "avx512",
-	Sqrt:          avx512Sqrt,
-	Abs:           avx512Abs,
-	Floor:         avx512Floor,
-	Sign:          avx512Sign,
-	Exp:           avx512Exp,
-	Log:           avx512Log,
-	Softplus:      avx512Softplus,
-	SoftplusSlope: avx512SoftplusSlope,
-	Mul:           avx512Mul,
-	Div:           avx512Div,
-	Min:           avx512Min,
-	Max:           avx512Max,
-	Less:          avx512Less,
-	Blend:         avx512Blend,
-	Product:       avx512Product,
-	FlatDot:       avx512FlatDot,
-	Spread:        avx512Spread,
-	Rescale:       avx512Rescale,
-	SoftplusSum:   avx512SoftplusSum,
-	Multiply:      avx512Multiply,
-	AcrossLanes: Layout{
-		Combine:     avx512CombineAcrossLanes,
-		Dot:         avx512DotAcrossLanes,
-		DenseDot:    avx512DenseDotAcrossLanes,
-		DenseAdd:    avx512DenseAddAcrossLanes,
-		DenseAddDot: avx512DenseAddDotAcrossLanes,
-		SparseDot:   avx512SparseDotAcrossLanes,
-		SparseAdd:   avx512SparseAddAcrossLanes,
-	},
-	AlongCoordinates: Layout{
-		Combine:     avx512CombineAlongCoordinates,
-		Dot:         avx512DotAlongCoordinates,
-		DenseDot:    avx512DenseDotAlongCoordinates,
-		DenseAdd:    avx512DenseAddAlongCoordinates,
-		DenseAddDot: avx512DenseAddDotAlongCoordinates,
-		SparseDot:   avx512SparseDotAlongCoordinates,
-		SparseAdd:   avx512SparseAddAlongCoordinates,
-	},
-}
+var avx512 = func() Set {
+	s := portable
+	s.Name = "avx512"
+	s.Sqrt = avx512Sqrt
+	s.Abs = avx512Abs
+	s.Floor = avx512Floor
+	s.Sign = avx512Sign
+	s.Exp = avx512Exp
+	s.Log = avx512Log
+	s.Softplus = avx512Softplus
+	s.SoftplusSlope = avx512SoftplusSlope
+	s.Mul = avx512Mul
+	s.Div = avx512Div
+	s.Min = avx512Min
+	s.Max = avx512Max
+	s.Less = avx512Less
+	s.Blend = avx512Blend
+	s.Product = avx512Product
+	s.FlatDot = avx512FlatDot
+	s.Spread = avx512Spread
+	s.Rescale = avx512Rescale
+	s.SoftplusSum = avx512SoftplusSum
+	s.Multiply = avx512Multiply
+	s.AcrossLanes.Combine = avx512CombineAcrossLanes
+	s.AcrossLanes.Dot = avx512DotAcrossLanes
+	s.AcrossLanes.DenseDot = avx512DenseDotAcrossLanes
+	s.AcrossLanes.DenseAdd = avx512DenseAddAcrossLanes
+	s.AcrossLanes.DenseAddDot = avx512DenseAddDotAcrossLanes
+	s.AcrossLanes.SparseDot = avx512SparseDotAcrossLanes
+	s.AcrossLanes.SparseAdd = avx512SparseAddAcrossLanes
+	s.AlongCoordinates.Combine = avx512CombineAlongCoordinates
+	s.AlongCoordinates.Dot = avx512DotAlongCoordinates
+	s.AlongCoordinates.DenseDot = avx512DenseDotAlongCoordinates
+	s.AlongCoordinates.DenseAdd = avx512DenseAddAlongCoordinates
+	s.AlongCoordinates.DenseAddDot = avx512DenseAddDotAlongCoordinates
+	s.AlongCoordinates.SparseDot = avx512SparseDotAlongCoordinates
+	s.AlongCoordinates.SparseAdd = avx512SparseAddAlongCoordinates
+	return s
+}()
 
-var avx2 = Set{
-	Name:          "avx2",
-	Sqrt:          avx2Sqrt,
-	Abs:           avx2Abs,
-	Floor:         avx2Floor,
-	Sign:          avx2Sign,
-	Exp:           avx2Exp,
-	Log:           avx2Log,
-	Softplus:      avx2Softplus,
-	SoftplusSlope: avx2SoftplusSlope,
-	Mul:           avx2Mul,
-	Div:           avx2Div,
-	Min:           avx2Min,
-	Max:           avx2Max,
-	Less:          avx2Less,
-	Blend:         avx2Blend,
-	Product:       avx2Product,
-	FlatDot:       avx2FlatDot,
-	Spread:        avx2Spread,
-	Rescale:       avx2Rescale,
-	SoftplusSum:   avx2SoftplusSum,
-	Multiply:      avx2Multiply,
-	AcrossLanes: Layout{
-		Combine:     avx2CombineAcrossLanes,
-		Dot:         avx2DotAcrossLanes,
-		DenseDot:    avx2DenseDotAcrossLanes,
-		DenseAdd:    avx2DenseAddAcrossLanes,
-		DenseAddDot: avx2DenseAddDotAcrossLanes,
-		SparseDot:   avx2SparseDotAcrossLanes,
-		SparseAdd:   avx2SparseAddAcrossLanes,
-	},
-	AlongCoordinates: Layout{
-		Combine:     avx2CombineAlongCoordinates,
-		Dot:         avx2DotAlongCoordinates,
-		DenseDot:    avx2DenseDotAlongCoordinates,
-		DenseAdd:    avx2DenseAddAlongCoordinates,
-		DenseAddDot: avx2DenseAddDotAlongCoordinates,
-		SparseDot:   avx2SparseDotAlongCoordinates,
-		SparseAdd:   avx2SparseAddAlongCoordinates,
-	},
-}
+var avx2 = func() Set {
+	s := portable
+	s.Name = "avx2"
+	s.Sqrt = avx2Sqrt
+	s.Abs = avx2Abs
+	s.Floor = avx2Floor
+	s.Sign = avx2Sign
+	s.Exp = avx2Exp
+	s.Log = avx2Log
+	s.Softplus = avx2Softplus
+	s.SoftplusSlope = avx2SoftplusSlope
+	s.Mul = avx2Mul
+	s.Div = avx2Div
+	s.Min = avx2Min
+	s.Max = avx2Max
+	s.Less = avx2Less
+	s.Blend = avx2Blend
+	s.Product = avx2Product
+	s.FlatDot = avx2FlatDot
+	s.Spread = avx2Spread
+	s.Rescale = avx2Rescale
+	s.SoftplusSum = avx2SoftplusSum
+	s.Multiply = avx2Multiply
+	s.AcrossLanes.Combine = avx2CombineAcrossLanes
+	s.AcrossLanes.Dot = avx2DotAcrossLanes
+	s.AcrossLanes.DenseDot = avx2DenseDotAcrossLanes
+	s.AcrossLanes.DenseAdd = avx2DenseAddAcrossLanes
+	s.AcrossLanes.DenseAddDot = avx2DenseAddDotAcrossLanes
+	s.AcrossLanes.SparseDot = avx2SparseDotAcrossLanes
+	s.AcrossLanes.SparseAdd = avx2SparseAddAcrossLanes
+	s.AlongCoordinates.Combine = avx2CombineAlongCoordinates
+	s.AlongCoordinates.Dot = avx2DotAlongCoordinates
+	s.AlongCoordinates.DenseDot = avx2DenseDotAlongCoordinates
+	s.AlongCoordinates.DenseAdd = avx2DenseAddAlongCoordinates
+	s.AlongCoordinates.DenseAddDot = avx2DenseAddDotAlongCoordinates
+	s.AlongCoordinates.SparseDot = avx2SparseDotAlongCoordinates
+	s.AlongCoordinates.SparseAdd = avx2SparseAddAlongCoordinates
+	return s
+}()

@@ -87,7 +87,7 @@ func (l layout) dot() {
 				return
 			}
 			l.dotAcross(indexed(out, lanes, 1), []reg.Register{b}, size, nil, nil, func(j reg.Register, part, offset int) pack {
-				return l.load(1, indexed(a, j, kernel.Block).Offset(part*blockSize+offset))
+				return l.load(l.perPass(), indexed(a, j, kernel.Block).Offset(part*blockSize+offset))
 			})
 		})
 	})
@@ -99,24 +99,31 @@ func prefetch(row, offset reg.Register) {
 	}
 }
 
-// dotAcross multiplies columns of size/8 coordinates with another operand, one register's worth of
-// lanes at a time. That operand's coordinate is j/8 + part, and offset places the lanes. The
-// columns get the update first, if there is one.
+// perPass is how many registers of a block dotAcross takes at a time. Each needs 8 more for its sums.
+func (l layout) perPass() int { return min(l.perBlock(), l.registers/16) }
+
+// dotAcross multiplies columns of size/8 coordinates with another operand, some of the lanes at a
+// time. That operand's coordinate is j/8 + part, and offset places the lanes. The columns get the
+// update first, if there is one.
 func (l layout) dotAcross(out operand.Mem, columns []reg.Register, size, ahead reg.Register, first *update, other func(j reg.Register, part, offset int) pack) {
-	for offset := 0; offset < blockSize; offset += l.registerSize() {
-		first.loadCoefficients(offset, 1)
+	n := l.perPass()
+	for offset := 0; offset < blockSize; offset += n * l.registerSize() {
+		first.loadCoefficients(offset, n)
 		var parts [kernel.Block]pack
 		for part := range parts {
-			parts[part] = l.zeros(len(columns))
+			parts[part] = l.zeros(len(columns) * n)
 		}
 		j, done := integer(imm(0)), newLabel()
 		add := func(part int) {
-			factor, values := other(j, part, offset)[0], first.values(j, part)
+			factor, values := other(j, part, offset), first.values(j, part)
 			for c, column := range columns {
-				if x := indexed(column, j, kernel.Block).Offset(part*blockSize + offset); first == nil {
-					asm.VFMADD231PD(x, factor, parts[part][c])
-				} else {
-					asm.VFMADD231PD(first.apply(c, x, values)[0], factor, parts[part][c])
+				x, sums := indexed(column, j, kernel.Block).Offset(part*blockSize+offset), parts[part][c*n:][:n]
+				if first != nil {
+					sums.addProduct(factor, first.apply(c, x, values))
+					continue
+				}
+				for i, sum := range sums {
+					asm.VFMADD231PD(x.Offset(i*l.registerSize()), factor.at(i), sum)
 				}
 			}
 		}
@@ -142,8 +149,8 @@ func (l layout) dotAcross(out operand.Mem, columns []reg.Register, size, ahead r
 				parts[part] = l.add(parts[part], parts[part+half])
 			}
 		}
-		for c, sum := range parts[0] {
-			asm.VMOVUPD(sum, out.Offset(c*blockSize+offset))
+		for c := range columns {
+			l.store(parts[0][c*n:][:n], out.Offset(c*blockSize+offset))
 		}
 	}
 }
@@ -159,15 +166,21 @@ func (t target) dotAlong(out operand.Mem, a, column, size, ahead reg.Register, f
 			parts.addProduct(t.load(len(parts), indexed(a, j, 1)), first.apply(0, x, first.values(j, 0)))
 		}
 	})
-	four, two, one := asm.YMM(), asm.XMM(), asm.XMM()
-	if t.width == 8 {
+	for len(parts) > 1 {
+		parts = t.add(parts[len(parts)/2:], parts[:len(parts)/2])
+	}
+	four, two := parts[0], parts[0]
+	if t.width > 4 {
+		four = asm.YMM()
 		asm.VEXTRACTF64X4(operand.U8(1), parts[0], four)
 		asm.VADDPD(parts[0].AsY(), four, four)
-	} else {
-		asm.VADDPD(parts[0], parts[1], four)
 	}
-	asm.VEXTRACTF128(operand.U8(1), four, two)
-	asm.VADDPD(four.AsX(), two, two)
+	if t.width > 2 {
+		two = asm.XMM()
+		asm.VEXTRACTF128(operand.U8(1), four, two)
+		asm.VADDPD(four.AsX(), two, two)
+	}
+	one := asm.XMM()
 	asm.VUNPCKHPD(two, two, one)
 	asm.VADDSD(two, one, one)
 	asm.VMOVSD(one, out)

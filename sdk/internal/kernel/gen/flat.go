@@ -15,7 +15,7 @@ import (
 func (t target) maps() {
 	// AVX2 has half the registers, too few for as many of the longer functions at once.
 	const full = 4
-	fewer := t.width / 2
+	fewer := t.registers / 8
 
 	unary := func(field string, together int, f func(pack) pack) {
 		t.kernel(field, "func(dst, x []float64)", func() {
@@ -28,7 +28,7 @@ func (t target) maps() {
 	unary("Sign", fewer, t.sign)
 	unary("Exp", fewer, t.exp)
 	unary("Log", fewer, t.log)
-	unary("Softplus", 2, t.softplus)
+	unary("Softplus", max(2, t.perBlock()), t.softplus)
 	unary("SoftplusSlope", fewer, t.softplusSlope)
 
 	binary := func(field string, f func(a, b pack) pack) {
@@ -121,7 +121,7 @@ func (t target) rescale() {
 }
 
 func (t target) softplusSum() {
-	together, sumsSize := t.width, int(unsafe.Sizeof(kernel.SoftplusSums{}.Excess))
+	together, sumsSize := t.registers/4, int(unsafe.Sizeof(kernel.SoftplusSums{}.Excess))
 	t.kernel("SoftplusSum", "func(sums *SoftplusSums, z []float64)", func() {
 		sums, z := asm.Dereference(asm.Param("sums")), base("z")
 		field := func(name string, offset int) operand.Mem { return address(sums.Field(name).Index(0)).Offset(offset) }

@@ -21,8 +21,10 @@ func (t target) sqrt(x pack) pack {
 	return t.pack(len(x), func(i int, r reg.VecVirtual) { asm.VSQRTPD(x[i], r) })
 }
 
+// downQuietly is the rounding mode of floor.
+const downQuietly = operand.U8(9)
+
 func (t target) floor(x pack) pack {
-	const downQuietly = operand.U8(9)
 	return t.pack(len(x), func(i int, r reg.VecVirtual) {
 		if t.width == 8 {
 			asm.VRNDSCALEPD(downQuietly, x[i], r)
@@ -89,7 +91,7 @@ func (t target) logNormal(x, bias pack) pack {
 	f := t.sub(t.apply(asm.VPADDQ, t.and(bits, t.bits(approx.MantissaMask)), t.bits(approx.SqrtHalfBits)), t.constant(1))
 	s := t.div(f, t.add(f, t.constant(2)))
 	z := t.mul(s, s)
-	rest := t.horner(approx.Log[:], z).timesPlus(z, t.apply(asm.VXORPD, f, t.bits(signBit)))
+	rest := t.horner(approx.Log[:], z).timesMinus(z, f)
 	return t.add(f, rest.timesPlus(s, t.mul(n, t.constant(approx.Ln2Lo)))).addProduct(n, t.constant(approx.Ln2Hi))
 }
 

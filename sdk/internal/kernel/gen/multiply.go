@@ -7,9 +7,9 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// multiply holds the sums of 8 rows with AVX-512, and of 2 with AVX2, for both columns at once.
+// multiply holds the sums of 8 rows with AVX-512, and otherwise of 2, for both columns at once.
 func (t target) multiply() {
-	rows := map[int]int{8: 8, 4: 2}[t.width]
+	rows := map[int]int{8: 8, 4: 2, 2: 2}[t.width]
 	t.kernel("Multiply", "func(op *MatrixOp)", func() {
 		op := asm.Dereference(asm.Param("op"))
 		field := func(name string) operand.Mem { return address(op.Field(name)) }

@@ -25,9 +25,7 @@ func (t target) perBlock() int { return blockSize / t.registerSize() }
 func (t target) pack(n int, fill func(i int, r reg.VecVirtual)) pack {
 	p := make(pack, n)
 	for i := range p {
-		if p[i] = asm.YMM(); t.width == 8 {
-			p[i] = asm.ZMM()
-		}
+		p[i] = map[int]func() reg.VecVirtual{2: asm.XMM, 4: asm.YMM, 8: asm.ZMM}[t.width]()
 		fill(i, p[i])
 	}
 	return p
@@ -51,6 +49,9 @@ func (t target) store(p pack, to operand.Mem) {
 }
 
 func (t target) broadcast(from operand.Mem) pack {
+	if t.width == neon.width {
+		return t.pack(1, func(_ int, r reg.VecVirtual) { asm.VMOVDDUP(from, r) })
+	}
 	return t.pack(1, func(_ int, r reg.VecVirtual) { asm.VBROADCASTSD(from, r) })
 }
 
@@ -99,17 +100,22 @@ func (p pack) addProduct(a, b pack) pack {
 }
 
 // timesPlus sets p to p·a + b, with one rounding.
-func (p pack) timesPlus(a, b pack) pack {
-	for i, r := range p {
-		asm.VFMADD213PD(b.at(i), a.at(i), r)
-	}
-	return p
-}
+func (p pack) timesPlus(a, b pack) pack { return p.times(asm.VFMADD213PD, asm.VFMADD231PD, a, b) }
 
 // timesMinus sets p to p·a − b, with one rounding.
-func (p pack) timesMinus(a, b pack) pack {
+func (p pack) timesMinus(a, b pack) pack { return p.times(asm.VFMSUB213PD, asm.VFMSUB231PD, a, b) }
+
+// times fuses p·a with b. NEON can only overwrite the term, so there p moves to new registers, and
+// cannot be carried round a loop.
+func (p pack) times(overFactor, overTerm func(...operand.Op), a, b pack) pack {
 	for i, r := range p {
-		asm.VFMSUB213PD(b.at(i), a.at(i), r)
+		if int(r.Size()) != neon.registerSize() {
+			overFactor(b.at(i), a.at(i), r)
+			continue
+		}
+		term := neon.repeat(1, pack{b.at(i)})[0]
+		overTerm(a.at(i), r, term)
+		p[i] = term
 	}
 	return p
 }
