@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"runtime"
 	"strings"
 	"sync/atomic"
 
@@ -55,11 +54,6 @@ type app struct {
 
 // Main runs the command line and returns the exit status. The source is what plugins are built against.
 func Main(args []string, source fs.FS) int {
-	// A short sweep would otherwise spend much of its time collecting a tiny heap. Pages that are never
-	// touched take no memory.
-	ballast := make([]byte, 32<<20)
-	defer runtime.KeepAlive(ballast)
-
 	a := &app{out: os.Stdout, console: newConsole(os.Stderr), builder: build.Builder{Kit: kit.New(source)}}
 	defer a.builder.Close()
 	ctx := a.untilSignal()
