@@ -71,12 +71,12 @@ constants in the flags add to or replace those of its problems.`,
 	flags := command.Flags()
 	flags.SortFlags = false
 	for _, c := range theory.Constants {
-		flags.Float64P(constantFlag(c.Name), map[string]string{"smoothness": "H", "radius": "B"}[c.Name], 0, "`"+c.Symbol+"`, "+c.Doc)
+		flags.Float64P(constantFlag(c.Name), map[string]string{"smoothness": "H", "radius": "B"}[c.Name], 0, c.Symbol+", "+c.Doc)
 	}
 	flags.Int64VarP(&o.setting.Machines, "machines", "M", 1, "the machines, `M`")
 	flags.Int64VarP(&o.setting.LocalSteps, "local-steps", "K", 1, "each machine's queries in a round, `K`")
 	flags.Int64VarP(&o.setting.Rounds, "rounds", "R", 0, "the rounds, `R`, or the steps of the delay graph")
-	flags.Int64Var(&o.setting.Delay, "delay", 0, "take the delay graph, with the delay `τ`")
+	flags.Int64Var(&o.setting.Delay, "delay", 0, "take the delay graph, with the delay τ")
 	flags.BoolVar(&o.setting.Nonconvex, "nonconvex", false, "leave out the rates that need convexity")
 	flags.Float64Var(&o.target, "target", 0, "add the fewest rounds that reach `EPS`, with K·R fixed")
 	flags.BoolVar(&o.json, "json", false, "print JSON")

@@ -4,8 +4,10 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // walk visits the commands that users see.
@@ -40,6 +42,17 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 				t.Errorf("the example %q: %v", line, err)
 			}
 		}
+	})
+}
+
+// The flags' help is aligned by bytes, so a Greek letter in its left column would shift the line.
+func TestFlagsAreAligned(t *testing.T) {
+	walk(new(app).rootCommand(), func(command *cobra.Command) {
+		command.Flags().VisitAll(func(flag *pflag.Flag) {
+			if value, _ := pflag.UnquoteUsage(flag); len(value) != utf8.RuneCountInString(value) {
+				t.Errorf("%s --%s names its value %s, which is not ASCII", command.CommandPath(), flag.Name, value)
+			}
+		})
 	})
 }
 
