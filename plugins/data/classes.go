@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/optsweep/optsweep/plugins/data/format"
 	"github.com/optsweep/optsweep/plugins/data/matrix"
 	"github.com/optsweep/optsweep/sdk"
 )
@@ -79,7 +80,7 @@ func (d *draft) findClasses(groups [][]any) (groupOf map[float64]int, names []st
 			}
 			groupOf[present[k]] = g
 		}
-		names = append(names, list(len(group), func(k int) string { return fmt.Sprint(group[k]) }))
+		names = append(names, format.List(len(group), func(k int) string { return fmt.Sprint(group[k]) }))
 	}
 	return groupOf, names, nil
 }

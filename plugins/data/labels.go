@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optsweep/optsweep/plugins/data/format"
 	"github.com/optsweep/optsweep/plugins/data/matrix"
 )
 
@@ -48,7 +49,7 @@ func (d *draft) encode(encoding Encoding) (int, error) {
 	if encoding == Classes {
 		verb = "class %g"
 	}
-	d.note("labels", "%s", list(len(classes), func(k int) string {
+	d.note("labels", "%s", format.List(len(classes), func(k int) string {
 		return fmt.Sprintf("%s → "+verb+" (%d rows)", d.show(classes[k]), codes[k], counts[k])
 	}))
 	return len(classes), nil

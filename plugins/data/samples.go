@@ -81,7 +81,7 @@ func (d *draft) noteTable(name string, table *format.Table) {
 	size := fmt.Sprintf("%d rows of %d features", table.Features.Count, table.Features.Dimension)
 	d.note(name, "%s", strings.Join(append([]string{size}, table.Notes...), "; "))
 	if names := table.Names; len(names) > 0 && name == "source" {
-		d.note("columns", "%s", list(len(names), func(j int) string { return strconv.Quote(names[j]) }))
+		d.note("columns", "%s", format.List(len(names), func(j int) string { return strconv.Quote(names[j]) }))
 	}
 }
 
@@ -113,19 +113,6 @@ func (d *draft) parts() []*Samples {
 
 func (d *draft) show(label float64) string { return format.Column{Texts: d.labelTexts}.Show(label) }
 
-// list joins the first few of n items.
-func list(n int, item func(k int) string) string {
-	const most = 12
-	var shown []string
-	for k := range min(n, most) {
-		shown = append(shown, item(k))
-	}
-	if n > most {
-		shown = append(shown, fmt.Sprintf("and %d more", n-most))
-	}
-	return strings.Join(shown, ", ")
-}
-
 func (d *draft) showAll(labels []float64) string {
-	return list(len(labels), func(k int) string { return d.show(labels[k]) })
+	return format.List(len(labels), func(k int) string { return d.show(labels[k]) })
 }

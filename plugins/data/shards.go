@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/optsweep/optsweep/plugins/data/format"
 	"github.com/optsweep/optsweep/plugins/data/matrix"
 	"github.com/optsweep/optsweep/sdk"
 )
@@ -29,7 +30,7 @@ func describeSplit(shards sdk.Shards) string {
 	if least == most {
 		return fmt.Sprintf("%d clients with %d rows each", len(sizes), most)
 	}
-	return fmt.Sprintf("%d clients with %d to %d rows: %s", len(sizes), least, most, list(len(sizes), func(c int) string { return fmt.Sprint(sizes[c]) }))
+	return fmt.Sprintf("%d clients with %d to %d rows: %s", len(sizes), least, most, format.List(len(sizes), func(c int) string { return fmt.Sprint(sizes[c]) }))
 }
 
 // Clients returns the number of different objectives: 1 without a partition.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/optsweep/optsweep/plugins/data"
 	"github.com/optsweep/optsweep/plugins/data/matrix"
-	"github.com/optsweep/optsweep/plugins/linear/loss"
 	"github.com/optsweep/optsweep/plugins/linear/solve"
+	"github.com/optsweep/optsweep/plugins/loss"
 	"github.com/optsweep/optsweep/sdk"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/optsweep/optsweep/plugins/data"
-	"github.com/optsweep/optsweep/plugins/linear/loss"
-	"github.com/optsweep/optsweep/plugins/mlp/network"
+	"github.com/optsweep/optsweep/plugins/loss"
+	"github.com/optsweep/optsweep/plugins/network"
 	"github.com/optsweep/optsweep/sdk"
 )
 

@@ -2,8 +2,8 @@ package linear
 
 import (
 	"github.com/optsweep/optsweep/plugins/data"
-	"github.com/optsweep/optsweep/plugins/linear/loss"
-	"github.com/optsweep/optsweep/plugins/mlp/network"
+	"github.com/optsweep/optsweep/plugins/loss"
+	"github.com/optsweep/optsweep/plugins/network"
 	"github.com/optsweep/optsweep/sdk"
 )
 

@@ -138,16 +138,7 @@ func (l *layout) findName(name string) (int, error) {
 	return 0, fmt.Errorf("there is no column %q among %s", name, l.list())
 }
 
-func (l *layout) list() string {
-	var shown []string
-	for j := range min(len(l.names), 12) {
-		shown = append(shown, l.describe(j))
-	}
-	if more := len(l.names) - len(shown); more > 0 {
-		shown = append(shown, fmt.Sprintf("and %d more", more))
-	}
-	return strings.Join(shown, ", ")
-}
+func (l *layout) list() string { return List(len(l.names), l.describe) }
 
 // describe names a column in a message.
 func (l *layout) describe(j int) string {

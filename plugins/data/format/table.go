@@ -111,6 +111,19 @@ const remedyMissing = "fill it in or remove the row"
 
 var errMissing = errors.New("the value is missing; " + remedyMissing)
 
+// List joins the first few of n items.
+func List(n int, item func(k int) string) string {
+	const most = 12
+	var shown []string
+	for k := range min(n, most) {
+		shown = append(shown, item(k))
+	}
+	if n > most {
+		shown = append(shown, fmt.Sprintf("and %d more", n-most))
+	}
+	return strings.Join(shown, ", ")
+}
+
 // quote shortens and quotes a piece of a file for a message.
 func quote[Text string | []byte](text Text) string {
 	if len(text) > 40 {

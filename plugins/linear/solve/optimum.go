@@ -3,7 +3,7 @@ package solve
 import (
 	"slices"
 
-	"github.com/optsweep/optsweep/plugins/linear/loss"
+	"github.com/optsweep/optsweep/plugins/loss"
 	"github.com/optsweep/optsweep/sdk"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/optsweep/optsweep/internal/testenv"
 	"github.com/optsweep/optsweep/plugins/data/matrix"
-	"github.com/optsweep/optsweep/plugins/linear/loss"
+	"github.com/optsweep/optsweep/plugins/loss"
 )
 
 var draws = flag.Int("draws", 2, "random problems of each kind to compare with SciPy")

@@ -5,7 +5,7 @@ import (
 
 	"github.com/optsweep/optsweep/plugins/data"
 	"github.com/optsweep/optsweep/plugins/data/matrix"
-	"github.com/optsweep/optsweep/plugins/linear/loss"
+	"github.com/optsweep/optsweep/plugins/loss"
 	"github.com/optsweep/optsweep/sdk"
 )
 
