@@ -79,6 +79,9 @@ type Setting struct {
 	Lower, Upper *Bound
 }
 
+// ShapeKeys name the columns of a cell's Machines, LocalSteps and Rounds, which every graph fills.
+var ShapeKeys = []string{"machines", "local_steps", "rounds"}
+
 // A Cell is what the settings that compete in tuning have in common. They are adjacent in
 // [Sweep.Settings], in grid order.
 type Cell struct {

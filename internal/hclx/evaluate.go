@@ -26,6 +26,12 @@ func lookup(ctx *hcl.EvalContext, name string) (cty.Value, bool) {
 	return cty.NilVal, false
 }
 
+// Defines reports whether ctx or one of its parents has a variable.
+func Defines(ctx *hcl.EvalContext, name string) bool {
+	_, ok := lookup(ctx, name)
+	return ok
+}
+
 // Evaluate is expr.Value, with remedies for names that do not exist.
 func Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	value, diags := expr.Value(ctx)

@@ -23,6 +23,8 @@ import (
 const (
 	exitFailure = 1
 	exitUsage   = 2
+	// exitCheck is the status when every run ended and a check is false.
+	exitCheck = 3
 )
 
 // An exitError ends the command with a status of its own.

@@ -123,5 +123,3 @@ func (a *app) pluginProtoCommand() *cobra.Command {
 		},
 	}
 }
-
-func nothingStored(results.Key, int64) bool { return false }

@@ -16,9 +16,6 @@ import (
 	"github.com/optsweep/optsweep/results/tables"
 )
 
-// exitCheck is the status when every run ended and a check is false.
-const exitCheck = 3
-
 func (a *app) reportCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "report DIR",

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/optsweep/optsweep/orchestrator/plan"
-	"github.com/optsweep/optsweep/orchestrator/slurm"
 	"github.com/optsweep/optsweep/results"
 )
 
@@ -45,8 +44,8 @@ func (s *shard) narrow(p *plan.Plan, stored plan.Stored) plan.Stored {
 		seed int64
 	}
 	mine := map[run]bool{}
-	all := p.Batches(func(results.Key, int64) bool { return false }, plan.Resources{Workers: s.of})
-	for _, batch := range slurm.Pack(all, s.of)[s.number-1] {
+	all := p.Batches(nothingStored, plan.Resources{Workers: s.of})
+	for _, batch := range plan.Deal(all, s.of)[s.number-1] {
 		for key, seed := range batch.Each() {
 			mine[run{key, seed}] = true
 		}

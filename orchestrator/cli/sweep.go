@@ -130,3 +130,5 @@ func ended(runs *store.Store) plan.Stored {
 func done(runs *store.Store) plan.Stored {
 	return func(key results.Key, seed int64) bool { return runs.Status(key, seed).Done() }
 }
+
+func nothingStored(results.Key, int64) bool { return false }

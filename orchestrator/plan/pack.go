@@ -176,3 +176,16 @@ func shareThreads(batches []*Batch, workers int) {
 		b.Wire.Threads = int32((workers + len(last) - 1 - i) / len(last))
 	}
 }
+
+// Deal shares batches among n parts of about equal cost, each with its costliest first. The result
+// depends on the batches and their order alone. With fewer batches than parts, the last parts are empty.
+func Deal(batches []*Batch, n int) [][]*Batch {
+	parts, loads := make([][]*Batch, n), make([]float64, n)
+	byCost := func(a, b *Batch) int { return cmp.Compare(b.Cost, a.Cost) }
+	for _, batch := range slices.SortedStableFunc(slices.Values(batches), byCost) {
+		lightest := slices.Index(loads, slices.Min(loads))
+		parts[lightest] = append(parts[lightest], batch)
+		loads[lightest] += max(batch.Cost, 1e-9)
+	}
+	return parts
+}

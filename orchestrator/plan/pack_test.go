@@ -127,3 +127,17 @@ func TestResultsMapBackToRuns(t *testing.T) {
 		}
 	}
 }
+
+func TestDealEvensOutCosts(t *testing.T) {
+	var batches []*plan.Batch
+	for _, cost := range []float64{1, 2, 6, 1, 3, 3, 2} {
+		batches = append(batches, &plan.Batch{Cost: cost})
+	}
+	var totals [3]float64
+	for i, part := range plan.Deal(batches, len(totals)) {
+		for _, batch := range part {
+			totals[i] += batch.Cost
+		}
+	}
+	equal(t, "costs", totals, [3]float64{6, 6, 6})
+}

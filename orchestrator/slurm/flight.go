@@ -137,7 +137,7 @@ func (f *Flight) freeze(r Request, batches []*plan.Batch) error {
 // submit starts a new round, of at most so many tasks.
 func (f *Flight) submit(ctx context.Context, batches []*plan.Batch, tasks int) error {
 	f.Round, f.Tasks = f.Round+1, min(tasks, len(batches))
-	for i, part := range Pack(batches, f.Tasks) {
+	for i, part := range plan.Deal(batches, f.Tasks) {
 		if err := saveBatches(f.taskPath(f.Round, i), part); err != nil {
 			return outdir.Explain(f.dir, err)
 		}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/optsweep/optsweep/internal/hclx"
-	"github.com/optsweep/optsweep/orchestrator/plan"
 )
 
 func TestTimesAreReadAsSlurmReadsThem(t *testing.T) {
@@ -78,18 +77,6 @@ func TestTaskCount(t *testing.T) {
 	} {
 		if got := c.options.taskCount(c.seconds, 1001); got != c.want {
 			t.Errorf("%+v with %g s: %d tasks, want %d", c.options, c.seconds, got, c.want)
-		}
-	}
-}
-
-func TestPackEvensOutCosts(t *testing.T) {
-	var batches []*plan.Batch
-	for _, cost := range []float64{1, 2, 6, 1, 3, 3, 2} {
-		batches = append(batches, &plan.Batch{Cost: cost})
-	}
-	for _, part := range Pack(batches, 3) {
-		if got := totalCost(part); got != 6 {
-			t.Errorf("a part costs %g, want 6", got)
 		}
 	}
 }

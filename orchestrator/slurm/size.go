@@ -1,9 +1,7 @@
 package slurm
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/optsweep/optsweep/orchestrator/plan"
 )
@@ -32,17 +30,4 @@ func totalCost(batches []*plan.Batch) (seconds float64) {
 		seconds += batch.Cost
 	}
 	return seconds
-}
-
-// Pack deals batches into n parts of about equal cost, each with its costliest first. The result
-// depends on the batches and their order alone. With fewer batches than parts, the last parts are empty.
-func Pack(batches []*plan.Batch, n int) [][]*plan.Batch {
-	parts, loads := make([][]*plan.Batch, n), make([]float64, n)
-	byCost := func(a, b *plan.Batch) int { return cmp.Compare(b.Cost, a.Cost) }
-	for _, batch := range slices.SortedStableFunc(slices.Values(batches), byCost) {
-		lightest := slices.Index(loads, slices.Min(loads))
-		parts[lightest] = append(parts[lightest], batch)
-		loads[lightest] += max(batch.Cost, 1e-9)
-	}
-	return parts
 }

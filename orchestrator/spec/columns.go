@@ -9,10 +9,8 @@ import (
 
 	"github.com/optsweep/optsweep/internal/hclx"
 	"github.com/optsweep/optsweep/internal/wire"
+	"github.com/optsweep/optsweep/results"
 )
-
-// shapeKeys are the columns that every graph fills.
-var shapeKeys = []string{"machines", "local_steps", "rounds"}
 
 func (b binding) nameTaken(detail string, args ...any) hcl.Diagnostics {
 	diags := hclx.Errorf(b.axis.NameRange, "Axis name taken", detail, args...)
@@ -29,7 +27,7 @@ func (s *Sweep) checkAxis(b binding, at scope) hcl.Diagnostics {
 		return nil
 	}
 	lower, inAlgorithm := strings.ToLower(b.name), b.axis.block.root().Algorithms != nil
-	shared := slices.Contains(shapeKeys, b.name) || slices.Contains(Constants, b.name)
+	shared := slices.Contains(results.ShapeKeys, b.name) || slices.Contains(Constants, b.name)
 	switch spelling := s.columns[lower]; {
 	case slices.Contains(s.reserved, lower) && (!shared || inAlgorithm):
 		return b.nameTaken("The tables have a column %s of their own.", lower)
@@ -85,7 +83,7 @@ func (s *Sweep) checkUse(b binding, setsAttribute bool) hcl.Diagnostics {
 // checkKeyAxes refuses an axis that is named like a key of the graph and has another value.
 func (i *Instance) checkKeyAxes() hcl.Diagnostics {
 	for k, value := range []int64{i.Graph.Machines, i.Graph.LocalSteps, i.Graph.Rounds} {
-		if b := i.scope.find(shapeKeys[k]); b != nil && !b.whole && !b.equals(float64(value)) {
+		if b := i.scope.find(results.ShapeKeys[k]); b != nil && !b.whole && !b.equals(float64(value)) {
 			return hclx.Errorf(b.axis.NameRange, "Axis name taken",
 				"The column %s belongs to the graph, and graph %q has %d there, not %s. Rename the axis, or move it into the graph that it is for.",
 				b.name, i.GraphBlock.Name, value, hclx.Brief(b.value))

@@ -197,7 +197,7 @@ func newData(axes []results.Axis, metrics, constants []string, seeds int) *Data 
 	for _, axis := range axes {
 		d.add(Key, types[axis.Type], "", axis.Name)
 	}
-	d.add(Key, cty.Number, "", "machines", "local_steps", "rounds")
+	d.add(Key, cty.Number, "", results.ShapeKeys...)
 	d.add(Constant, cty.Number, "", constants...)
 	d.add(Outcome, cty.Bool, "", "at_edge")
 	for _, bound := range []string{"lower_bound", "upper_bound"} {

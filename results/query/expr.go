@@ -58,7 +58,7 @@ func (d *Data) Compile(file *hclx.File, syntax hcl.Expression, ctx *hcl.EvalCont
 	e.ctx = ctx.NewChild()
 	e.ctx.Variables, e.ctx.Functions = map[string]cty.Value{}, map[string]function.Function{}
 	for _, reference := range syntax.Variables() {
-		if c := d.columns[reference.RootName()]; !defined(ctx, reference.RootName()) && !slices.Contains(e.Columns, c) {
+		if c := d.columns[reference.RootName()]; !hclx.Defines(ctx, reference.RootName()) && !slices.Contains(e.Columns, c) {
 			e.Columns = append(e.Columns, c)
 			e.ctx.Variables[c.Name] = cty.UnknownVal(c.Type)
 		}
@@ -92,15 +92,6 @@ func (d *Data) Compile(file *hclx.File, syntax hcl.Expression, ctx *hcl.EvalCont
 		return nil, hclx.Errorf(e.Range, "Invalid expression", "It must give a number, a string or a bool, not %s.", e.Type.FriendlyName())
 	}
 	return e, nil
-}
-
-func defined(ctx *hcl.EvalContext, name string) bool {
-	for ; ctx != nil; ctx = ctx.Parent() {
-		if _, ok := ctx.Variables[name]; ok {
-			return true
-		}
-	}
-	return false
 }
 
 func (d *Data) costFunction(e *Expr, amount int) function.Function {

@@ -24,7 +24,7 @@ func (d *Data) CheckNames(syntax hcl.Expression, ctx *hcl.EvalContext) hcl.Diagn
 	for _, reference := range syntax.Variables() {
 		root, member := reference.RootName(), hclx.Member(reference)
 		switch {
-		case defined(ctx, root):
+		case hclx.Defines(ctx, root):
 		case d.columns[member] != nil:
 			return hclx.Errorf(reference.SourceRange(), "Unknown name", "Here a column stands alone: write %s.", member)
 		case d.columns[root] == nil:
@@ -53,7 +53,7 @@ func (d *Data) CheckNames(syntax hcl.Expression, ctx *hcl.EvalContext) hcl.Diagn
 // mistake would pass unseen.
 func (d *Data) checkBlockNames(column, names hcl.Expression, ctx *hcl.EvalContext) hcl.Diagnostics {
 	key := hcl.ExprAsKeyword(column)
-	if !slices.Contains(blockKeys, key) || defined(ctx, key) {
+	if !slices.Contains(blockKeys, key) || hclx.Defines(ctx, key) {
 		return nil
 	}
 	value, diags := names.Value(ctx)

@@ -18,12 +18,10 @@ type layout struct {
 	constantAxes []int
 }
 
-var shapeKeys = []string{"machines", "local_steps", "rounds"}
-
 func newLayout(sweep *results.Sweep) *layout {
 	l := &layout{Sweep: sweep}
 	for i, axis := range sweep.Axes {
-		if !slices.Contains(shapeKeys, axis.Name) && !slices.Contains(sweep.Constants, axis.Name) {
+		if !slices.Contains(results.ShapeKeys, axis.Name) && !slices.Contains(sweep.Constants, axis.Name) {
 			l.ownAxes = append(l.ownAxes, i)
 		}
 	}
@@ -105,7 +103,7 @@ func measures(names ...string) []field {
 }
 
 func (l *layout) cellKeyFields() []field {
-	fields := slices.Concat(texts("graph", "problem", "algorithm"), keys(shapeKeys...))
+	fields := slices.Concat(texts("graph", "problem", "algorithm"), keys(results.ShapeKeys...))
 	for _, i := range l.ownAxes {
 		fields = append(fields, field{name: l.Axes[i].Name, kind: l.Axes[i].Type})
 	}

@@ -64,11 +64,6 @@ func (s *server) Describe(context.Context, *wire.DescribeRequest) (*wire.Catalog
 	return s.catalog, nil
 }
 
-// Prepare answers with the process's id as the handle.
-func (*server) Prepare(context.Context, *wire.PrepareRequest) (*wire.Prepared, error) {
-	return &wire.Prepared{Handle: fmt.Sprint(os.Getpid())}, nil
-}
-
 // Run gives each run four records: its seed, and zeros. Its error names the oracle's socket.
 func (s *server) Run(batch *wire.Batch, stream grpc.ServerStreamingServer[wire.RunEvent]) error {
 	var number int64
