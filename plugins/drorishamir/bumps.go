@@ -3,6 +3,7 @@ package drorishamir
 import (
 	"math"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -76,7 +77,7 @@ func (b bumps) height(j int) float64 { return float64(2 * b.climb(b.widths[j], b
 func (b bumps) values(w *walk) []float64 {
 	values := make([]float64, len(b.widths))
 	for t, eta := range w.steps {
-		values[t+1] = values[t] - float64(square(w.slope)*eta) + b.height(t+1)
+		values[t+1] = values[t] - float64(num.Square(w.slope)*eta) + b.height(t+1)
 	}
 	return values
 }

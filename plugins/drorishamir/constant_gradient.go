@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -49,16 +50,16 @@ func (c constantGradient) Build(env *sdk.Env) (*sdk.Instance, error) {
 	}
 	L, sigma := c.Smoothness, c.Noise
 	// This is the formula for G², with no difference to cancel when σ is large.
-	slope := math.Sqrt(4 * L * c.InitialGap * sigma / (math.Sqrt(float64(64*L*c.InitialGap*float64(n))+square(3*sigma)) + float64(3*sigma)))
+	slope := math.Sqrt(4 * L * c.InitialGap * sigma / (math.Sqrt(float64(64*L*c.InitialGap*float64(n))+num.Square(3*sigma)) + float64(3*sigma)))
 	if c.Slope != nil {
 		slope = *c.Slope
-		c.InitialGap = max(c.InitialGap, (float64(float64(n)*square(2*square(slope)/sigma))+float64(1.5*square(slope)))/L)
+		c.InitialGap = max(c.InitialGap, (float64(float64(n)*num.Square(2*num.Square(slope)/sigma))+float64(1.5*num.Square(slope)))/L)
 	}
 	return &sdk.Instance{
 		Facts: c.facts(n, sdk.Constants{sdk.InitialGap: c.InitialGap}), GradientCost: 4 * float64(n), MeasureCost: 4 * float64(n),
-		Notes: []sdk.Note{{Name: "parameters", Text: fmt.Sprintf("T = %d, G² = %.7g", n+1, square(slope))}},
+		Notes: []sdk.Note{{Name: "parameters", Text: fmt.Sprintf("T = %d, G² = %.7g", n+1, num.Square(slope))}},
 		Adapt: func(r *sdk.Rehearsal) (*sdk.Instance, error) {
-			return c.around(rehearseWalk(r, n, slope, sigma, 8*square(slope/sigma)/L)), nil
+			return c.around(rehearseWalk(r, n, slope, sigma, 8*num.Square(slope/sigma)/L)), nil
 		},
 	}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -38,10 +39,10 @@ func (c constantGradientHessian) Build(env *sdk.Env) (*sdk.Instance, error) {
 		return nil, err
 	}
 	rho, sigma := c.HessianSmoothness, c.Noise
-	slope := or(c.Slope, math.Sqrt(3*sigma/32*sdk.Pow(256*rho*square(c.InitialGap/float64(n)), 1.0/3)))
+	slope := num.Or(c.Slope, math.Sqrt(3*sigma/32*sdk.Pow(256*rho*num.Square(c.InitialGap/float64(n)), 1.0/3)))
 	return &sdk.Instance{
 		Facts: c.facts(n, sdk.Constants{}), GradientCost: 6 * float64(n), MeasureCost: 6 * float64(n),
-		Notes: []sdk.Note{{Name: "parameters", Text: fmt.Sprintf("T = %d, G² = %.7g", n+1, square(slope))}},
+		Notes: []sdk.Note{{Name: "parameters", Text: fmt.Sprintf("T = %d, G² = %.7g", n+1, num.Square(slope))}},
 		Adapt: func(r *sdk.Rehearsal) (*sdk.Instance, error) {
 			return c.around(rehearseWalk(r, n, slope, sigma, slope*math.Sqrt(32/(3*rho*cube(sigma))))), nil
 		},

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"math"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -49,7 +50,7 @@ func outside(source, reason string) sdk.Note {
 // outputFloors says that the gradient at the output surely has the given norm or more.
 func outputFloors(norm float64, source string) []sdk.Bound {
 	return []sdk.Bound{
-		{Value: square(norm), Metric: "grad_norm_sq", Sense: sdk.Surely, Source: source},
+		{Value: num.Square(norm), Metric: "grad_norm_sq", Sense: sdk.Surely, Source: source},
 		{Value: norm, Metric: "grad_norm", Sense: sdk.Surely, Source: source},
 	}
 }
@@ -75,13 +76,5 @@ func onAxis(dimension int, length float64) []float64 {
 	return x
 }
 
-// square and cube round their products, so that no CPU fuses them with a sum.
-func square(x float64) float64 { return float64(x * x) }
-func cube(x float64) float64   { return float64(x * x * x) }
-
-func or[T any](override *T, derived T) T {
-	if override != nil {
-		return *override
-	}
-	return derived
-}
+// cube rounds its product, so that no CPU fuses it with a sum.
+func cube(x float64) float64 { return float64(x * x * x) }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -51,7 +52,7 @@ func (q flatQuadratic) around(r *sdk.Rehearsal, steps int) *sdk.Instance {
 		}
 	}
 	quantile := math.Sqrt2 * math.Erfcinv(2*q.Failure/(n+1))
-	needed := max(1, math.Ceil(100*square(quantile*q.Noise/L)*n/(q.InitialGap*total)))
+	needed := max(1, math.Ceil(100*num.Square(quantile*q.Noise/L)*n/(q.InitialGap*total)))
 	d := needed
 	if q.Spread != nil {
 		d = float64(*q.Spread)

@@ -3,6 +3,7 @@ package drorishamir
 import (
 	"math"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -38,7 +39,7 @@ func (d interpolant) Build(env *sdk.Env) (*sdk.Instance, error) {
 	}
 	e := envelope{smoothness: d.Smoothness}
 	err := d.checkFit(0)
-	if convex := or(d.Convex, err == nil); !convex {
+	if convex := num.Or(d.Convex, err == nil); !convex {
 		e.concavity, err = 1, d.checkFit(1)
 	}
 	if err != nil {

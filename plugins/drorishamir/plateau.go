@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -99,8 +100,8 @@ func (f slope) Loss(x []float64) float64 {
 
 func (f slope) Gradient(g, x []float64) {
 	if a := math.Abs(x[0] / f.width); a > 0.5 {
-		g[0] = f.height / f.width * 2 * square(max(0, 1-a))
+		g[0] = f.height / f.width * 2 * num.Square(max(0, 1-a))
 	} else {
-		g[0] = f.height / f.width * (1 - float64(2*square(a)))
+		g[0] = f.height / f.width * (1 - float64(2*num.Square(a)))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -30,7 +31,7 @@ func (q roundQuadratic) Build(env *sdk.Env) (*sdk.Instance, error) {
 	n, err := steps(env, maxSchedule)
 	L := q.Smoothness
 	needed := int(math.Ceil(96 * sdk.Log(4*float64(n+1)/q.Failure)))
-	d, radius := or(q.Dimension, needed), math.Sqrt(q.InitialGap/L)
+	d, radius := num.Or(q.Dimension, needed), math.Sqrt(q.InitialGap/L)
 	function := sdk.Instance{
 		Facts:  q.facts(d, sdk.Constants{sdk.StrongConvexity: L, sdk.QuadraticGrowth: L, sdk.Radius: radius}),
 		Oracle: gaussian{bowl{L}, q.Noise}, Start: onAxis(d, radius), Minimizer: make([]float64, d),
@@ -58,7 +59,7 @@ func (q roundQuadratic) leastMean(schedule []float64) float64 {
 	least := m
 	for _, eta := range schedule {
 		h := float64(q.Smoothness * eta)
-		if m = math.FMA(square(1-h), m, square(h*q.Noise)); m < least {
+		if m = math.FMA(num.Square(1-h), m, num.Square(h*q.Noise)); m < least {
 			least = m
 		}
 	}

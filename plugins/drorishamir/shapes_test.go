@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 	"github.com/optsweep/optsweep/sdk/sdktest"
 )
@@ -31,7 +32,7 @@ func TestBumpsAreThePrintedPieces(t *testing.T) {
 		case a <= b/4:
 			return k * a * a / 2, k * a
 		case a < b/2:
-			return k*b*b/16 - k*square(b/2-a)/2, k * (b/2 - a)
+			return k*b*b/16 - k*num.Square(b/2-a)/2, k * (b/2 - a)
 		}
 		return k * b * b / 16, 0
 	}
@@ -42,7 +43,7 @@ func TestBumpsAreThePrintedPieces(t *testing.T) {
 		case a < 3*b/4:
 			return k / 2 * (b*b*b/96 - b*b*a/8 + b*a*a/2 - cube(a)/3), k / 2 * (b*a - a*a - b*b/8)
 		case a < b:
-			return k*b*b*b/32 - k*cube(b-a)/6, k * square(b-a) / 2
+			return k*b*b*b/32 - k*cube(b-a)/6, k * num.Square(b-a) / 2
 		}
 		return k * b * b * b / 32, 0
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -22,20 +23,20 @@ func newTwin(w *walk, f bumps) twin {
 	// β = min_t f(x_t) + G·(x_out[1] − x_t[1]) + (L/4)·‖x_out − x_t‖², each from the one before.
 	var ahead, aside float64
 	for _, kept := range w.kept {
-		ahead, aside = ahead-float64(w.slope*kept), aside+square(w.noise*kept)
+		ahead, aside = ahead-float64(w.slope*kept), aside+num.Square(w.noise*kept)
 	}
 	beta := math.Inf(1)
 	for t, value := range values {
-		beta = min(beta, value+float64(w.slope*ahead)+float64(L/4*(square(ahead)+aside)))
+		beta = min(beta, value+float64(w.slope*ahead)+float64(L/4*(num.Square(ahead)+aside)))
 		if t < len(w.steps) {
 			ahead += float64(w.slope * w.steps[t])
-			aside += square(w.noise*(math.Abs(w.kept[t])-math.Abs(w.steps[t]))) - square(w.noise*w.kept[t])
+			aside += num.Square(w.noise*(math.Abs(w.kept[t])-math.Abs(w.steps[t]))) - num.Square(w.noise*w.kept[t])
 		}
 	}
 	return twin{w, L, append(values, beta)}
 }
 
-func (f twin) minimum() float64 { return slices.Min(f.values) - square(f.slope)/(2*f.smoothness) }
+func (f twin) minimum() float64 { return slices.Min(f.values) - num.Square(f.slope)/(2*f.smoothness) }
 
 // lowest returns the vertex with the least ⟨direction, p⟩ + cost, among all classes and signs.
 func (f twin) lowest(e envelope, direction []float64) vertex {

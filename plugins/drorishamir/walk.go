@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -106,7 +107,7 @@ func (w *walk) floors(output bool, source string) (floors []sdk.Bound) {
 	}
 	if !w.aggregates {
 		// It goes before grad_norm, which is recorded by default.
-		floors = slices.Insert(floors, min(1, len(floors)), sdk.Bound{Value: square(norm), Metric: leastIterateMetric, Sense: sdk.Surely, Source: source})
+		floors = slices.Insert(floors, min(1, len(floors)), sdk.Bound{Value: num.Square(norm), Metric: leastIterateMetric, Sense: sdk.Surely, Source: source})
 	}
 	return floors
 }

@@ -3,6 +3,7 @@ package method
 import (
 	"math"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -80,7 +81,7 @@ func (s Setting) lan(step sdk.Schedule) Theorem {
 	eta, constant := step.Constant()
 	return Theorem{
 		Step:   step,
-		Bound:  sum(2*square(s.Radius())/(eta*T*(T+2)), 2*eta*s.Variance()*square(T+2)/(3*T)),
+		Bound:  sum(2*num.Square(s.Radius())/(eta*T*(T+2)), 2*eta*s.Variance()*num.Square(T+2)/(3*T)),
 		Source: "Lan (2012), Theorem 2",
 	}.provided(constant && eta <= 1/(2*s.Constant(sdk.Smoothness)))
 }

@@ -3,6 +3,7 @@ package method
 import (
 	"math"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -70,7 +71,7 @@ func (s Setting) Radius() float64 {
 // Gap returns Δ, from Δ ≤ HB²/2 if need be.
 func (s Setting) Gap() float64 {
 	if !s.Knows(sdk.InitialGap) && s.Knows(sdk.Radius) && s.Knows(sdk.Smoothness) {
-		return s.Constant(sdk.Smoothness) * square(s.Constant(sdk.Radius)) / 2
+		return s.Constant(sdk.Smoothness) * num.Square(s.Constant(sdk.Radius)) / 2
 	}
 	return s.Constant(sdk.InitialGap)
 }
@@ -86,14 +87,14 @@ func (s Setting) partial() bool {
 // Variance bounds, at every point, the variance of the mean of an update's gradients.
 func (s Setting) Variance() float64 {
 	m, n := float64(s.Machines), float64(s.Graph.Clients)
-	variance := square(s.Constant(sdk.NoiseBound)) / (m * float64(s.Queries))
+	variance := num.Square(s.Constant(sdk.NoiseBound)) / (m * float64(s.Queries))
 	switch {
 	case !s.partial():
 		return variance
 	case s.Graph.Replacement:
-		return variance + square(s.Constant(sdk.HeterogeneityBound))/m
+		return variance + num.Square(s.Constant(sdk.HeterogeneityBound))/m
 	}
-	return variance + square(s.Constant(sdk.HeterogeneityBound))*(n-m)/(m*(n-1))
+	return variance + num.Square(s.Constant(sdk.HeterogeneityBound))*(n-m)/(m*(n-1))
 }
 
 // Sequential reports whether the theorems of a linear method on one machine hold here: the updates
@@ -159,5 +160,4 @@ func sum(terms ...float64) (total float64) {
 	return total
 }
 
-func square(x float64) float64   { return float64(x * x) }
 func cubeRoot(x float64) float64 { return sdk.Pow(x, 1.0/3) }

@@ -3,6 +3,7 @@ package method
 import (
 	"math"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -73,18 +74,18 @@ func (s Setting) lemma9() Theorem {
 
 // noiseSteps are the step sizes that Theorems 6 and 10 share.
 func (c localTerms) noiseSteps() float64 {
-	return Least(1/(4*c.H), c.B*math.Sqrt(c.M/c.T)/c.sigma, cubeRoot(square(c.B/(c.sigma*c.K))/(c.H*c.R)))
+	return Least(1/(4*c.H), c.B*math.Sqrt(c.M/c.T)/c.sigma, cubeRoot(num.Square(c.B/(c.sigma*c.K))/(c.H*c.R)))
 }
 
 // drift is (H·v·B⁴/R²)^(1/3), where v is σ²/K or ζ̄².
-func (c localTerms) drift(v float64) float64 { return cubeRoot(c.H * v * square(c.B*c.B/c.R)) }
+func (c localTerms) drift(v float64) float64 { return cubeRoot(c.H * v * num.Square(c.B*c.B/c.R)) }
 
 func (s Setting) theorem6() Theorem {
 	c := s.localTerms()
 	return Theorem{
 		Step:    sdk.Steady(c.noiseSteps()),
 		Weights: s.uniform,
-		Bound:   sum(8*c.H*c.B*c.B/c.T, 4*c.sigma*c.B/math.Sqrt(c.M*c.T), 10*c.drift(square(c.sigma)/c.K)),
+		Bound:   sum(8*c.H*c.B*c.B/c.T, 4*c.sigma*c.B/math.Sqrt(c.M*c.T), 10*c.drift(num.Square(c.sigma)/c.K)),
 		Source:  "Woodworth (2021), Theorem 6",
 	}
 }
@@ -93,9 +94,9 @@ func (s Setting) theorem6() Theorem {
 func (s Setting) theorem10() Theorem {
 	c := s.localTerms()
 	return Theorem{
-		Step:    sdk.Steady(Least(c.noiseSteps(), cubeRoot(square(c.B/(c.zeta*c.K))/(c.H*c.T)))),
+		Step:    sdk.Steady(Least(c.noiseSteps(), cubeRoot(num.Square(c.B/(c.zeta*c.K))/(c.H*c.T)))),
 		Weights: s.uniform,
-		Bound:   sum(4*c.H*c.B*c.B/c.T, 2*c.sigma*c.B/math.Sqrt(c.M*c.T), 13*c.drift(square(c.sigma)/c.K), 13*c.drift(square(c.zeta))),
+		Bound:   sum(4*c.H*c.B*c.B/c.T, 2*c.sigma*c.B/math.Sqrt(c.M*c.T), 13*c.drift(num.Square(c.sigma)/c.K), 13*c.drift(num.Square(c.zeta))),
 		Source:  "Woodworth (2021), Theorem 10",
 	}.provided(!s.partial())
 }
@@ -110,12 +111,12 @@ func (s Setting) givenStep(step sdk.Schedule) Theorem {
 	result := func(equation string, holds bool, terms ...float64) Theorem {
 		return Theorem{step, s.uniform, sum(terms...), "Woodworth (2021), eq. " + equation}.provided(holds && eta > 0)
 	}
-	bias, noise := c.B*c.B/(eta*c.T), float64(eta*square(c.sigma))
+	bias, noise := c.B*c.B/(eta*c.T), float64(eta*num.Square(c.sigma))
 	switch {
 	case !s.drifts():
 		return result("213", s.Sequential() && eta <= 1/(2*s.Constant(sdk.Smoothness)), bias, eta*s.Variance())
 	case s.Heterogeneous():
-		return result("424", !s.partial() && eta <= 1/(4*c.H), bias, noise/c.M, 12*c.H*c.K*eta*noise, 12*c.H*square(c.K*eta*c.zeta))
+		return result("424", !s.partial() && eta <= 1/(4*c.H), bias, noise/c.M, 12*c.H*c.K*eta*noise, 12*c.H*num.Square(c.K*eta*c.zeta))
 	}
 	return Best([]Theorem{
 		result("222", eta <= 1/(4*c.H), 2*bias, 2*noise/c.M, 8*c.H*(c.M-1)*(c.K-1)*eta*noise/c.M),

@@ -3,6 +3,7 @@ package method
 import (
 	"math"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -34,7 +35,7 @@ func sums(step sdk.Schedule, updates int) (total, squares, longest float64) {
 	}
 	for t := 1; t <= updates; t++ {
 		eta := step.At(t).Value()
-		total, squares, longest = total+eta, squares+square(eta), max(longest, eta)
+		total, squares, longest = total+eta, squares+num.Square(eta), max(longest, eta)
 	}
 	return total, squares, longest
 }

@@ -3,6 +3,7 @@ package method
 import (
 	"math"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -42,15 +43,15 @@ func (s Setting) twoPhases(smoothness, d float64, first int, weight func(u float
 
 func (s Setting) strongLemma9() Theorem {
 	H, lambda, T := s.Constant(sdk.Smoothness), s.StrongConvexity(), float64(s.Steps)
-	theorem, _ := s.twoPhases(H, 2*H, (s.Steps+1)/2, square)
-	theorem.Bound = sum(64*H*square(s.Radius())*sdk.Exp(-lambda*T/(4*H)), 36*s.Variance()/(lambda*T))
+	theorem, _ := s.twoPhases(H, 2*H, (s.Steps+1)/2, num.Square)
+	theorem.Bound = sum(64*H*num.Square(s.Radius())*sdk.Exp(-lambda*T/(4*H)), 36*s.Variance()/(lambda*T))
 	theorem.Source = s.lemma9Source() + ", strongly convex"
 	return theorem.provided(s.Sequential())
 }
 
 // strong returns the statistical term V, the term Q of the machines' drift, and λT/H.
 func (c localTerms) strong(lambda float64) (statistical, drift, progress float64) {
-	return square(c.sigma) / (lambda * c.M * c.T), c.H * (square(c.sigma)/c.K + square(c.zeta)) / square(lambda*c.R), lambda * c.T / c.H
+	return num.Square(c.sigma) / (lambda * c.M * c.T), c.H * (num.Square(c.sigma)/c.K + num.Square(c.zeta)) / num.Square(lambda*c.R), lambda * c.T / c.H
 }
 
 // strongTheorem6 has 20 and 1024 where eq. 246 has 12 and 512, since eq. 238 drops a factor of 2.

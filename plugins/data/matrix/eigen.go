@@ -23,7 +23,7 @@ func (s Symmetric) Eigenvalues() ([]float64, error) {
 
 // Eigen returns the eigenvalues in ascending order, and their vectors.
 func (s Symmetric) Eigen() (values []float64, vectors [][]float64, err error) {
-	basis := square(len(s))
+	basis := zeroSquare(len(s))
 	for i := range basis {
 		basis[i][i] = 1
 	}
@@ -36,7 +36,7 @@ func (s Symmetric) Eigen() (values []float64, vectors [][]float64, err error) {
 	return values, vectors, err
 }
 
-func square(n int) [][]float64 { return slices.Collect(slices.Chunk(make([]float64, n*n), max(n, 1))) }
+func zeroSquare(n int) [][]float64 { return slices.Collect(slices.Chunk(make([]float64, n*n), max(n, 1))) }
 
 // diagonalize returns the eigenvalues, and turns the rows of an identity matrix, if given, into their vectors.
 func (s Symmetric) diagonalize(basis [][]float64) ([]float64, error) {
@@ -51,7 +51,7 @@ func (s Symmetric) diagonalize(basis [][]float64) ([]float64, error) {
 	}
 	// With the largest entry near 1, no square overflows, and one that underflows does not matter.
 	_, exponent := math.Frexp(peak)
-	a := square(len(s))
+	a := zeroSquare(len(s))
 	for i, row := range s {
 		for j, value := range row {
 			a[i][j] = math.Ldexp(value, -exponent)

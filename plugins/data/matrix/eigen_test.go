@@ -12,7 +12,7 @@ func TestEigenvectorsAreOrthonormalAndBelongToTheirValues(t *testing.T) {
 	random := sdk.NewRand("eigen", 0)
 	for trial := range 300 {
 		n, rank, scale := 1+random.IntN(40), random.IntN(50), []float64{1, 1e-200, 1e200}[trial%3]
-		a := square(n)
+		a := zeroSquare(n)
 		for range rank {
 			v := make([]float64, n)
 			for j := range v {
