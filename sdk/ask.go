@@ -84,7 +84,10 @@ func (m *Machines) ask(x Vec, z Sample, n int) Vec {
 	}
 	point := s.check(x)
 	s.resolve()
-	if point.form != stored && point.form != scaled {
+	if s.mixture != nil {
+		s.mixture.absorb()
+	}
+	if point.form == blank || point.isFormula() {
 		s.settle()
 		point.load()
 	}

@@ -20,6 +20,8 @@ type model struct {
 	Sharded   bool    `param:"sharded" default:"false"`
 	L2        float64 `param:"l2" default:"0"`
 	Batch     int     `param:"batch" default:"1"`
+	// Kinked puts a Diagonal in the linear model's place.
+	Kinked bool `param:"kinked" default:"false"`
 }
 
 func (m model) linear(clients int) sdk.LinearModel {
@@ -57,12 +59,25 @@ func (m model) linear(clients int) sdk.LinearModel {
 }
 
 func (m model) Build(env *sdk.Env) (*sdk.Instance, error) {
-	return m.linear(env.Graph().Clients).Instance(), nil
+	if !m.Kinked {
+		return m.linear(env.Graph().Clients).Instance(), nil
+	}
+	var numbers [4][]float64
+	for i, r := 0, sdk.NewRand("test diagonal", 0); i < 4*m.Dimension; i++ {
+		numbers[i%4] = append(numbers[i%4], r.Float64())
+	}
+	oracle := kinked{sdk.NewDiagonal(numbers[0], numbers[1], numbers[2], numbers[3])}
+	return &sdk.Instance{Facts: sdk.Facts{Dimension: m.Dimension}, Oracle: oracle}, nil
 }
+
+type kinked struct{ *sdk.Diagonal }
+
+func (k kinked) Gradient(q *sdk.Query) sdk.Vec { return k.Tilted(&q.Points, q.Sign().Mul(q.Uniform())) }
 
 func (m model) params() sdktest.Params {
 	return sdktest.Params{
 		"dimension": m.Dimension, "rows": m.Rows, "sparse": m.Sparse, "squared": m.Squared, "sharded": m.Sharded, "l2": m.L2, "batch": m.Batch,
+		"kinked": m.Kinked,
 	}
 }
 

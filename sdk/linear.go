@@ -62,7 +62,10 @@ type linearOracle struct {
 	weights []float64
 }
 
-func (o *linearOracle) profile() profile { return profile{sharesRows: true, sparse: o.Rows.Sparse()} }
+func (o *linearOracle) profile() profile {
+	short := 3*len(o.Rows.Values) <= o.Rows.Count*o.Rows.Dimension
+	return profile{sharesRows: true, sparse: o.Rows.Sparse(), mixes: o.Rows.Sparse() && short && o.BatchSize == 1}
+}
 
 func (o *linearOracle) weighRows() (sizes []int) {
 	o.weights = make([]float64, kernel.Pad(o.Rows.Count))
@@ -108,7 +111,26 @@ func (o *linearOracle) Gradient(q *Query) Vec {
 	s.resolve()
 	picks, ahead := o.pick(q)
 	g := s.take()
-	op := s.op.set(o, x.columns[:s.n], picks, 1, g.allocateNumbers()[:s.padded()])
+	z := g.allocateNumbers()[:s.padded()]
+	o.margins(z, x, s, picks, ahead)
+	o.subtractTargets(s, z, picks, q.share)
+	o.LinearModel.Loss.Slopes(z)
+
+	g.form, g.model, g.point, g.picks = rankOne, o, x, picks
+	if o.L2 != 0 || s.eager {
+		s.depend(g)
+	}
+	return g.handle()
+}
+
+// margins sets z to the inner products of x with the picked rows.
+func (o *linearOracle) margins(z []float64, x *vector, s *scope, picks, ahead []kernel.Span) {
+	if x.form == mixed {
+		s.settle()
+		s.mixture.margins(z, x, o, picks, ahead)
+		return
+	}
+	op := s.op.set(o, x.columns[:s.n], picks, 1, z)
 	op.Ahead = ahead
 	if s.behind == x && s.lagging.model == o && !op.sparse {
 		s.behind = nil
@@ -118,19 +140,8 @@ func (o *linearOracle) Gradient(q *Query) Vec {
 		op.dot(s)
 	}
 	if x.form == scaled {
-		kernel.Active.Mul(op.Lanes, op.Lanes, x.numbers)
+		kernel.Active.Mul(z, z, x.numbers)
 	}
-	o.subtractTargets(s, op.Lanes, picks, q.share)
-	o.LinearModel.Loss.Slopes(op.Lanes)
-
-	g.form, g.model, g.point, g.picks = rankOne, o, x, picks
-	switch {
-	case s.eager || x.borrowed: // another Vec could write to a borrowed point unseen
-		g.load()
-	case o.L2 != 0:
-		s.dependents = append(s.dependents, g)
-	}
-	return g.handle()
 }
 
 // subtractTargets takes each row's target from its share lanes of z.

@@ -36,6 +36,9 @@ type Machines struct {
 }
 
 func (e *engine) newMachines(s *scope) *Machines {
+	if e.instance.profile.mixes && !e.eager {
+		s.mixture = &mixture{s: s}
+	}
 	return &Machines{scope: s, engine: e, query: Query{Points: Points{scope: s, seeds: e.laneSeeds()}, share: e.share}}
 }
 
@@ -125,13 +128,19 @@ func (m *Machines) Steps() iter.Seq[int] { return m.Repeat(m.QueriesLeft()) }
 // Repeat is like Steps for n steps, whatever each of them queries.
 func (m *Machines) Repeat(n int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		mark := m.scope.used
+		mark, outer := m.scope.used, m.scope.stepBegan
 		for more := true; more && n > 0; n-- {
-			m.steps, m.points = m.steps+1, 0
-			more = yield(m.run.steps + m.steps)
+			more = yield(m.beginStep())
 			m.endStep(mark)
 		}
+		m.scope.stepBegan = outer
 	}
+}
+
+// beginStep returns the step's number.
+func (m *Machines) beginStep() int {
+	m.steps, m.points, m.scope.stepBegan = m.steps+1, 0, m.scope.used
+	return m.run.steps + m.steps
 }
 
 func (m *Machines) endStep(mark int) {

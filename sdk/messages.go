@@ -88,9 +88,8 @@ func (in *inbox) open(i int, to Vec, machines int) *message {
 
 func (m *Machines) send(to, w Vec) {
 	e, s := m.engine, m.scope
-	v := s.check(w)
-	factors := s.ones
-	if v.peek(); v.form == scaled {
+	v, factors := s.check(w).peek(), s.ones
+	if v.form == scaled {
 		factors = v.numbers
 	}
 	msg := e.inbox.open(m.messages, to, m.count)

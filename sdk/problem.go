@@ -200,11 +200,13 @@ func (in *Instance) metrics() []string {
 	return append(names, slices.Sorted(maps.Keys(in.Metrics))...)
 }
 
-// A profile is how an oracle likes its lanes. It changes the speed alone.
+// A profile is how an oracle likes its lanes.
 type profile struct {
 	// sharesRows: lanes with one seed read the same row of data, and should share columns.
 	sharesRows bool
 	sparse     bool
+	// mixes: a gradient is one row, with far fewer entries than a vector. This one is part of the bits.
+	mixes bool
 	// plain: the oracle takes one lane at a time, so its coordinates should be adjacent.
 	plain bool
 	// remote: a call is costly, so it should be for all machines.

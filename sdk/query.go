@@ -1,6 +1,9 @@
 package sdk
 
 import (
+	"slices"
+	"unsafe"
+
 	"github.com/optsweep/optsweep/sdk/internal/kernel"
 	"github.com/optsweep/optsweep/sdk/internal/stream"
 )
@@ -120,37 +123,59 @@ func (q *Query) Step() int { return q.step }
 
 func (q *Query) rands() []Rand {
 	if len(q.streams) == 0 {
-		for _, key := range q.keys {
-			q.streams = append(q.streams, randFor(key.At(q.step)))
-		}
+		q.streams = slices.Grow(q.streams, len(q.keys))[:len(q.keys)]
+		kernel.Open(words(q.streams), words(q.keys), uint64(stream.Key(0).At(q.step)))
 	}
 	return q.streams
 }
 
-// Uniform returns the sample's next random number, uniform in [0, 1).
-func (q *Query) Uniform() Scalar { return q.Draw((*Rand).Float64) }
+// words is how the kernels see streams and their keys.
+func words[T Rand | stream.Key](x []T) []uint64 {
+	return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(x))), len(x))
+}
 
-// Draw returns f of the sample's random numbers.
+// Uniform returns the sample's next random number, uniform in [0, 1).
+func (q *Query) Uniform() Scalar { return q.drawAll(kernel.Uniforms) }
+
+// Sign returns the sample's next random number, which is 1 or −1.
+func (q *Query) Sign() Scalar { return q.drawAll(kernel.Signs) }
+
+// Draw returns f of the sample's random numbers. It is slower than Uniform and Sign.
 func (q *Query) Draw(f func(r *Rand) float64) Scalar {
-	rands := q.rands()
-	draws := sized(&q.draws, len(rands))
-	for stream := range rands {
-		draws[stream] = f(&rands[stream])
+	return q.drawAll(func(draws []float64, _ []uint64) {
+		for stream := range q.streams {
+			draws[stream] = f(&q.streams[stream])
+		}
+	})
+}
+
+func (q *Query) drawAll(draw func(dst []float64, states []uint64)) Scalar {
+	states := words(q.rands())
+	if q.share == 1 {
+		numbers := q.newNumbers()
+		draw(numbers, states)
+		return q.scope.scalar(numbers)
 	}
+	draws := sized(&q.draws, len(states))
+	draw(draws, states)
 	return q.spread(draws, q.share)
 }
 
-// spread gives each value to so many adjacent lanes. The Scalar's room comes from the pool, and
-// goes back with the query's vectors.
-func (q *Query) spread(values []float64, lanes int) Scalar {
-	numbers := q.scope.take().allocateNumbers()
+// newNumbers returns room from the pool, which goes back with the query's vectors.
+func (q *Query) newNumbers() []float64 {
 	q.scope.shrinkage.lanes = nil // it goes by the address
-	if lanes%kernel.Block == 0 {
-		kernel.Active.Spread(numbers, values, lanes)
-	} else {
-		for i, value := range values {
-			fill(numbers[i*lanes:][:lanes], value)
-		}
+	return q.scope.take().allocateNumbers()
+}
+
+// spread gives each value to so many adjacent lanes.
+func (q *Query) spread(values []float64, lanes int) Scalar {
+	numbers, safe := q.newNumbers(), len(values)
+	for safe > 0 && (safe-1)*lanes+kernel.Pad(lanes) > len(numbers) {
+		safe--
+	}
+	kernel.Active.Spread(numbers, values[:safe], lanes)
+	for i := safe; i < len(values); i++ {
+		fill(numbers[i*lanes:][:lanes], values[i])
 	}
 	return q.scope.scalar(numbers)
 }

@@ -25,13 +25,10 @@ func NewRand(purpose string, seed int64, indexes ...int) *Rand {
 }
 
 // Uint64 returns 64 random bits. It makes a *Rand a source for math/rand/v2.
-func (r *Rand) Uint64() uint64 {
-	r.state += stream.Golden
-	return stream.Mix(r.state)
-}
+func (r *Rand) Uint64() uint64 { return stream.Next(&r.state) }
 
 // Float64 returns a uniform number in [0, 1).
-func (r *Rand) Float64() float64 { return float64(int64(r.Uint64()>>11)) * 0x1p-53 }
+func (r *Rand) Float64() float64 { return stream.Uniform(r.Uint64()) }
 
 // IntN returns an integer in [0, n), uniform to within n/2^64.
 func (r *Rand) IntN(n int) int {

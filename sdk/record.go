@@ -71,12 +71,12 @@ func (r *recorder) endRound(e *engine, output *vector) {
 	if !due && output == r.checked && !output.rewritten {
 		return
 	}
-	output.peek()
+	value := output.peek()
 	r.checked, output.rewritten = output, false
 	if due {
-		r.record(e, output)
+		r.record(e, value)
 	} else {
-		r.checkFinite(e.server, output)
+		r.checkFinite(e.server, value)
 	}
 	delete(r.own, wire.ConsensusError)
 }
@@ -140,7 +140,7 @@ func (r *recorder) take(p *probe, v *vector, first, run int) bool {
 
 // watchPoints takes in query points or iterates for min_iterate_grad_norm_sq.
 func (r *recorder) watchPoints(s *scope, x *vector) {
-	x.peek()
+	x = x.peek()
 	for first := 0; first < x.scope.count(); first += s.lanes {
 		for run := range r.runs {
 			r.take(&r.iterates, x, first, run)

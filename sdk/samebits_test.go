@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/optsweep/optsweep/plugins/acsa"
 	"github.com/optsweep/optsweep/sdk"
 	"github.com/optsweep/optsweep/sdk/internal/kernel"
 	"github.com/optsweep/optsweep/sdk/sdktest"
@@ -28,6 +29,12 @@ func drawModel(t *rapid.T) model {
 		L2:    rapid.SampledFrom([]float64{0, 0.5}).Draw(t, "l2"),
 		Batch: rapid.SampledFrom([]int{1, 1, 1, 1, 3}).Draw(t, "batch"),
 	}
+}
+
+func drawModelOrDiagonal(t *rapid.T) model {
+	m := drawModel(t)
+	m.Kinked = rapid.IntRange(0, 3).Draw(t, "kinked") == 3
+	return m
 }
 
 // workout uses most of the SDK, and reads gradients after their points have changed.
@@ -68,7 +75,7 @@ func drawSweep(t *testing.T, r *rapid.T) (*sdktest.Problem, sdktest.Sweep) {
 	case 1:
 		problem = sdktest.Open(t, available, graph, "bowl", nil)
 	default:
-		problem = openModel(t, available, graph, drawModel(r))
+		problem = openModel(t, available, graph, drawModelOrDiagonal(r))
 	}
 	sweep := sdktest.Sweep{
 		Algorithm: rapid.SampledFrom([]string{"local_sgd", "minibatch_sgd", "single_machine_sgd", "script"}).Draw(r, "algorithm"),
@@ -127,6 +134,42 @@ func TestShortcutsAreInvisible(t *testing.T) {
 			}
 		}
 	})
+}
+
+// The methods' matrices become singular at once, soon, and never, and the run outlives a mixture's age.
+func TestMixturesKeepTheirBitsAndTheirAccuracy(t *testing.T) {
+	heavyBall := func(run *sdk.Run, momentum sdk.Scalar) {
+		x, pull := run.Start(), run.Clone(run.Ones())
+		for run.NextRound(x) {
+			run.Parallel(func(m *sdk.Machines) {
+				w, v := m.Receive(x), m.Zeros()
+				for range m.Steps() {
+					v.Set(v.Times(momentum), m.Gradient(w).By(1), pull.By(0.01))
+					w.SubScaled(momentum.Complement().By(0.2), v)
+				}
+				m.AverageInto(x, w)
+			})
+		}
+	}
+	for _, algorithm := range []string{"script", "local_acsa", "single_machine_acsa", "single_machine_sgd"} {
+		problem := openModel(t, append(scripted(heavyBall), acsa.Plugin), sdktest.Intermittent(3, 400, 3), model{Dimension: 40, Rows: 75, Sparse: true, L2: 0.1, Batch: 1})
+		sweep := sdktest.Sweep{Algorithm: algorithm, Settings: stepSizes(0, 0.5, 0.9, 0.999, 0.01), Seeds: []int64{0, 1}}
+		if algorithm != "script" {
+			sweep.Settings = stepSizes(1e-3, 1e-4, 1e-2)
+			sweep.Settings = append(sweep.Settings, sdktest.Params{"step_size": 1e-3, "output": "average"})
+		}
+		lazy, other := problem.Run(sweep), sweep
+		other.Lanes, other.Machines, other.Metrics = 1, 1, []string{"loss", "min_iterate_grad_norm_sq", "consensus_error"}
+		for i, alone := range problem.Run(other) {
+			if !sameBits(alone.Records["loss"], lazy[i].Records["loss"]) {
+				t.Errorf("%s, run %d: alone and watched it has %v, and else %v", algorithm, i, alone.Records["loss"], lazy[i].Records["loss"])
+			}
+		}
+		sweep.Eager = true
+		for i, eager := range problem.Run(sweep) {
+			wantClose(t, algorithm, lazy[i].Records["loss"], eager.Records["loss"], 1e-12)
+		}
+	}
 }
 
 func TestAScaleIsFoldedBeforeItVanishes(t *testing.T) {

@@ -24,6 +24,10 @@ func Const(v float64) Scalar { return Scalar{k: v} }
 
 // sharedScalar repeats one machine's numbers for all machines.
 func sharedScalar(numbers []float64, period int) Scalar {
+	if period == 1 {
+		kernel.Active.Spread(numbers, numbers[:1], len(numbers))
+		return Scalar{1, numbers[:1]}
+	}
 	for done := period; done < len(numbers); done *= 2 {
 		copy(numbers[done:], numbers[:done])
 	}

@@ -13,7 +13,9 @@ const (
 	stored  form = iota
 	blank        // zero, whatever its columns hold
 	scaled       // numbers × columns, so that shrinking it does not touch every coordinate
+	mixed        // weights × the columns of the scope's mixture
 	rankOne      // numbers × a row of data + l2 × point, with no columns: a linear model's gradient
+	slope        // a diagonal's gradient at point, with no columns
 )
 
 // A vector is the storage behind a Vec.
@@ -35,10 +37,16 @@ type vector struct {
 	// rewritten is set by a write that could replace a value that is not finite by one that is.
 	rewritten bool
 
-	model *linearOracle
-	picks []kernel.Span
-	point *vector
+	point    *vector
+	model    *linearOracle
+	picks    []kernel.Span
+	diagonal *Diagonal
+	tilt     Scalar
+	weights  *weights
 }
+
+// isFormula reports whether v is a gradient that has not been written out.
+func (v *vector) isFormula() bool { return v.form >= rankOne }
 
 // A scope is where vector operations happen: on the server, or on a tile of machines. One
 // goroutine uses it at a time.
@@ -51,11 +59,15 @@ type scope struct {
 
 	pool []*vector
 	used int
-	// dependents are the live rankOne vectors whose value needs their point.
+	// stepBegan is how many were in use when the present local step began, or betweenSteps.
+	stepBegan int
+	// dependents are the live formulas whose value needs their point.
 	dependents []*vector
 	// rescaled are the server's vectors that may be in the scaled form.
 	rescaled []*vector
-	combiner
+	updater
+	// mixture is set if the problem's rows are sparse enough for one.
+	mixture *mixture
 	rowRoom rowRoom
 
 	// Most oracles have a few constants, which a list finds sooner than a map.
@@ -72,8 +84,10 @@ type knownConstant struct {
 	v       *vector
 }
 
+const betweenSteps = -1
+
 func newScope(l *layout) *scope {
-	return &scope{layout: l, n: l.groups, constants: map[*float64]*vector{}}
+	return &scope{layout: l, n: l.groups, stepBegan: betweenSteps, constants: map[*float64]*vector{}}
 }
 
 // count is the number of lanes in use, and padded the same in whole blocks.
@@ -122,19 +136,25 @@ func (s *scope) retire(mark int) {
 
 // release gives the pool back the vectors taken since mark.
 func (s *scope) release(mark int) {
-	s.retire(mark)
+	if s.retire(mark); s.mixture != nil {
+		s.mixture.release(mark)
+	}
 	for _, v := range s.pool[mark:s.used] {
 		v.epoch++
 	}
 	s.used = mark
 }
 
-// allocate is put off until the first write, since a rankOne vector may never need columns.
+// allocate is put off until the first write, since a formula may never need columns.
 func (v *vector) allocate() {
 	if v.columns == nil {
-		v.owned = v.scope.newColumns(v.scope.groups * v.scope.tile)
-		v.columns, v.adjacent = v.owned, v.scope.adjacent(len(v.owned))
+		v.allocateColumns()
 	}
+}
+
+func (v *vector) allocateColumns() {
+	v.owned = v.scope.newColumns(v.scope.groups * v.scope.tile)
+	v.columns, v.adjacent = v.owned, v.scope.adjacent(len(v.owned))
 }
 
 func (v *vector) allocateNumbers() []float64 {
@@ -146,8 +166,13 @@ func (v *vector) allocateNumbers() []float64 {
 
 // load brings a vector to the stored form. Its scope must be settled.
 func (v *vector) load() {
+	if v.form != stored {
+		v.store()
+	}
+}
+
+func (v *vector) store() {
 	switch s := v.scope; v.form {
-	case stored:
 	case blank:
 		v.allocate()
 		if v.adjacent >= s.n {
@@ -158,30 +183,46 @@ func (v *vector) load() {
 			}
 		}
 		v.form = stored
+	case mixed:
+		s.mixture.store(v)
 	case scaled:
-		s.apply(v, appendTerm(s.whole[:0], v, 1, nil))
+		s.sort(appendTerm(s.whole[:0], v, 1, nil))
+		s.write(v)
+	case slope:
+		s.writeSlope(v, nil, &term{v: v, k: 1})
 	case rankOne:
 		g := &s.spare
 		g.form, g.model, g.point, g.picks, g.numbers = rankOne, v.model, v.point, v.picks, v.numbers
-		s.apply(v, appendTerm(s.whole[:0], g, 1, nil))
+		s.sort(appendTerm(s.whole[:0], g, 1, nil))
+		s.write(v)
 	}
 }
 
-// peek makes the columns readable, and leaves a scale apart from them: folding it would let
-// measuring change the bits of a run.
-func (v *vector) peek() {
-	if v.scope.settle(); v.form != scaled {
+// peek returns v with columns that can be read, and perhaps a scale. It leaves a vector that is
+// still in use in its form: changing that would let measuring change the bits of a run.
+func (v *vector) peek() *vector {
+	switch v.scope.settle(); v.form {
+	case mixed:
+		return v.scope.mixture.view(v)
+	case scaled:
+	default:
 		v.load()
 	}
+	return v
 }
 
 // check returns the vector behind a Vec that this scope may read.
 func (s *scope) check(x Vec) *vector {
-	v := x.live()
-	if v.scope != s && (!v.scope.server || v.scope.layout != s.layout) {
+	if x.v == nil || x.v.epoch != x.epoch || x.v.scope != s {
+		s.checkForeign(x)
+	}
+	return x.v
+}
+
+func (s *scope) checkForeign(x Vec) {
+	if owner := x.live().scope; !owner.server || owner.layout != s.layout {
 		fail("a vector was used outside the machines or the run that it belongs to: send it in a message")
 	}
-	return v
 }
 
 // read returns the columns of x.
@@ -195,7 +236,9 @@ func (s *scope) read(x Vec) [][]float64 {
 // overwrite returns the columns of v, whose present value nothing will need any more.
 func (s *scope) overwrite(v *vector) [][]float64 {
 	s.settle()
-	s.detach(v)
+	if s.detach(v); s.mixture.holds(v) {
+		s.mixture.dissolve()
+	}
 	v.allocate()
 	v.form, v.rewritten = stored, true
 	return v.columns[:s.n]
@@ -203,7 +246,9 @@ func (s *scope) overwrite(v *vector) [][]float64 {
 
 // freeze makes the server's vectors safe for several threads to read.
 func (s *scope) freeze() {
-	s.settle()
+	if s.settle(); s.mixture != nil {
+		s.mixture.dissolve()
+	}
 	for _, v := range s.rescaled {
 		if v.form == scaled {
 			v.load()

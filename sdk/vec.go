@@ -1,5 +1,7 @@
 package sdk
 
+import "unsafe"
+
 // A Vec is a point of the problem's space, in every run that advances together, and on every
 // machine being stepped. Like a slice, it is a reference: methods write to the receiver, which may
 // also be an operand.
@@ -14,15 +16,20 @@ type Vec struct {
 
 // A Term is a multiple of a Vec, to be summed by [Vec.Set] or [Vec.Add].
 type Term struct {
-	vec    Vec
-	factor Scalar
+	// In four words a Term is passed in registers, so its Vec and Scalar are taken apart.
+	v      *vector
+	k      float64
+	lanes  *float64
+	counts struct{ epoch, lanes uint32 }
 }
 
 // Times returns the term a·x.
-func (x Vec) Times(a Scalar) Term { return Term{x, a} }
+func (x Vec) Times(a Scalar) Term {
+	return Term{x.v, a.k, unsafe.SliceData(a.lanes), struct{ epoch, lanes uint32 }{x.epoch, uint32(cap(a.lanes))}}
+}
 
 // By returns the term k·x.
-func (x Vec) By(k float64) Term { return Term{x, Const(k)} }
+func (x Vec) By(k float64) Term { return x.Times(Const(k)) }
 
 func (x Vec) live() *vector {
 	if x.v == nil || x.v.epoch != x.epoch {
@@ -40,14 +47,17 @@ func (x Vec) failDead() {
 
 // writable returns the scope in which x may be written.
 func (x Vec) writable() *scope {
-	v := x.live()
-	switch {
-	case v.scope.frozen:
-		fail("machines cannot write to the server's vectors: work on a copy from Receive, and send it with AverageInto")
-	case v.readOnly:
-		fail("a constant vector cannot be written")
+	if x.v == nil || x.v.epoch != x.epoch || x.v.readOnly || x.v.scope.frozen {
+		x.failUnwritable()
 	}
-	return v.scope
+	return x.v.scope
+}
+
+func (x Vec) failUnwritable() {
+	if x.live().scope.frozen {
+		fail("machines cannot write to the server's vectors: work on a copy from Receive, and send it with AverageInto")
+	}
+	fail("a constant vector cannot be written")
 }
 
 // Set sets x to the sum of the terms, in one pass:
@@ -63,8 +73,8 @@ func (x Vec) Add(terms ...Term) { x.update(true, terms) }
 func (x Vec) update(add bool, terms []Term) {
 	s := x.writable()
 	s.stage(x.v, add)
-	for i := range terms {
-		s.stageTerm(terms[i].vec, terms[i].factor.k, terms[i].factor.lanes)
+	for _, t := range terms {
+		s.staged = appendTerm(s.staged, s.check(Vec{t.v, t.counts.epoch}), t.k, s.numbersOf(unsafe.Slice(t.lanes, t.counts.lanes)))
 	}
 	s.assign(x.v)
 }
@@ -76,18 +86,10 @@ func (x Vec) Copy(y Vec) { x.Set(y.By(1)) }
 func (x Vec) Scale(a Scalar) { x.Set(x.Times(a)) }
 
 // AddScaled adds a·y to x.
-func (x Vec) AddScaled(a Scalar, y Vec) { x.addScaled(a.k, a.lanes, y) }
+func (x Vec) AddScaled(a Scalar, y Vec) { x.Add(y.Times(a)) }
 
 // SubScaled subtracts a·y from x.
-func (x Vec) SubScaled(a Scalar, y Vec) { x.addScaled(-a.k, a.lanes, y) }
-
-// addScaled is the step of most methods, so it stays in registers instead of building a Term.
-func (x Vec) addScaled(k float64, lanes []float64, y Vec) {
-	s := x.writable()
-	s.stage(x.v, true)
-	s.stageTerm(y, k, lanes)
-	s.assign(x.v)
-}
+func (x Vec) SubScaled(a Scalar, y Vec) { x.Add(y.Times(a.Neg())) }
 
 // Dimension returns the number of coordinates.
 func (x Vec) Dimension() int { return x.live().scope.dim }

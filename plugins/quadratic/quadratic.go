@@ -53,7 +53,7 @@ func (q quadratic) Build(env *sdk.Env) (*sdk.Instance, error) {
 			return nil, sdk.Refuse("", "one client cannot differ from the mean: give the graph more machines, or remove heterogeneity and hessian_spread")
 		}
 	}
-	in.Oracle = q
+	in.Oracle = &bowl{sdk.NewDiagonal(q.Minimizer, q.Eigenvalues, q.Eigenvalues, nil), q}
 	c := in.Constants
 	q.Noise.declare(c)
 	c[sdk.Optimum], c[sdk.Heterogeneity] = 0, q.Heterogeneity
@@ -96,29 +96,21 @@ func (q quadratic) distanceToMinimizers(start []float64) float64 {
 	return math.Sqrt(sdk.Dot(offset, offset))
 }
 
-func (q quadratic) offset(p *sdk.Points) sdk.Vec {
-	return p.Sum(p.Point.By(1), p.Fixed(q.Minimizer).By(-1))
+// A bowl is the oracle of a quadratic.
+type bowl struct {
+	*sdk.Diagonal
+	quadratic
 }
 
-func (q quadratic) ExactGradient(p *sdk.Points) sdk.Vec {
-	g := q.offset(p)
-	g.Mul(g, p.Fixed(q.Eigenvalues))
-	return g
-}
-
-func (q quadratic) Loss(p *sdk.Points) sdk.Scalar {
-	return q.offset(p).Dot(q.ExactGradient(p)).By(0.5)
-}
-
-func (q quadratic) Gradient(query *sdk.Query) sdk.Vec {
-	g := q.ExactGradient(&query.Points)
-	if q.clients > 0 {
-		n := float64(q.clients)
-		a := query.PerClient(func(client int) float64 { return float64(2*client+1-q.clients) / (n - 1) })
+func (b *bowl) Gradient(query *sdk.Query) sdk.Vec {
+	g := b.ExactGradient(&query.Points)
+	if b.clients > 0 {
+		n := float64(b.clients)
+		a := query.PerClient(func(client int) float64 { return float64(2*client+1-b.clients) / (n - 1) })
 		rms := math.Sqrt((n + 1) / (3 * (n - 1)))
-		tilt := q.Heterogeneity / (rms * math.Sqrt(float64(len(q.Eigenvalues))))
-		g.Set(g.Times(sdk.Const(1).Add(a.By(q.Spread))), query.Ones().Times(a.By(tilt)))
+		tilt := b.Heterogeneity / (rms * math.Sqrt(float64(len(b.Eigenvalues))))
+		g.Set(g.Times(sdk.Const(1).Add(a.By(b.Spread))), query.Ones().Times(a.By(tilt)))
 	}
-	q.Noise.add(g, query)
+	b.Noise.add(g, query)
 	return g
 }

@@ -13,21 +13,18 @@ import (
 // and the oracle adds ±σ to coordinate 3. Coordinate 1 punishes small steps and coordinate 2 large
 // ones. In between, the kink turns the noise into a bias that averaging cannot remove.
 type kink struct {
-	minimizer []float64
-	// below and above are the curvatures on either side of x*, and third is e_3.
-	below, above, third []float64
-	noise               float64
+	*sdk.Diagonal
+	// below has the curvatures below x*.
+	minimizer, below []float64
+	noise            float64
 }
 
 // newKink takes the curvatures of any coordinates after the third.
-func newKink(smoothness, mu, noise float64, minimizer []float64, more ...float64) kink {
-	k := kink{
-		minimizer: minimizer, noise: noise, third: make([]float64, len(minimizer)),
-		below: append([]float64{mu, smoothness, smoothness / 4}, more...),
-		above: append([]float64{mu, smoothness, smoothness / 2}, more...),
-	}
-	k.third[2] = 1
-	return k
+func newKink(smoothness, mu, noise float64, minimizer []float64, more ...float64) *kink {
+	below, above := append([]float64{mu, smoothness, smoothness / 4}, more...), append([]float64{mu, smoothness, smoothness / 2}, more...)
+	third := make([]float64, len(minimizer))
+	third[2] = 1
+	return &kink{sdk.NewDiagonal(minimizer, below, above, third), minimizer, below, noise}
 }
 
 // balanced returns the x* of Appendix B.4, at which coordinates 1 and 2 each add μc²/2 to F(0).
@@ -35,28 +32,12 @@ func balanced(smoothness, mu, c float64) []float64 {
 	return []float64{c, c * math.Sqrt(mu/smoothness), 0}
 }
 
-func (k kink) offset(p *sdk.Points) sdk.Vec { return p.Sum(p.Point.By(1), p.Fixed(k.minimizer).By(-1)) }
-
-// ExactGradient takes the larger of two lines, since the curvature is greater above x*.
-func (k kink) ExactGradient(p *sdk.Points) sdk.Vec {
-	g, below := k.offset(p), p.Zeros()
-	below.Mul(g, p.Fixed(k.below))
-	g.Mul(g, p.Fixed(k.above))
-	g.Max(g, below)
-	return g
-}
-
-func (k kink) Loss(p *sdk.Points) sdk.Scalar { return k.offset(p).Dot(k.ExactGradient(p)).By(0.5) }
-
-func (k kink) Gradient(q *sdk.Query) sdk.Vec {
-	g := k.ExactGradient(&q.Points)
-	if k.noise > 0 {
-		g.Add(q.Fixed(k.third).Times(q.Draw(randomSign).By(k.noise)))
+func (k *kink) Gradient(q *sdk.Query) sdk.Vec {
+	if k.noise == 0 {
+		return k.ExactGradient(&q.Points)
 	}
-	return g
+	return k.Tilted(&q.Points, q.Sign().By(k.noise))
 }
-
-func randomSign(r *sdk.Rand) float64 { return float64(int64(r.Uint64())>>63 | 1) }
 
 // biasTerm is the gap that the kink leaves with any step of at least 1/(2μKR), for μ ≤ H/16.
 func biasTerm(g sdk.Graph, smoothness, mu, noise float64) float64 {
@@ -72,7 +53,7 @@ func (c class) flattest(mu float64) float64 {
 }
 
 // againstLocalSGD returns the construction with the oracle, whose floor is from the theorem.
-func (k kink) againstLocalSGD(g sdk.Graph, c class, oracle sdk.Oracle, floor float64, theorem string) *construction {
+func (k *kink) againstLocalSGD(g sdk.Graph, c class, oracle sdk.Oracle, floor float64, theorem string) *construction {
 	mu, gap := k.below[0], 0.0
 	for i, x := range k.minimizer {
 		gap = math.FMA(k.below[i]/2, square(x), gap)

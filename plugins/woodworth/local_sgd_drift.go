@@ -84,7 +84,7 @@ func (d localSGDDrift) curvature(g sdk.Graph) float64 {
 
 // drifting has ∇F_m = ∇F ± (uneven·x + pull), coordinate by coordinate.
 type drifting struct {
-	kink
+	*kink
 	uneven, pull []float64
 }
 

@@ -39,14 +39,22 @@ type Set struct {
 
 	// FlatDot gives the inner product of the first len(a) floats.
 	FlatDot func(a, b []float64) float64
-	// Spread repeats each value of src in dst, a whole number of blocks of times.
+	// Spread repeats each value of src in dst. It may write on to a whole block of copies.
 	Spread func(dst, src []float64, times int)
 	// Rescale multiplies scale by factor and sets dst to step/scale. It reports whether any scale
 	// has left the range of approx.ScaleLimit.
 	Rescale func(dst, step, scale, factor []float64) bool
+	// SumProducts gives the sum of 1 to MaxTerms products, and dst may be among their factors.
+	SumProducts func(dst []float64, products []Factors)
+	// Solve reports whether any lane's matrix is IllConditioned.
+	Solve func(op *SolveOp) bool
 	// SoftplusSum adds z, whose length is a multiple of 64, to 64 interleaved sums.
 	SoftplusSum func(sums *SoftplusSums, z []float64)
 	Multiply    func(op *MatrixOp)
+
+	// These are the functions of the same names, for whole blocks of streams.
+	Open            func(states, keys []uint64, offset uint64)
+	Uniforms, Signs func(dst []float64, states []uint64)
 
 	AcrossLanes, AlongCoordinates Layout
 }
@@ -63,6 +71,8 @@ type Layout struct {
 	DenseDot, SparseDot func(op *RowOp)
 	// These add op.Lanes·row to the columns.
 	DenseAdd, SparseAdd func(op *RowOp)
+	// Slope adds a multiple of a diagonal's gradient to another vector.
+	Slope func(op *SlopeOp)
 	// DenseAddDot does an addition and then a dot product on the same columns, in one pass over them.
 	DenseAddDot func(add, dot *RowOp)
 }

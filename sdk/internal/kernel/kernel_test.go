@@ -93,6 +93,35 @@ func TestFlatKernelsAgree(t *testing.T) {
 	})
 }
 
+func TestMixingKernelsAgree(t *testing.T) {
+	agree(t, func(s *Set, d *drawer) {
+		n, wild := Block*d.IntN(4), d.IntN(2) == 0
+		in := func() []float64 { return d.floats(n, wild) }
+		products := []Factors{{in(), in(), 0.3}}
+		for range d.IntN(MaxTerms) {
+			products = append(products, Factors{in(), in(), d.Float64()})
+		}
+		s.SumProducts(products[0].B, products)
+		op := SolveOp{[2][2][]float64{{in(), in()}, {in(), in()}}, [2][]float64{in(), in()}, [2][]float64{in(), in()}, in()}
+		if flag := d.floats(1, false); s.Solve(&op) {
+			flag[0] = 1
+		}
+	})
+}
+
+func TestStreamKernelsAgree(t *testing.T) {
+	agree(t, func(s *Set, d *drawer) {
+		keys := make([]uint64, Block*d.IntN(4))
+		for i := range keys {
+			keys[i] = d.Uint64()
+		}
+		s.Open(keys, keys, d.Uint64())
+		for _, draw := range []func([]float64, []uint64){s.Uniforms, s.Signs, s.Uniforms} {
+			draw(d.floats(len(keys), false), keys)
+		}
+	})
+}
+
 func TestMultiplyAgrees(t *testing.T) {
 	agree(t, func(s *Set, d *drawer) {
 		op := MatrixOp{Rows: Block * (1 + d.IntN(3)), Inner: 1 + d.IntN(20), BStride: Block, OutStride: 2 * Block, Add: d.IntN(2) == 0}
@@ -148,6 +177,15 @@ func exerciseLayout(d *drawer, l *Layout, dim, width, size int) {
 		terms = append(terms, Term{d.columns(n, size), d.floats(n*width, false), d.Float64()})
 	}
 	l.Combine(op.Columns, terms, size)
+
+	numbers := func() []float64 { return d.floats(Pad(dim), false)[:dim] }
+	term := func() Term { return Term{d.columns(n, size), d.floats(n*width, false), d.Float64()} }
+	slope := SlopeOp{numbers(), numbers(), numbers(), numbers(), op.Columns, term(), Term{}, term(), false}
+	l.Slope(&slope)
+	slope.Point, slope.Dst, slope.Other = terms[0], d.columns(n, size), term()
+	l.Slope(&slope)
+	slope.Dst, slope.Other, slope.InPlace = op.Columns, Term{op.Columns, slices.Repeat([]float64{1}, n*width), 1}, true
+	l.Slope(&slope)
 }
 
 // exactExp sums the series of e^(x/1024) and squares it ten times.

@@ -2367,10 +2367,8 @@ TEXT ·avx512Rescale(SB), NOSPLIT, $0-97
 	MOVQ         step_base+24(FP), CX
 	MOVQ         scale_base+48(FP), DX
 	MOVQ         factor_base+72(FP), BX
-	VBROADCASTSD c37f0000000000000<>+0(SB), Z0
-	VBROADCASTSD c47f0000000000000<>+0(SB), Z1
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z1
 	MOVQ         dst_len+8(FP), SI
 	SHLQ         $0x03, SI
 	MOVQ         $+0, DI
@@ -2378,30 +2376,32 @@ TEXT ·avx512Rescale(SB), NOSPLIT, $0-97
 	JGE          l96
 
 l95:
-	VMOVUPD      (DX)(DI*1), Z4
-	VMOVUPD      (BX)(DI*1), Z5
-	VMULPD       Z5, Z4, Z4
-	VMOVUPD      Z4, (DX)(DI*1)
-	VMOVUPD      (CX)(DI*1), Z5
-	VDIVPD       Z4, Z5, Z5
-	VMOVUPD      Z5, (AX)(DI*1)
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z4, Z4
-	VMINPD       Z2, Z4, Z2
-	VMAXPD       Z3, Z4, Z3
+	VMOVUPD      (DX)(DI*1), Z2
+	VMOVUPD      (BX)(DI*1), Z3
+	VMULPD       Z3, Z2, Z2
+	VMOVUPD      Z2, (DX)(DI*1)
+	VMOVUPD      (CX)(DI*1), Z3
+	VDIVPD       Z2, Z3, Z3
+	VMOVUPD      Z3, (AX)(DI*1)
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VMINPD       Z0, Z2, Z0
+	VMAXPD       Z1, Z2, Z1
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
 	JLT          l95
 
 l96:
-	VSUBPD   Z0, Z2, Z0
-	VSUBPD   Z3, Z1, Z1
-	VORPD    Z1, Z0, Z0
-	VPMOVQ2M Z0, K1
-	KMOVB    K1, AX
-	TESTL    AX, AX
-	SETNE    AL
-	MOVB     AL, ret+96(FP)
+	VBROADCASTSD c37f0000000000000<>+0(SB), Z2
+	VSUBPD       Z2, Z0, Z0
+	VBROADCASTSD c47f0000000000000<>+0(SB), Z2
+	VSUBPD       Z1, Z2, Z1
+	VORPD        Z1, Z0, Z0
+	VPMOVQ2M     Z0, K1
+	KMOVB        K1, AX
+	TESTL        AX, AX
+	SETNE        AL
+	MOVB         AL, ret+96(FP)
 	VZEROUPPER
 	RET
 
@@ -2410,6 +2410,368 @@ GLOBL c37f0000000000000<>(SB), RODATA|NOPTR, $8
 
 DATA c47f0000000000000<>+0(SB)/8, $0x47f0000000000000
 GLOBL c47f0000000000000<>(SB), RODATA|NOPTR, $8
+
+// func avx512SumProducts(dst []float64, products []Factors)
+// Requires: AVX, AVX512F
+TEXT ·avx512SumProducts(SB), NOSPLIT, $0-48
+	CMPQ         products_len+32(FP), $+1
+	JGT          l97
+	MOVQ         products_base+24(FP), AX
+	VBROADCASTSD 48(AX), Z0
+	MOVQ         (AX), CX
+	MOVQ         24(AX), AX
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JGE          l100
+
+l99:
+	VMOVUPD (CX)(SI*1), Z1
+	VMULPD  Z1, Z0, Z1
+	VMOVUPD (AX)(SI*1), Z2
+	VMULPD  Z2, Z1, Z1
+	VMOVUPD Z1, (DX)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, BX
+	JLT     l99
+
+l100:
+	JMP l98
+
+l97:
+	CMPQ         products_len+32(FP), $+2
+	JGT          l101
+	MOVQ         products_base+24(FP), AX
+	VBROADCASTSD 48(AX), Z0
+	MOVQ         (AX), CX
+	MOVQ         24(AX), DX
+	VBROADCASTSD 104(AX), Z1
+	MOVQ         56(AX), BX
+	MOVQ         80(AX), AX
+	MOVQ         dst_base+0(FP), SI
+	MOVQ         dst_len+8(FP), DI
+	SHLQ         $0x03, DI
+	MOVQ         $+0, R8
+	CMPQ         R8, DI
+	JGE          l104
+
+l103:
+	VMOVUPD     (CX)(R8*1), Z2
+	VMULPD      Z2, Z0, Z2
+	VMOVUPD     (DX)(R8*1), Z3
+	VMULPD      Z3, Z2, Z2
+	VMOVUPD     (BX)(R8*1), Z3
+	VMULPD      Z3, Z1, Z3
+	VMOVUPD     (AX)(R8*1), Z4
+	VFMADD231PD Z4, Z3, Z2
+	VMOVUPD     Z2, (SI)(R8*1)
+	ADDQ        $+64, R8
+	CMPQ        R8, DI
+	JLT         l103
+
+l104:
+	JMP l102
+
+l101:
+	CMPQ         products_len+32(FP), $+3
+	JGT          l105
+	MOVQ         products_base+24(FP), AX
+	VBROADCASTSD 48(AX), Z0
+	MOVQ         (AX), CX
+	MOVQ         24(AX), DX
+	VBROADCASTSD 104(AX), Z1
+	MOVQ         56(AX), BX
+	MOVQ         80(AX), SI
+	VBROADCASTSD 160(AX), Z2
+	MOVQ         112(AX), DI
+	MOVQ         136(AX), AX
+	MOVQ         dst_base+0(FP), R8
+	MOVQ         dst_len+8(FP), R9
+	SHLQ         $0x03, R9
+	MOVQ         $+0, R10
+	CMPQ         R10, R9
+	JGE          l108
+
+l107:
+	VMOVUPD     (CX)(R10*1), Z3
+	VMULPD      Z3, Z0, Z3
+	VMOVUPD     (DX)(R10*1), Z4
+	VMULPD      Z4, Z3, Z3
+	VMOVUPD     (BX)(R10*1), Z4
+	VMULPD      Z4, Z1, Z4
+	VMOVUPD     (SI)(R10*1), Z5
+	VFMADD231PD Z5, Z4, Z3
+	VMOVUPD     (DI)(R10*1), Z4
+	VMULPD      Z4, Z2, Z4
+	VMOVUPD     (AX)(R10*1), Z5
+	VFMADD231PD Z5, Z4, Z3
+	VMOVUPD     Z3, (R8)(R10*1)
+	ADDQ        $+64, R10
+	CMPQ        R10, R9
+	JLT         l107
+
+l108:
+	JMP l106
+
+l105:
+	MOVQ         products_base+24(FP), AX
+	VBROADCASTSD 48(AX), Z0
+	MOVQ         (AX), CX
+	MOVQ         24(AX), DX
+	VBROADCASTSD 104(AX), Z1
+	MOVQ         56(AX), BX
+	MOVQ         80(AX), SI
+	VBROADCASTSD 160(AX), Z2
+	MOVQ         112(AX), DI
+	MOVQ         136(AX), R8
+	VBROADCASTSD 216(AX), Z3
+	MOVQ         168(AX), R9
+	MOVQ         192(AX), AX
+	MOVQ         dst_base+0(FP), R10
+	MOVQ         dst_len+8(FP), R11
+	SHLQ         $0x03, R11
+	MOVQ         $+0, R12
+	CMPQ         R12, R11
+	JGE          l110
+
+l109:
+	VMOVUPD     (CX)(R12*1), Z4
+	VMULPD      Z4, Z0, Z4
+	VMOVUPD     (DX)(R12*1), Z5
+	VMULPD      Z5, Z4, Z4
+	VMOVUPD     (BX)(R12*1), Z5
+	VMULPD      Z5, Z1, Z5
+	VMOVUPD     (SI)(R12*1), Z6
+	VFMADD231PD Z6, Z5, Z4
+	VMOVUPD     (DI)(R12*1), Z5
+	VMULPD      Z5, Z2, Z5
+	VMOVUPD     (R8)(R12*1), Z6
+	VFMADD231PD Z6, Z5, Z4
+	VMOVUPD     (R9)(R12*1), Z5
+	VMULPD      Z5, Z3, Z5
+	VMOVUPD     (AX)(R12*1), Z6
+	VFMADD231PD Z6, Z5, Z4
+	VMOVUPD     Z4, (R10)(R12*1)
+	ADDQ        $+64, R12
+	CMPQ        R12, R11
+	JLT         l109
+
+l110:
+l106:
+l102:
+l98:
+	VZEROUPPER
+	RET
+
+// func avx512Solve(op *SolveOp) bool
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Solve(SB), NOSPLIT, $0-9
+	MOVQ         op+0(FP), AX
+	MOVQ         (AX), CX
+	MOVQ         24(AX), DX
+	MOVQ         48(AX), BX
+	MOVQ         72(AX), SI
+	MOVQ         96(AX), DI
+	MOVQ         120(AX), R8
+	MOVQ         192(AX), R9
+	MOVQ         144(AX), R10
+	MOVQ         168(AX), R11
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z1
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z2
+	MOVQ         152(AX), AX
+	SHLQ         $0x03, AX
+	MOVQ         $+0, R12
+	CMPQ         R12, AX
+	JGE          l112
+
+l111:
+	VMOVUPD      (CX)(R12*1), Z3
+	VMOVUPD      (DX)(R12*1), Z4
+	VMOVUPD      (BX)(R12*1), Z5
+	VMOVUPD      (SI)(R12*1), Z6
+	VMOVAPD      Z3, Z7
+	VMULPD       Z5, Z4, Z8
+	VFMSUB213PD  Z8, Z6, Z7
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z8
+	VANDPD       Z8, Z3, Z8
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z9
+	VANDPD       Z9, Z5, Z9
+	VADDPD       Z9, Z8, Z8
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z9
+	VANDPD       Z9, Z4, Z9
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z10
+	VANDPD       Z10, Z6, Z10
+	VADDPD       Z10, Z9, Z9
+	VMULPD       Z9, Z8, Z8
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z9
+	VANDPD       Z9, Z7, Z9
+	VMINPD       Z0, Z9, Z0
+	VMAXPD       Z1, Z9, Z1
+	VBROADCASTSD c4050000000000000<>+0(SB), Z10
+	VFMSUB213PD  Z8, Z10, Z9
+	VMINPD       Z2, Z9, Z2
+	VMOVUPD      (DI)(R12*1), Z8
+	VMOVUPD      (R8)(R12*1), Z9
+	VMOVUPD      (R9)(R12*1), Z10
+	VDIVPD       Z7, Z10, Z7
+	VMOVAPD      Z6, Z6
+	VMULPD       Z9, Z4, Z4
+	VFMSUB213PD  Z4, Z8, Z6
+	VMULPD       Z7, Z6, Z4
+	VMOVUPD      Z4, (R10)(R12*1)
+	VMOVAPD      Z3, Z3
+	VMULPD       Z8, Z5, Z4
+	VFMSUB213PD  Z4, Z9, Z3
+	VMULPD       Z7, Z3, Z3
+	VMOVUPD      Z3, (R11)(R12*1)
+	ADDQ         $+64, R12
+	CMPQ         R12, AX
+	JLT          l111
+
+l112:
+	VBROADCASTSD c37f0000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z0, Z0
+	VBROADCASTSD c47f0000000000000<>+0(SB), Z3
+	VSUBPD       Z1, Z3, Z1
+	VORPD        Z1, Z0, Z0
+	VORPD        Z0, Z2, Z0
+	VPMOVQ2M     Z0, K1
+	KMOVB        K1, AX
+	TESTL        AX, AX
+	SETNE        AL
+	MOVB         AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+DATA c4050000000000000<>+0(SB)/8, $0x4050000000000000
+GLOBL c4050000000000000<>(SB), RODATA|NOPTR, $8
+
+// func avx512Open(states []uint64, keys []uint64, offset uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Open(SB), NOSPLIT, $0-56
+	MOVQ         states_base+0(FP), AX
+	MOVQ         keys_base+24(FP), CX
+	VBROADCASTSD offset+48(FP), Z0
+	VBROADCASTSD cbf58476d1ce4e5b9<>+0(SB), Z1
+	VBROADCASTSD c94d049bb133111eb<>+0(SB), Z2
+	MOVQ         states_len+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         $+0, BX
+	CMPQ         BX, DX
+	JGE          l114
+
+l113:
+	VMOVUPD (CX)(BX*1), Z3
+	VPADDQ  Z0, Z3, Z3
+	VPSRLQ  $0x1e, Z3, Z4
+	VXORPD  Z4, Z3, Z3
+	VPMULLQ Z1, Z3, Z3
+	VPSRLQ  $0x1b, Z3, Z4
+	VXORPD  Z4, Z3, Z3
+	VPMULLQ Z2, Z3, Z3
+	VPSRLQ  $0x1f, Z3, Z4
+	VXORPD  Z4, Z3, Z3
+	VMOVUPD Z3, (AX)(BX*1)
+	ADDQ    $+64, BX
+	CMPQ    BX, DX
+	JLT     l113
+
+l114:
+	VZEROUPPER
+	RET
+
+DATA cbf58476d1ce4e5b9<>+0(SB)/8, $0xbf58476d1ce4e5b9
+GLOBL cbf58476d1ce4e5b9<>(SB), RODATA|NOPTR, $8
+
+DATA c94d049bb133111eb<>+0(SB)/8, $0x94d049bb133111eb
+GLOBL c94d049bb133111eb<>(SB), RODATA|NOPTR, $8
+
+// func avx512Uniforms(dst []float64, states []uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Uniforms(SB), NOSPLIT, $0-48
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         states_base+24(FP), CX
+	VBROADCASTSD c9e3779b97f4a7c15<>+0(SB), Z0
+	VBROADCASTSD cbf58476d1ce4e5b9<>+0(SB), Z1
+	VBROADCASTSD c94d049bb133111eb<>+0(SB), Z2
+	VBROADCASTSD c3ca0000000000000<>+0(SB), Z3
+	MOVQ         states_len+32(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         $+0, BX
+	CMPQ         BX, DX
+	JGE          l116
+
+l115:
+	VMOVUPD   (CX)(BX*1), Z4
+	VPADDQ    Z0, Z4, Z4
+	VMOVUPD   Z4, (CX)(BX*1)
+	VPSRLQ    $0x1e, Z4, Z5
+	VXORPD    Z5, Z4, Z4
+	VPMULLQ   Z1, Z4, Z4
+	VPSRLQ    $0x1b, Z4, Z5
+	VXORPD    Z5, Z4, Z4
+	VPMULLQ   Z2, Z4, Z4
+	VPSRLQ    $0x1f, Z4, Z5
+	VXORPD    Z5, Z4, Z4
+	VPSRLQ    $0x0b, Z4, Z4
+	VCVTQQ2PD Z4, Z4
+	VMULPD    Z3, Z4, Z4
+	VMOVUPD   Z4, (AX)(BX*1)
+	ADDQ      $+64, BX
+	CMPQ      BX, DX
+	JLT       l115
+
+l116:
+	VZEROUPPER
+	RET
+
+DATA c9e3779b97f4a7c15<>+0(SB)/8, $0x9e3779b97f4a7c15
+GLOBL c9e3779b97f4a7c15<>(SB), RODATA|NOPTR, $8
+
+DATA c3ca0000000000000<>+0(SB)/8, $0x3ca0000000000000
+GLOBL c3ca0000000000000<>(SB), RODATA|NOPTR, $8
+
+// func avx512Signs(dst []float64, states []uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Signs(SB), NOSPLIT, $0-48
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         states_base+24(FP), CX
+	VBROADCASTSD c9e3779b97f4a7c15<>+0(SB), Z0
+	VBROADCASTSD cbf58476d1ce4e5b9<>+0(SB), Z1
+	VBROADCASTSD c94d049bb133111eb<>+0(SB), Z2
+	VBROADCASTSD c8000000000000000<>+0(SB), Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	MOVQ         states_len+32(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         $+0, BX
+	CMPQ         BX, DX
+	JGE          l118
+
+l117:
+	VMOVUPD (CX)(BX*1), Z5
+	VPADDQ  Z0, Z5, Z5
+	VMOVUPD Z5, (CX)(BX*1)
+	VPSRLQ  $0x1e, Z5, Z6
+	VXORPD  Z6, Z5, Z5
+	VPMULLQ Z1, Z5, Z5
+	VPSRLQ  $0x1b, Z5, Z6
+	VXORPD  Z6, Z5, Z5
+	VPMULLQ Z2, Z5, Z5
+	VPSRLQ  $0x1f, Z5, Z6
+	VXORPD  Z6, Z5, Z5
+	VANDPD  Z3, Z5, Z5
+	VORPD   Z4, Z5, Z5
+	VMOVUPD Z5, (AX)(BX*1)
+	ADDQ    $+64, BX
+	CMPQ    BX, DX
+	JLT     l117
+
+l118:
+	VZEROUPPER
+	RET
 
 // func avx512SoftplusSum(sums *SoftplusSums, z []float64)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -2420,9 +2782,9 @@ TEXT ·avx512SoftplusSum(SB), NOSPLIT, $0-32
 	SHLQ $0x03, DX
 	MOVQ $+0, BX
 	CMPQ BX, DX
-	JGE  l98
+	JGE  l120
 
-l97:
+l119:
 	VMOVUPD      (CX)(BX*1), Z0
 	VMOVUPD      64(CX)(BX*1), Z1
 	VMOVUPD      128(CX)(BX*1), Z2
@@ -2685,9 +3047,9 @@ l97:
 	VMOVUPD      Z8, 448(AX)
 	ADDQ         $+512, BX
 	CMPQ         BX, DX
-	JLT          l97
+	JLT          l119
 
-l98:
+l120:
 	VZEROUPPER
 	RET
 
@@ -2697,9 +3059,9 @@ TEXT ·avx512Multiply(SB), NOSPLIT, $0-8
 	MOVQ op+0(FP), AX
 	MOVQ $+0, CX
 	CMPQ CX, 152(AX)
-	JGE  l100
+	JGE  l122
 
-l99:
+l121:
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
@@ -2717,7 +3079,7 @@ l99:
 	VXORPD  Z14, Z14, Z14
 	VXORPD  Z15, Z15, Z15
 	CMPB    168(AX), $0x00
-	JEQ     l101
+	JEQ     l123
 	MOVQ    144(AX), DX
 	SHLQ    $0x03, DX
 	MOVQ    DX, BX
@@ -2758,10 +3120,10 @@ l99:
 	ADDQ    DX, BX
 	VMOVUPD (BX), Z15
 	ADDQ    DX, BX
-	JMP     l102
+	JMP     l124
 
-l101:
-l102:
+l123:
+l124:
 	MOVQ  24(AX), DX
 	SHLQ  $0x03, DX
 	MOVQ  32(AX), BX
@@ -2778,7 +3140,7 @@ l102:
 	MOVQ  64(AX), R12
 	MOVQ  160(AX), R13
 
-l103:
+l125:
 	VMOVUPD      (R11), Z16
 	VMOVUPD      (R12), Z17
 	VBROADCASTSD (DI), Z18
@@ -2812,7 +3174,7 @@ l103:
 	ADDQ         SI, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNE          l103
+	JNE          l125
 	MOVQ         144(AX), DX
 	SHLQ         $0x03, DX
 	MOVQ         DX, BX
@@ -2855,9 +3217,9 @@ l103:
 	ADDQ         DX, BX
 	ADDQ         $+8, CX
 	CMPQ         CX, 152(AX)
-	JLT          l99
+	JLT          l121
 
-l100:
+l122:
 	VZEROUPPER
 	RET
 
@@ -2865,7 +3227,7 @@ l100:
 // Requires: AVX, AVX512F
 TEXT ·avx512CombineAcrossLanes(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l104
+	JGT    l126
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -2874,9 +3236,9 @@ TEXT ·avx512CombineAcrossLanes(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l107
+	JGE    l129
 
-l106:
+l128:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -2887,28 +3249,28 @@ l106:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l109
+	JGE          l131
 
-l108:
+l130:
 	VMOVUPD (DI)(R9*1), Z1
 	VMULPD  Z1, Z0, Z1
 	VMOVUPD Z1, (R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l108
+	JLT     l130
 
-l109:
+l131:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l106
+	JLT  l128
 
-l107:
-	JMP l105
+l129:
+	JMP l127
 
-l104:
+l126:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l110
+	JGT    l132
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -2917,9 +3279,9 @@ l104:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l113
+	JGE    l135
 
-l112:
+l134:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -2936,9 +3298,9 @@ l112:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l115
+	JGE          l137
 
-l114:
+l136:
 	VMOVUPD     (DI)(R10*1), Z2
 	VMULPD      Z2, Z0, Z2
 	VMOVUPD     (R8)(R10*1), Z3
@@ -2946,20 +3308,20 @@ l114:
 	VMOVUPD     Z2, (R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l114
+	JLT         l136
 
-l115:
+l137:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l112
+	JLT  l134
 
-l113:
-	JMP l111
+l135:
+	JMP l133
 
-l110:
+l132:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l116
+	JGT    l138
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -2968,9 +3330,9 @@ l110:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l119
+	JGE    l141
 
-l118:
+l140:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -2993,9 +3355,9 @@ l118:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l121
+	JGE          l143
 
-l120:
+l142:
 	VMOVUPD     (DI)(R11*1), Z3
 	VMULPD      Z3, Z0, Z3
 	VMOVUPD     (R8)(R11*1), Z4
@@ -3005,18 +3367,18 @@ l120:
 	VMOVUPD     Z3, (R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l120
+	JLT         l142
 
-l121:
+l143:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l118
+	JLT  l140
 
-l119:
-	JMP l117
+l141:
+	JMP l139
 
-l116:
+l138:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -3025,9 +3387,9 @@ l116:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l123
+	JGE    l145
 
-l122:
+l144:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -3056,9 +3418,9 @@ l122:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l125
+	JGE          l147
 
-l124:
+l146:
 	VMOVUPD     (DI)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
 	VMOVUPD     (R8)(R12*1), Z5
@@ -3070,18 +3432,18 @@ l124:
 	VMOVUPD     Z4, (R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l124
+	JLT         l146
 
-l125:
+l147:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l122
+	JLT  l144
 
-l123:
-l117:
-l111:
-l105:
+l145:
+l139:
+l133:
+l127:
 	VZEROUPPER
 	RET
 
@@ -3096,9 +3458,9 @@ TEXT ·avx512DotAcrossLanes(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l127
+	JGE    l149
 
-l126:
+l148:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -3114,9 +3476,9 @@ l126:
 	MOVQ   $+0, R9
 	LEAQ   -63(CX), R10
 	CMPQ   R9, R10
-	JGE    l130
+	JGE    l152
 
-l129:
+l151:
 	VMOVUPD     (DI)(R9*8), Z8
 	VFMADD231PD (R8)(R9*8), Z8, Z0
 	VMOVUPD     64(DI)(R9*8), Z8
@@ -3135,41 +3497,41 @@ l129:
 	VFMADD231PD 448(R8)(R9*8), Z8, Z7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l129
+	JLT         l151
 
-l130:
+l152:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l128
+	JLE         l150
 	VMOVUPD     (DI)(R9*8), Z8
 	VFMADD231PD (R8)(R9*8), Z8, Z0
 	CMPQ        R10, $+8
-	JLE         l128
+	JLE         l150
 	VMOVUPD     64(DI)(R9*8), Z8
 	VFMADD231PD 64(R8)(R9*8), Z8, Z1
 	CMPQ        R10, $+16
-	JLE         l128
+	JLE         l150
 	VMOVUPD     128(DI)(R9*8), Z8
 	VFMADD231PD 128(R8)(R9*8), Z8, Z2
 	CMPQ        R10, $+24
-	JLE         l128
+	JLE         l150
 	VMOVUPD     192(DI)(R9*8), Z8
 	VFMADD231PD 192(R8)(R9*8), Z8, Z3
 	CMPQ        R10, $+32
-	JLE         l128
+	JLE         l150
 	VMOVUPD     256(DI)(R9*8), Z8
 	VFMADD231PD 256(R8)(R9*8), Z8, Z4
 	CMPQ        R10, $+40
-	JLE         l128
+	JLE         l150
 	VMOVUPD     320(DI)(R9*8), Z8
 	VFMADD231PD 320(R8)(R9*8), Z8, Z5
 	CMPQ        R10, $+48
-	JLE         l128
+	JLE         l150
 	VMOVUPD     384(DI)(R9*8), Z8
 	VFMADD231PD 384(R8)(R9*8), Z8, Z6
 
-l128:
+l150:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -3181,9 +3543,340 @@ l128:
 	ADDQ    $+64, BX
 	ADDQ    $+24, SI
 	CMPQ    SI, DX
-	JLT     l126
+	JLT     l148
 
-l127:
+l149:
+	VZEROUPPER
+	RET
+
+// func avx512SlopeAcrossLanes(op *SlopeOp)
+// Requires: AVX, AVX512F
+TEXT ·avx512SlopeAcrossLanes(SB), NOSPLIT, $32-8
+	MOVQ   $+0, AX
+	MOVQ   $+0, CX
+	MOVQ   op+0(FP), DX
+	CMPB   288(DX), $0x00
+	JNE    l153
+	MOVQ   op+0(FP), DX
+	CMPQ   184(DX), $+0
+	JEQ    l155
+	MOVQ   op+0(FP), DX
+	IMUL3Q $+24, 104(DX), DX
+	SUBQ   $+0, DX
+	MOVQ   DX, (SP)
+	MOVQ   op+0(FP), DX
+	MOVQ   (DX), DX
+	MOVQ   op+0(FP), BX
+	MOVQ   24(BX), BX
+	MOVQ   op+0(FP), SI
+	MOVQ   48(SI), SI
+	MOVQ   op+0(FP), DI
+	MOVQ   72(DI), DI
+	MOVQ   op+0(FP), R8
+	MOVQ   8(R8), R8
+	SHLQ   $0x03, R8
+	CMPQ   AX, (SP)
+	JGE    l158
+
+l157:
+	MOVQ         op+0(FP), R9
+	MOVQ         96(R9), R9
+	MOVQ         (R9)(AX*1), R9
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 168(R10), Z0
+	MOVQ         144(R10), R10
+	VMOVUPD      (R10)(CX*1), Z1
+	VMULPD       Z1, Z0, Z0
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 280(R10), Z1
+	MOVQ         256(R10), R10
+	VMOVUPD      (R10)(CX*1), Z2
+	VMULPD       Z2, Z1, Z1
+	MOVQ         op+0(FP), R10
+	MOVQ         120(R10), R10
+	MOVQ         (R10)(AX*1), R10
+	MOVQ         op+0(FP), R11
+	MOVQ         176(R11), R11
+	MOVQ         (R11)(AX*1), R11
+	MOVQ         op+0(FP), R12
+	VBROADCASTSD 224(R12), Z2
+	MOVQ         200(R12), R12
+	VMOVUPD      (R12)(CX*1), Z3
+	VMULPD       Z3, Z2, Z2
+	MOVQ         $+0, R12
+	CMPQ         R12, R8
+	JGE          l160
+
+l159:
+	VBROADCASTSD (DX)(R12*1), Z3
+	VBROADCASTSD (BX)(R12*1), Z4
+	VBROADCASTSD (SI)(R12*1), Z5
+	VBROADCASTSD (DI)(R12*1), Z6
+	VMOVUPD      (R10)(R12*8), Z7
+	VSUBPD       Z3, Z7, Z3
+	VXORPD       Z7, Z7, Z7
+	VCMPPD       $0x11, Z7, Z3, K1
+	VMOVAPD      Z5, Z5
+	VMOVAPD      Z4, K1, Z5
+	VMULPD       Z3, Z5, Z3
+	VFMADD231PD  Z6, Z1, Z3
+	VMOVUPD      (R11)(R12*8), Z4
+	VMULPD       Z4, Z2, Z4
+	VFMADD213PD  Z4, Z0, Z3
+	VMOVUPD      Z3, (R9)(R12*8)
+	ADDQ         $+8, R12
+	CMPQ         R12, R8
+	JLT          l159
+
+l160:
+	ADDQ $+64, CX
+	ADDQ $+24, AX
+	CMPQ AX, (SP)
+	JLT  l157
+
+l158:
+	JMP l156
+
+l155:
+	MOVQ   op+0(FP), DX
+	IMUL3Q $+24, 104(DX), DX
+	SUBQ   $+0, DX
+	MOVQ   DX, 8(SP)
+	MOVQ   op+0(FP), DX
+	MOVQ   (DX), DX
+	MOVQ   op+0(FP), BX
+	MOVQ   24(BX), BX
+	MOVQ   op+0(FP), SI
+	MOVQ   48(SI), SI
+	MOVQ   op+0(FP), DI
+	MOVQ   72(DI), DI
+	MOVQ   op+0(FP), R8
+	MOVQ   8(R8), R8
+	SHLQ   $0x03, R8
+	CMPQ   AX, 8(SP)
+	JGE    l162
+
+l161:
+	MOVQ         op+0(FP), R9
+	MOVQ         96(R9), R9
+	MOVQ         (R9)(AX*1), R9
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 168(R10), Z0
+	MOVQ         144(R10), R10
+	VMOVUPD      (R10)(CX*1), Z1
+	VMULPD       Z1, Z0, Z0
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 280(R10), Z1
+	MOVQ         256(R10), R10
+	VMOVUPD      (R10)(CX*1), Z2
+	VMULPD       Z2, Z1, Z1
+	MOVQ         op+0(FP), R10
+	MOVQ         120(R10), R10
+	MOVQ         (R10)(AX*1), R10
+	MOVQ         $+0, R11
+	CMPQ         R11, R8
+	JGE          l164
+
+l163:
+	VBROADCASTSD (DX)(R11*1), Z2
+	VBROADCASTSD (BX)(R11*1), Z3
+	VBROADCASTSD (SI)(R11*1), Z4
+	VBROADCASTSD (DI)(R11*1), Z5
+	VMOVUPD      (R10)(R11*8), Z6
+	VSUBPD       Z2, Z6, Z2
+	VXORPD       Z6, Z6, Z6
+	VCMPPD       $0x11, Z6, Z2, K1
+	VMOVAPD      Z4, Z4
+	VMOVAPD      Z3, K1, Z4
+	VMULPD       Z2, Z4, Z2
+	VFMADD231PD  Z5, Z1, Z2
+	VMULPD       Z2, Z0, Z2
+	VMOVUPD      Z2, (R9)(R11*8)
+	ADDQ         $+8, R11
+	CMPQ         R11, R8
+	JLT          l163
+
+l164:
+	ADDQ $+64, CX
+	ADDQ $+24, AX
+	CMPQ AX, 8(SP)
+	JLT  l161
+
+l162:
+l156:
+	JMP l154
+
+l153:
+	MOVQ   op+0(FP), DX
+	IMUL3Q $+24, 104(DX), DX
+	SUBQ   $+72, DX
+	MOVQ   DX, 16(SP)
+	MOVQ   op+0(FP), DX
+	MOVQ   (DX), DX
+	MOVQ   op+0(FP), BX
+	MOVQ   24(BX), BX
+	MOVQ   op+0(FP), SI
+	MOVQ   48(SI), SI
+	MOVQ   op+0(FP), DI
+	MOVQ   72(DI), DI
+	MOVQ   op+0(FP), R8
+	MOVQ   8(R8), R8
+	SHLQ   $0x03, R8
+	CMPQ   AX, 16(SP)
+	JGE    l166
+
+l165:
+	MOVQ         op+0(FP), R9
+	MOVQ         96(R9), R9
+	MOVQ         (R9)(AX*1), R10
+	MOVQ         24(R9)(AX*1), R11
+	MOVQ         48(R9)(AX*1), R12
+	MOVQ         72(R9)(AX*1), R9
+	MOVQ         op+0(FP), R13
+	VBROADCASTSD 168(R13), Z0
+	MOVQ         144(R13), R13
+	VMOVUPD      (R13)(CX*1), Z1
+	VMULPD       Z1, Z0, Z1
+	VMOVUPD      64(R13)(CX*1), Z2
+	VMULPD       Z2, Z0, Z2
+	VMOVUPD      128(R13)(CX*1), Z3
+	VMULPD       Z3, Z0, Z3
+	VMOVUPD      192(R13)(CX*1), Z4
+	VMULPD       Z4, Z0, Z0
+	MOVQ         op+0(FP), R13
+	VBROADCASTSD 280(R13), Z4
+	MOVQ         256(R13), R13
+	VMOVUPD      (R13)(CX*1), Z5
+	VMULPD       Z5, Z4, Z5
+	VMOVUPD      64(R13)(CX*1), Z6
+	VMULPD       Z6, Z4, Z6
+	VMOVUPD      128(R13)(CX*1), Z7
+	VMULPD       Z7, Z4, Z7
+	VMOVUPD      192(R13)(CX*1), Z8
+	VMULPD       Z8, Z4, Z4
+	MOVQ         $+0, R13
+	CMPQ         R13, R8
+	JGE          l168
+
+l167:
+	VBROADCASTSD (DX)(R13*1), Z8
+	VBROADCASTSD (BX)(R13*1), Z9
+	VBROADCASTSD (SI)(R13*1), Z10
+	VBROADCASTSD (DI)(R13*1), Z11
+	VMOVUPD      (R10)(R13*8), Z12
+	VSUBPD       Z8, Z12, Z13
+	VXORPD       Z14, Z14, Z14
+	VCMPPD       $0x11, Z14, Z13, K1
+	VMOVAPD      Z10, Z14
+	VMOVAPD      Z9, K1, Z14
+	VMULPD       Z13, Z14, Z13
+	VFMADD231PD  Z11, Z5, Z13
+	VFMADD213PD  Z12, Z1, Z13
+	VMOVUPD      Z13, (R10)(R13*8)
+	VMOVUPD      (R11)(R13*8), Z12
+	VSUBPD       Z8, Z12, Z13
+	VXORPD       Z14, Z14, Z14
+	VCMPPD       $0x11, Z14, Z13, K1
+	VMOVAPD      Z10, Z14
+	VMOVAPD      Z9, K1, Z14
+	VMULPD       Z13, Z14, Z13
+	VFMADD231PD  Z11, Z6, Z13
+	VFMADD213PD  Z12, Z2, Z13
+	VMOVUPD      Z13, (R11)(R13*8)
+	VMOVUPD      (R12)(R13*8), Z12
+	VSUBPD       Z8, Z12, Z13
+	VXORPD       Z14, Z14, Z14
+	VCMPPD       $0x11, Z14, Z13, K1
+	VMOVAPD      Z10, Z14
+	VMOVAPD      Z9, K1, Z14
+	VMULPD       Z13, Z14, Z13
+	VFMADD231PD  Z11, Z7, Z13
+	VFMADD213PD  Z12, Z3, Z13
+	VMOVUPD      Z13, (R12)(R13*8)
+	VMOVUPD      (R9)(R13*8), Z12
+	VSUBPD       Z8, Z12, Z8
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x11, Z13, Z8, K1
+	VMOVAPD      Z10, Z10
+	VMOVAPD      Z9, K1, Z10
+	VMULPD       Z8, Z10, Z8
+	VFMADD231PD  Z11, Z4, Z8
+	VFMADD213PD  Z12, Z0, Z8
+	VMOVUPD      Z8, (R9)(R13*8)
+	ADDQ         $+8, R13
+	CMPQ         R13, R8
+	JLT          l167
+
+l168:
+	ADDQ $+256, CX
+	ADDQ $+96, AX
+	CMPQ AX, 16(SP)
+	JLT  l165
+
+l166:
+	MOVQ   op+0(FP), DX
+	IMUL3Q $+24, 104(DX), DX
+	SUBQ   $+0, DX
+	MOVQ   DX, 24(SP)
+	MOVQ   op+0(FP), DX
+	MOVQ   (DX), DX
+	MOVQ   op+0(FP), BX
+	MOVQ   24(BX), BX
+	MOVQ   op+0(FP), SI
+	MOVQ   48(SI), SI
+	MOVQ   op+0(FP), DI
+	MOVQ   72(DI), DI
+	MOVQ   op+0(FP), R8
+	MOVQ   8(R8), R8
+	SHLQ   $0x03, R8
+	CMPQ   AX, 24(SP)
+	JGE    l170
+
+l169:
+	MOVQ         op+0(FP), R9
+	MOVQ         96(R9), R9
+	MOVQ         (R9)(AX*1), R9
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 168(R10), Z0
+	MOVQ         144(R10), R10
+	VMOVUPD      (R10)(CX*1), Z1
+	VMULPD       Z1, Z0, Z0
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 280(R10), Z1
+	MOVQ         256(R10), R10
+	VMOVUPD      (R10)(CX*1), Z2
+	VMULPD       Z2, Z1, Z1
+	MOVQ         $+0, R10
+	CMPQ         R10, R8
+	JGE          l172
+
+l171:
+	VBROADCASTSD (DX)(R10*1), Z2
+	VBROADCASTSD (BX)(R10*1), Z3
+	VBROADCASTSD (SI)(R10*1), Z4
+	VBROADCASTSD (DI)(R10*1), Z5
+	VMOVUPD      (R9)(R10*8), Z6
+	VSUBPD       Z2, Z6, Z2
+	VXORPD       Z7, Z7, Z7
+	VCMPPD       $0x11, Z7, Z2, K1
+	VMOVAPD      Z4, Z4
+	VMOVAPD      Z3, K1, Z4
+	VMULPD       Z2, Z4, Z2
+	VFMADD231PD  Z5, Z1, Z2
+	VFMADD213PD  Z6, Z0, Z2
+	VMOVUPD      Z2, (R9)(R10*8)
+	ADDQ         $+8, R10
+	CMPQ         R10, R8
+	JLT          l171
+
+l172:
+	ADDQ $+64, CX
+	ADDQ $+24, AX
+	CMPQ AX, 24(SP)
+	JLT  l169
+
+l170:
+l154:
 	VZEROUPPER
 	RET
 
@@ -3192,7 +3885,7 @@ l127:
 TEXT ·avx512DenseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 128(AX)
-	JNE    l131
+	JNE    l173
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, (SP)
@@ -3207,14 +3900,14 @@ TEXT ·avx512DenseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l134
+	JGE    l176
 
-l133:
+l175:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l136
+	JGE  l178
 
-l135:
+l177:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   24(CX)(BX*1), DI
 	MOVQ   op+0(FP), R8
@@ -3254,9 +3947,9 @@ l135:
 	MOVQ   $+0, R12
 	LEAQ   -63(R10), R13
 	CMPQ   R12, R13
-	JGE    l139
+	JGE    l181
 
-l138:
+l180:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z16
 	VFMADD231PD  (SI)(R12*8), Z16, Z0
@@ -3284,48 +3977,48 @@ l138:
 	VFMADD231PD  448(DI)(R12*8), Z16, Z15
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l138
+	JLT          l180
 
-l139:
+l181:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l137
+	JLE          l179
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z16
 	VFMADD231PD  (SI)(R12*8), Z16, Z0
 	VFMADD231PD  (DI)(R12*8), Z16, Z1
 	CMPQ         R10, $+8
-	JLE          l137
+	JLE          l179
 	VBROADCASTSD 8(R8)(R12*1), Z16
 	VFMADD231PD  64(SI)(R12*8), Z16, Z2
 	VFMADD231PD  64(DI)(R12*8), Z16, Z3
 	CMPQ         R10, $+16
-	JLE          l137
+	JLE          l179
 	VBROADCASTSD 16(R8)(R12*1), Z16
 	VFMADD231PD  128(SI)(R12*8), Z16, Z4
 	VFMADD231PD  128(DI)(R12*8), Z16, Z5
 	CMPQ         R10, $+24
-	JLE          l137
+	JLE          l179
 	VBROADCASTSD 24(R8)(R12*1), Z16
 	VFMADD231PD  192(SI)(R12*8), Z16, Z6
 	VFMADD231PD  192(DI)(R12*8), Z16, Z7
 	CMPQ         R10, $+32
-	JLE          l137
+	JLE          l179
 	VBROADCASTSD 32(R8)(R12*1), Z16
 	VFMADD231PD  256(SI)(R12*8), Z16, Z8
 	VFMADD231PD  256(DI)(R12*8), Z16, Z9
 	CMPQ         R10, $+40
-	JLE          l137
+	JLE          l179
 	VBROADCASTSD 40(R8)(R12*1), Z16
 	VFMADD231PD  320(SI)(R12*8), Z16, Z10
 	VFMADD231PD  320(DI)(R12*8), Z16, Z11
 	CMPQ         R10, $+48
-	JLE          l137
+	JLE          l179
 	VBROADCASTSD 48(R8)(R12*1), Z16
 	VFMADD231PD  384(SI)(R12*8), Z16, Z12
 	VFMADD231PD  384(DI)(R12*8), Z16, Z13
 
-l137:
+l179:
 	VADDPD  Z8, Z0, Z0
 	VADDPD  Z9, Z1, Z1
 	VADDPD  Z10, Z2, Z2
@@ -3345,25 +4038,25 @@ l137:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l135
+	JLT     l177
 
-l136:
+l178:
 	DECQ   16(SP)
-	JNE    l140
+	JNE    l182
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l140:
+l182:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l133
+	JLT  l175
 
-l134:
-	JMP l132
+l176:
+	JMP l174
 
-l131:
+l173:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, 24(SP)
@@ -3378,14 +4071,14 @@ l131:
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l142
+	JGE    l184
 
-l141:
+l183:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l144
+	JGE  l186
 
-l143:
+l185:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -3416,9 +4109,9 @@ l143:
 	MOVQ   $+0, R11
 	LEAQ   -63(R9), R12
 	CMPQ   R11, R12
-	JGE    l147
+	JGE    l189
 
-l146:
+l188:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Z8
 	VFMADD231PD  (SI)(R11*8), Z8, Z0
@@ -3438,41 +4131,41 @@ l146:
 	VFMADD231PD  448(SI)(R11*8), Z8, Z7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l146
+	JLT          l188
 
-l147:
+l189:
 	SUBQ         R11, R9
 	CMPQ         R9, $+0
-	JLE          l145
+	JLE          l187
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Z8
 	VFMADD231PD  (SI)(R11*8), Z8, Z0
 	CMPQ         R9, $+8
-	JLE          l145
+	JLE          l187
 	VBROADCASTSD 8(DI)(R11*1), Z8
 	VFMADD231PD  64(SI)(R11*8), Z8, Z1
 	CMPQ         R9, $+16
-	JLE          l145
+	JLE          l187
 	VBROADCASTSD 16(DI)(R11*1), Z8
 	VFMADD231PD  128(SI)(R11*8), Z8, Z2
 	CMPQ         R9, $+24
-	JLE          l145
+	JLE          l187
 	VBROADCASTSD 24(DI)(R11*1), Z8
 	VFMADD231PD  192(SI)(R11*8), Z8, Z3
 	CMPQ         R9, $+32
-	JLE          l145
+	JLE          l187
 	VBROADCASTSD 32(DI)(R11*1), Z8
 	VFMADD231PD  256(SI)(R11*8), Z8, Z4
 	CMPQ         R9, $+40
-	JLE          l145
+	JLE          l187
 	VBROADCASTSD 40(DI)(R11*1), Z8
 	VFMADD231PD  320(SI)(R11*8), Z8, Z5
 	CMPQ         R9, $+48
-	JLE          l145
+	JLE          l187
 	VBROADCASTSD 48(DI)(R11*1), Z8
 	VFMADD231PD  384(SI)(R11*8), Z8, Z6
 
-l145:
+l187:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -3484,23 +4177,23 @@ l145:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l143
+	JLT     l185
 
-l144:
+l186:
 	DECQ   40(SP)
-	JNE    l148
+	JNE    l190
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 40(SP)
 
-l148:
+l190:
 	ADDQ $+24, DX
 	CMPQ DX, 24(SP)
-	JLT  l141
+	JLT  l183
 
-l142:
-l132:
+l184:
+l174:
 	VZEROUPPER
 	RET
 
@@ -3509,7 +4202,7 @@ l132:
 TEXT ·avx512DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 128(AX)
-	JNE    l149
+	JNE    l191
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, (SP)
@@ -3524,14 +4217,14 @@ TEXT ·avx512DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l152
+	JGE    l194
 
-l151:
+l193:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l154
+	JGE  l196
 
-l153:
+l195:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -3542,7 +4235,7 @@ l153:
 	LEAQ    (R8)(R9*8), R8
 	MOVQ    op+0(FP), R9
 	CMPQ    176(R9), $+0
-	JNE     l155
+	JNE     l197
 	MOVQ    op+0(FP), R9
 	MOVQ    144(R9), R9
 	VMOVUPD (R9)(AX*1), Z0
@@ -3552,9 +4245,9 @@ l153:
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
-	JGE     l158
+	JGE     l200
 
-l157:
+l199:
 	VBROADCASTSD (R8)(R10*1), Z2
 	VMOVUPD      (SI)(R10*8), Z3
 	VFMADD231PD  Z2, Z0, Z3
@@ -3564,12 +4257,12 @@ l157:
 	VMOVUPD      Z3, (DI)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R9
-	JLT          l157
+	JLT          l199
 
-l158:
-	JMP l156
+l200:
+	JMP l198
 
-l155:
+l197:
 	MOVQ    op+0(FP), R9
 	MOVQ    144(R9), R9
 	VMOVUPD (R9)(AX*1), Z0
@@ -3583,9 +4276,9 @@ l155:
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
-	JGE     l160
+	JGE     l202
 
-l159:
+l201:
 	VBROADCASTSD (R8)(R10*1), Z4
 	VMOVUPD      (SI)(R10*8), Z5
 	VMULPD       Z2, Z5, Z5
@@ -3597,32 +4290,32 @@ l159:
 	VMOVUPD      Z5, (DI)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R9
-	JLT          l159
+	JLT          l201
 
-l160:
-l156:
+l202:
+l198:
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l153
+	JLT  l195
 
-l154:
+l196:
 	DECQ   16(SP)
-	JNE    l161
+	JNE    l203
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l161:
+l203:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l151
+	JLT  l193
 
-l152:
-	JMP l150
+l194:
+	JMP l192
 
-l149:
+l191:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, 24(SP)
@@ -3637,14 +4330,14 @@ l149:
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l163
+	JGE    l205
 
-l162:
+l204:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l165
+	JGE  l207
 
-l164:
+l206:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    (DI), DI
@@ -3654,7 +4347,7 @@ l164:
 	LEAQ    (DI)(R8*8), DI
 	MOVQ    op+0(FP), R8
 	CMPQ    176(R8), $+0
-	JNE     l166
+	JNE     l208
 	MOVQ    op+0(FP), R8
 	MOVQ    144(R8), R8
 	VMOVUPD (R8)(AX*1), Z0
@@ -3663,21 +4356,21 @@ l164:
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
-	JGE     l169
+	JGE     l211
 
-l168:
+l210:
 	VBROADCASTSD (DI)(R9*1), Z1
 	VMOVUPD      (SI)(R9*8), Z2
 	VFMADD231PD  Z1, Z0, Z2
 	VMOVUPD      Z2, (SI)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R8
-	JLT          l168
+	JLT          l210
 
-l169:
-	JMP l167
+l211:
+	JMP l209
 
-l166:
+l208:
 	MOVQ    op+0(FP), R8
 	MOVQ    144(R8), R8
 	VMOVUPD (R8)(AX*1), Z0
@@ -3689,9 +4382,9 @@ l166:
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
-	JGE     l171
+	JGE     l213
 
-l170:
+l212:
 	VBROADCASTSD (DI)(R9*1), Z2
 	VMOVUPD      (SI)(R9*8), Z3
 	VMULPD       Z1, Z3, Z3
@@ -3699,30 +4392,30 @@ l170:
 	VMOVUPD      Z3, (SI)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R8
-	JLT          l170
+	JLT          l212
 
-l171:
-l167:
+l213:
+l209:
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l164
+	JLT  l206
 
-l165:
+l207:
 	DECQ   40(SP)
-	JNE    l172
+	JNE    l214
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 40(SP)
 
-l172:
+l214:
 	ADDQ $+24, DX
 	CMPQ DX, 24(SP)
-	JLT  l162
+	JLT  l204
 
-l163:
-l150:
+l205:
+l192:
 	VZEROUPPER
 	RET
 
@@ -3731,7 +4424,7 @@ l150:
 TEXT ·avx512DenseAddDotAcrossLanes(SB), NOSPLIT, $48-16
 	MOVQ   op+8(FP), AX
 	TESTQ  $+1, 128(AX)
-	JNE    l173
+	JNE    l215
 	MOVQ   op+8(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, (SP)
@@ -3746,14 +4439,14 @@ TEXT ·avx512DenseAddDotAcrossLanes(SB), NOSPLIT, $48-16
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l176
+	JGE    l218
 
-l175:
+l217:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l178
+	JGE  l220
 
-l177:
+l219:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    add+0(FP), R8
@@ -3764,7 +4457,7 @@ l177:
 	LEAQ    (R8)(R9*8), R8
 	MOVQ    add+0(FP), R9
 	CMPQ    176(R9), $+0
-	JNE     l179
+	JNE     l221
 	MOVQ    op+8(FP), R9
 	MOVQ    (R9), R9
 	MOVQ    op+8(FP), R10
@@ -3806,9 +4499,9 @@ l177:
 	MOVQ    $+0, R13
 	LEAQ    -63(R11), R14
 	CMPQ    R13, R14
-	JGE     l183
+	JGE     l225
 
-l182:
+l224:
 	PREFETCHT0   (R10)(R13*1)
 	VBROADCASTSD (R9)(R13*1), Z18
 	VBROADCASTSD (R8)(R13*1), Z19
@@ -3892,12 +4585,12 @@ l182:
 	VFMADD231PD  Z20, Z18, Z17
 	ADDQ         $+64, R13
 	CMPQ         R13, R14
-	JLT          l182
+	JLT          l224
 
-l183:
+l225:
 	SUBQ         R13, R11
 	CMPQ         R11, $+0
-	JLE          l181
+	JLE          l223
 	PREFETCHT0   (R10)(R13*1)
 	VBROADCASTSD (R9)(R13*1), Z18
 	VBROADCASTSD (R8)(R13*1), Z19
@@ -3910,7 +4603,7 @@ l183:
 	VMOVUPD      Z20, (DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z3
 	CMPQ         R11, $+8
-	JLE          l181
+	JLE          l223
 	VBROADCASTSD 8(R9)(R13*1), Z18
 	VBROADCASTSD 8(R8)(R13*1), Z19
 	VMOVUPD      64(SI)(R13*8), Z20
@@ -3922,7 +4615,7 @@ l183:
 	VMOVUPD      Z20, 64(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z5
 	CMPQ         R11, $+16
-	JLE          l181
+	JLE          l223
 	VBROADCASTSD 16(R9)(R13*1), Z18
 	VBROADCASTSD 16(R8)(R13*1), Z19
 	VMOVUPD      128(SI)(R13*8), Z20
@@ -3934,7 +4627,7 @@ l183:
 	VMOVUPD      Z20, 128(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z7
 	CMPQ         R11, $+24
-	JLE          l181
+	JLE          l223
 	VBROADCASTSD 24(R9)(R13*1), Z18
 	VBROADCASTSD 24(R8)(R13*1), Z19
 	VMOVUPD      192(SI)(R13*8), Z20
@@ -3946,7 +4639,7 @@ l183:
 	VMOVUPD      Z20, 192(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z9
 	CMPQ         R11, $+32
-	JLE          l181
+	JLE          l223
 	VBROADCASTSD 32(R9)(R13*1), Z18
 	VBROADCASTSD 32(R8)(R13*1), Z19
 	VMOVUPD      256(SI)(R13*8), Z20
@@ -3958,7 +4651,7 @@ l183:
 	VMOVUPD      Z20, 256(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z11
 	CMPQ         R11, $+40
-	JLE          l181
+	JLE          l223
 	VBROADCASTSD 40(R9)(R13*1), Z18
 	VBROADCASTSD 40(R8)(R13*1), Z19
 	VMOVUPD      320(SI)(R13*8), Z20
@@ -3970,7 +4663,7 @@ l183:
 	VMOVUPD      Z20, 320(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z13
 	CMPQ         R11, $+48
-	JLE          l181
+	JLE          l223
 	VBROADCASTSD 48(R9)(R13*1), Z18
 	VBROADCASTSD 48(R8)(R13*1), Z19
 	VMOVUPD      384(SI)(R13*8), Z20
@@ -3982,7 +4675,7 @@ l183:
 	VMOVUPD      Z0, 384(DI)(R13*8)
 	VFMADD231PD  Z0, Z18, Z15
 
-l181:
+l223:
 	VADDPD  Z10, Z2, Z0
 	VADDPD  Z11, Z3, Z1
 	VADDPD  Z12, Z4, Z2
@@ -3999,9 +4692,9 @@ l181:
 	VADDPD  Z3, Z1, Z1
 	VMOVUPD Z0, (R12)
 	VMOVUPD Z1, 64(R12)
-	JMP     l180
+	JMP     l222
 
-l179:
+l221:
 	MOVQ    op+8(FP), R9
 	MOVQ    (R9), R9
 	MOVQ    op+8(FP), R10
@@ -4047,9 +4740,9 @@ l179:
 	MOVQ    $+0, R13
 	LEAQ    -63(R11), R14
 	CMPQ    R13, R14
-	JGE     l186
+	JGE     l228
 
-l185:
+l227:
 	PREFETCHT0   (R10)(R13*1)
 	VBROADCASTSD (R9)(R13*1), Z20
 	VBROADCASTSD (R8)(R13*1), Z21
@@ -4149,12 +4842,12 @@ l185:
 	VFMADD231PD  Z22, Z20, Z19
 	ADDQ         $+64, R13
 	CMPQ         R13, R14
-	JLT          l185
+	JLT          l227
 
-l186:
+l228:
 	SUBQ         R13, R11
 	CMPQ         R11, $+0
-	JLE          l184
+	JLE          l226
 	PREFETCHT0   (R10)(R13*1)
 	VBROADCASTSD (R9)(R13*1), Z20
 	VBROADCASTSD (R8)(R13*1), Z21
@@ -4169,7 +4862,7 @@ l186:
 	VMOVUPD      Z22, (DI)(R13*8)
 	VFMADD231PD  Z22, Z20, Z5
 	CMPQ         R11, $+8
-	JLE          l184
+	JLE          l226
 	VBROADCASTSD 8(R9)(R13*1), Z20
 	VBROADCASTSD 8(R8)(R13*1), Z21
 	VMOVUPD      64(SI)(R13*8), Z22
@@ -4183,7 +4876,7 @@ l186:
 	VMOVUPD      Z22, 64(DI)(R13*8)
 	VFMADD231PD  Z22, Z20, Z7
 	CMPQ         R11, $+16
-	JLE          l184
+	JLE          l226
 	VBROADCASTSD 16(R9)(R13*1), Z20
 	VBROADCASTSD 16(R8)(R13*1), Z21
 	VMOVUPD      128(SI)(R13*8), Z22
@@ -4197,7 +4890,7 @@ l186:
 	VMOVUPD      Z22, 128(DI)(R13*8)
 	VFMADD231PD  Z22, Z20, Z9
 	CMPQ         R11, $+24
-	JLE          l184
+	JLE          l226
 	VBROADCASTSD 24(R9)(R13*1), Z20
 	VBROADCASTSD 24(R8)(R13*1), Z21
 	VMOVUPD      192(SI)(R13*8), Z22
@@ -4211,7 +4904,7 @@ l186:
 	VMOVUPD      Z22, 192(DI)(R13*8)
 	VFMADD231PD  Z22, Z20, Z11
 	CMPQ         R11, $+32
-	JLE          l184
+	JLE          l226
 	VBROADCASTSD 32(R9)(R13*1), Z20
 	VBROADCASTSD 32(R8)(R13*1), Z21
 	VMOVUPD      256(SI)(R13*8), Z22
@@ -4225,7 +4918,7 @@ l186:
 	VMOVUPD      Z22, 256(DI)(R13*8)
 	VFMADD231PD  Z22, Z20, Z13
 	CMPQ         R11, $+40
-	JLE          l184
+	JLE          l226
 	VBROADCASTSD 40(R9)(R13*1), Z20
 	VBROADCASTSD 40(R8)(R13*1), Z21
 	VMOVUPD      320(SI)(R13*8), Z22
@@ -4239,7 +4932,7 @@ l186:
 	VMOVUPD      Z22, 320(DI)(R13*8)
 	VFMADD231PD  Z22, Z20, Z15
 	CMPQ         R11, $+48
-	JLE          l184
+	JLE          l226
 	VBROADCASTSD 48(R9)(R13*1), Z20
 	VBROADCASTSD 48(R8)(R13*1), Z21
 	VMOVUPD      384(SI)(R13*8), Z22
@@ -4253,7 +4946,7 @@ l186:
 	VMOVUPD      Z0, 384(DI)(R13*8)
 	VFMADD231PD  Z0, Z20, Z17
 
-l184:
+l226:
 	VADDPD  Z12, Z4, Z0
 	VADDPD  Z13, Z5, Z1
 	VADDPD  Z14, Z6, Z2
@@ -4271,29 +4964,29 @@ l184:
 	VMOVUPD Z0, (R12)
 	VMOVUPD Z1, 64(R12)
 
-l180:
+l222:
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l177
+	JLT  l219
 
-l178:
+l220:
 	DECQ   16(SP)
-	JNE    l187
+	JNE    l229
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l187:
+l229:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l175
+	JLT  l217
 
-l176:
-	JMP l174
+l218:
+	JMP l216
 
-l173:
+l215:
 	MOVQ   op+8(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, 24(SP)
@@ -4308,14 +5001,14 @@ l173:
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l189
+	JGE    l231
 
-l188:
+l230:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l191
+	JGE  l233
 
-l190:
+l232:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    add+0(FP), DI
 	MOVQ    (DI), DI
@@ -4325,7 +5018,7 @@ l190:
 	LEAQ    (DI)(R8*8), DI
 	MOVQ    add+0(FP), R8
 	CMPQ    176(R8), $+0
-	JNE     l192
+	JNE     l234
 	MOVQ    op+8(FP), R8
 	MOVQ    (R8), R8
 	MOVQ    op+8(FP), R9
@@ -4358,9 +5051,9 @@ l190:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l196
+	JGE     l238
 
-l195:
+l237:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z9
 	VBROADCASTSD (DI)(R12*1), Z10
@@ -4412,12 +5105,12 @@ l195:
 	VFMADD231PD  Z11, Z9, Z8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l195
+	JLT          l237
 
-l196:
+l238:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l194
+	JLE          l236
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z9
 	VBROADCASTSD (DI)(R12*1), Z10
@@ -4426,7 +5119,7 @@ l196:
 	VMOVUPD      Z11, (SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z1
 	CMPQ         R10, $+8
-	JLE          l194
+	JLE          l236
 	VBROADCASTSD 8(R8)(R12*1), Z9
 	VBROADCASTSD 8(DI)(R12*1), Z10
 	VMOVUPD      64(SI)(R12*8), Z11
@@ -4434,7 +5127,7 @@ l196:
 	VMOVUPD      Z11, 64(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z2
 	CMPQ         R10, $+16
-	JLE          l194
+	JLE          l236
 	VBROADCASTSD 16(R8)(R12*1), Z9
 	VBROADCASTSD 16(DI)(R12*1), Z10
 	VMOVUPD      128(SI)(R12*8), Z11
@@ -4442,7 +5135,7 @@ l196:
 	VMOVUPD      Z11, 128(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z3
 	CMPQ         R10, $+24
-	JLE          l194
+	JLE          l236
 	VBROADCASTSD 24(R8)(R12*1), Z9
 	VBROADCASTSD 24(DI)(R12*1), Z10
 	VMOVUPD      192(SI)(R12*8), Z11
@@ -4450,7 +5143,7 @@ l196:
 	VMOVUPD      Z11, 192(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z4
 	CMPQ         R10, $+32
-	JLE          l194
+	JLE          l236
 	VBROADCASTSD 32(R8)(R12*1), Z9
 	VBROADCASTSD 32(DI)(R12*1), Z10
 	VMOVUPD      256(SI)(R12*8), Z11
@@ -4458,7 +5151,7 @@ l196:
 	VMOVUPD      Z11, 256(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z5
 	CMPQ         R10, $+40
-	JLE          l194
+	JLE          l236
 	VBROADCASTSD 40(R8)(R12*1), Z9
 	VBROADCASTSD 40(DI)(R12*1), Z10
 	VMOVUPD      320(SI)(R12*8), Z11
@@ -4466,7 +5159,7 @@ l196:
 	VMOVUPD      Z11, 320(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z6
 	CMPQ         R10, $+48
-	JLE          l194
+	JLE          l236
 	VBROADCASTSD 48(R8)(R12*1), Z9
 	VBROADCASTSD 48(DI)(R12*1), Z10
 	VMOVUPD      384(SI)(R12*8), Z11
@@ -4474,7 +5167,7 @@ l196:
 	VMOVUPD      Z11, 384(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z7
 
-l194:
+l236:
 	VADDPD  Z5, Z1, Z0
 	VADDPD  Z6, Z2, Z1
 	VADDPD  Z7, Z3, Z2
@@ -4483,9 +5176,9 @@ l194:
 	VADDPD  Z3, Z1, Z1
 	VADDPD  Z1, Z0, Z0
 	VMOVUPD Z0, (R11)
-	JMP     l193
+	JMP     l235
 
-l192:
+l234:
 	MOVQ    op+8(FP), R8
 	MOVQ    (R8), R8
 	MOVQ    op+8(FP), R9
@@ -4521,9 +5214,9 @@ l192:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l199
+	JGE     l241
 
-l198:
+l240:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z10
 	VBROADCASTSD (DI)(R12*1), Z11
@@ -4583,12 +5276,12 @@ l198:
 	VFMADD231PD  Z12, Z10, Z9
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l198
+	JLT          l240
 
-l199:
+l241:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l197
+	JLE          l239
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z10
 	VBROADCASTSD (DI)(R12*1), Z11
@@ -4598,7 +5291,7 @@ l199:
 	VMOVUPD      Z12, (SI)(R12*8)
 	VFMADD231PD  Z12, Z10, Z2
 	CMPQ         R10, $+8
-	JLE          l197
+	JLE          l239
 	VBROADCASTSD 8(R8)(R12*1), Z10
 	VBROADCASTSD 8(DI)(R12*1), Z11
 	VMOVUPD      64(SI)(R12*8), Z12
@@ -4607,7 +5300,7 @@ l199:
 	VMOVUPD      Z12, 64(SI)(R12*8)
 	VFMADD231PD  Z12, Z10, Z3
 	CMPQ         R10, $+16
-	JLE          l197
+	JLE          l239
 	VBROADCASTSD 16(R8)(R12*1), Z10
 	VBROADCASTSD 16(DI)(R12*1), Z11
 	VMOVUPD      128(SI)(R12*8), Z12
@@ -4616,7 +5309,7 @@ l199:
 	VMOVUPD      Z12, 128(SI)(R12*8)
 	VFMADD231PD  Z12, Z10, Z4
 	CMPQ         R10, $+24
-	JLE          l197
+	JLE          l239
 	VBROADCASTSD 24(R8)(R12*1), Z10
 	VBROADCASTSD 24(DI)(R12*1), Z11
 	VMOVUPD      192(SI)(R12*8), Z12
@@ -4625,7 +5318,7 @@ l199:
 	VMOVUPD      Z12, 192(SI)(R12*8)
 	VFMADD231PD  Z12, Z10, Z5
 	CMPQ         R10, $+32
-	JLE          l197
+	JLE          l239
 	VBROADCASTSD 32(R8)(R12*1), Z10
 	VBROADCASTSD 32(DI)(R12*1), Z11
 	VMOVUPD      256(SI)(R12*8), Z12
@@ -4634,7 +5327,7 @@ l199:
 	VMOVUPD      Z12, 256(SI)(R12*8)
 	VFMADD231PD  Z12, Z10, Z6
 	CMPQ         R10, $+40
-	JLE          l197
+	JLE          l239
 	VBROADCASTSD 40(R8)(R12*1), Z10
 	VBROADCASTSD 40(DI)(R12*1), Z11
 	VMOVUPD      320(SI)(R12*8), Z12
@@ -4643,7 +5336,7 @@ l199:
 	VMOVUPD      Z12, 320(SI)(R12*8)
 	VFMADD231PD  Z12, Z10, Z7
 	CMPQ         R10, $+48
-	JLE          l197
+	JLE          l239
 	VBROADCASTSD 48(R8)(R12*1), Z10
 	VBROADCASTSD 48(DI)(R12*1), Z11
 	VMOVUPD      384(SI)(R12*8), Z12
@@ -4652,7 +5345,7 @@ l199:
 	VMOVUPD      Z1, 384(SI)(R12*8)
 	VFMADD231PD  Z1, Z10, Z8
 
-l197:
+l239:
 	VADDPD  Z6, Z2, Z0
 	VADDPD  Z7, Z3, Z1
 	VADDPD  Z8, Z4, Z2
@@ -4662,27 +5355,27 @@ l197:
 	VADDPD  Z1, Z0, Z0
 	VMOVUPD Z0, (R11)
 
-l193:
+l235:
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l190
+	JLT  l232
 
-l191:
+l233:
 	DECQ   40(SP)
-	JNE    l200
+	JNE    l242
 	ADDQ   32(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 40(SP)
 
-l200:
+l242:
 	ADDQ $+24, DX
 	CMPQ DX, 24(SP)
-	JLT  l188
+	JLT  l230
 
-l189:
-l174:
+l231:
+l216:
 	VZEROUPPER
 	RET
 
@@ -4691,7 +5384,7 @@ l174:
 TEXT ·avx512SparseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 128(AX)
-	JNE    l201
+	JNE    l243
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, (SP)
@@ -4706,14 +5399,14 @@ TEXT ·avx512SparseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l204
+	JGE    l246
 
-l203:
+l245:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l206
+	JGE  l248
 
-l205:
+l247:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -4740,9 +5433,9 @@ l205:
 	MOVQ       24(R11), R11
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l208
+	JGE        l250
 
-l207:
+l249:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -4775,15 +5468,15 @@ l207:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l207
+	JLT          l249
 
-l208:
+l250:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l210
+	JGE  l252
 
-l209:
+l251:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -4801,15 +5494,15 @@ l209:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l209
+	JLT          l251
 
-l210:
+l252:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l212
+	JGE  l254
 
-l211:
+l253:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Z2
@@ -4819,9 +5512,9 @@ l211:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l211
+	JLT          l253
 
-l212:
+l254:
 	ADDQ    $+0, R8
 	MOVQ    op+0(FP), SI
 	MOVQ    144(SI), SI
@@ -4830,25 +5523,25 @@ l212:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l205
+	JLT     l247
 
-l206:
+l248:
 	DECQ   16(SP)
-	JNE    l213
+	JNE    l255
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l213:
+l255:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l203
+	JLT  l245
 
-l204:
-	JMP l202
+l246:
+	JMP l244
 
-l201:
+l243:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, 24(SP)
@@ -4863,14 +5556,14 @@ l201:
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l215
+	JGE    l257
 
-l214:
+l256:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l217
+	JGE  l259
 
-l216:
+l258:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       80(DI), DI
@@ -4895,9 +5588,9 @@ l216:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l219
+	JGE        l261
 
-l218:
+l260:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -4922,15 +5615,15 @@ l218:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l218
+	JLT          l260
 
-l219:
+l261:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l221
+	JGE  l263
 
-l220:
+l262:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -4944,15 +5637,15 @@ l220:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l220
+	JLT          l262
 
-l221:
+l263:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l223
+	JGE  l265
 
-l222:
+l264:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Z1
@@ -4960,9 +5653,9 @@ l222:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l222
+	JLT          l264
 
-l223:
+l265:
 	ADDQ    $+0, DI
 	MOVQ    op+0(FP), SI
 	MOVQ    144(SI), SI
@@ -4970,23 +5663,23 @@ l223:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l216
+	JLT     l258
 
-l217:
+l259:
 	DECQ   40(SP)
-	JNE    l224
+	JNE    l266
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 40(SP)
 
-l224:
+l266:
 	ADDQ $+24, DX
 	CMPQ DX, 24(SP)
-	JLT  l214
+	JLT  l256
 
-l215:
-l202:
+l257:
+l244:
 	VZEROUPPER
 	RET
 
@@ -4995,7 +5688,7 @@ l202:
 TEXT ·avx512SparseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 128(AX)
-	JNE    l225
+	JNE    l267
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, (SP)
@@ -5010,14 +5703,14 @@ TEXT ·avx512SparseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l228
+	JGE    l270
 
-l227:
+l269:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l230
+	JGE  l272
 
-l229:
+l271:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -5034,9 +5727,9 @@ l229:
 	MOVQ    24(R11), R11
 	SUBQ    $+3, R8
 	CMPQ    R9, R8
-	JGE     l232
+	JGE     l274
 
-l231:
+l273:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -5077,15 +5770,15 @@ l231:
 	VMOVUPD      Z3, (DI)(R13*8)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l231
+	JLT          l273
 
-l232:
+l274:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l234
+	JGE  l276
 
-l233:
+l275:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -5107,15 +5800,15 @@ l233:
 	VMOVUPD      Z3, (DI)(R12*8)
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l233
+	JLT          l275
 
-l234:
+l276:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l236
+	JGE  l278
 
-l235:
+l277:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Z2
@@ -5127,32 +5820,32 @@ l235:
 	VMOVUPD      Z3, (DI)(R12*8)
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l235
+	JLT          l277
 
-l236:
+l278:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l229
+	JLT  l271
 
-l230:
+l272:
 	DECQ   16(SP)
-	JNE    l237
+	JNE    l279
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l237:
+l279:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l227
+	JLT  l269
 
-l228:
-	JMP l226
+l270:
+	JMP l268
 
-l225:
+l267:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, 24(SP)
@@ -5167,14 +5860,14 @@ l225:
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l239
+	JGE    l281
 
-l238:
+l280:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l241
+	JGE  l283
 
-l240:
+l282:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    144(DI), DI
@@ -5189,9 +5882,9 @@ l240:
 	MOVQ    24(R10), R10
 	SUBQ    $+3, DI
 	CMPQ    R8, DI
-	JGE     l243
+	JGE     l285
 
-l242:
+l284:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -5220,15 +5913,15 @@ l242:
 	VMOVUPD      Z2, (SI)(R12*8)
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l242
+	JLT          l284
 
-l243:
+l285:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l245
+	JGE  l287
 
-l244:
+l286:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -5244,15 +5937,15 @@ l244:
 	VMOVUPD      Z2, (SI)(R11*8)
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l244
+	JLT          l286
 
-l245:
+l287:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l247
+	JGE  l289
 
-l246:
+l288:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Z1
@@ -5261,30 +5954,30 @@ l246:
 	VMOVUPD      Z2, (SI)(R11*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l246
+	JLT          l288
 
-l247:
+l289:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l240
+	JLT  l282
 
-l241:
+l283:
 	DECQ   40(SP)
-	JNE    l248
+	JNE    l290
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 40(SP)
 
-l248:
+l290:
 	ADDQ $+24, DX
 	CMPQ DX, 24(SP)
-	JLT  l238
+	JLT  l280
 
-l239:
-l226:
+l281:
+l268:
 	VZEROUPPER
 	RET
 
@@ -5292,7 +5985,7 @@ l226:
 // Requires: AVX, AVX512F
 TEXT ·avx512CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l249
+	JGT    l291
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -5301,9 +5994,9 @@ TEXT ·avx512CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l252
+	JGE    l294
 
-l251:
+l293:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -5314,28 +6007,28 @@ l251:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l254
+	JGE          l296
 
-l253:
+l295:
 	VMOVUPD (DI)(R9*1), Z1
 	VMULPD  Z1, Z0, Z1
 	VMOVUPD Z1, (R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l253
+	JLT     l295
 
-l254:
+l296:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l251
+	JLT  l293
 
-l252:
-	JMP l250
+l294:
+	JMP l292
 
-l249:
+l291:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l255
+	JGT    l297
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -5344,9 +6037,9 @@ l249:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l258
+	JGE    l300
 
-l257:
+l299:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -5363,9 +6056,9 @@ l257:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l260
+	JGE          l302
 
-l259:
+l301:
 	VMOVUPD     (DI)(R10*1), Z2
 	VMULPD      Z2, Z0, Z2
 	VMOVUPD     (R8)(R10*1), Z3
@@ -5373,20 +6066,20 @@ l259:
 	VMOVUPD     Z2, (R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l259
+	JLT         l301
 
-l260:
+l302:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l257
+	JLT  l299
 
-l258:
-	JMP l256
+l300:
+	JMP l298
 
-l255:
+l297:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l261
+	JGT    l303
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -5395,9 +6088,9 @@ l255:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l264
+	JGE    l306
 
-l263:
+l305:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -5420,9 +6113,9 @@ l263:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l266
+	JGE          l308
 
-l265:
+l307:
 	VMOVUPD     (DI)(R11*1), Z3
 	VMULPD      Z3, Z0, Z3
 	VMOVUPD     (R8)(R11*1), Z4
@@ -5432,18 +6125,18 @@ l265:
 	VMOVUPD     Z3, (R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l265
+	JLT         l307
 
-l266:
+l308:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l263
+	JLT  l305
 
-l264:
-	JMP l262
+l306:
+	JMP l304
 
-l261:
+l303:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -5452,9 +6145,9 @@ l261:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l268
+	JGE    l310
 
-l267:
+l309:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -5483,9 +6176,9 @@ l267:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l270
+	JGE          l312
 
-l269:
+l311:
 	VMOVUPD     (DI)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
 	VMOVUPD     (R8)(R12*1), Z5
@@ -5497,18 +6190,18 @@ l269:
 	VMOVUPD     Z4, (R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l269
+	JLT         l311
 
-l270:
+l312:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l267
+	JLT  l309
 
-l268:
-l262:
-l256:
-l250:
+l310:
+l304:
+l298:
+l292:
 	VZEROUPPER
 	RET
 
@@ -5523,9 +6216,9 @@ TEXT ·avx512DotAlongCoordinates(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l272
+	JGE    l314
 
-l271:
+l313:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -5533,17 +6226,17 @@ l271:
 	VXORPD Z0, Z0, Z0
 	MOVQ   $+0, R9
 	CMPQ   R9, CX
-	JGE    l274
+	JGE    l316
 
-l273:
+l315:
 	VMOVUPD     (DI)(R9*1), Z1
 	VMOVUPD     (R8)(R9*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, R9
 	CMPQ        R9, CX
-	JLT         l273
+	JLT         l315
 
-l274:
+l316:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -5554,9 +6247,340 @@ l274:
 	ADDQ          $+8, BX
 	ADDQ          $+24, SI
 	CMPQ          SI, DX
-	JLT           l271
+	JLT           l313
 
-l272:
+l314:
+	VZEROUPPER
+	RET
+
+// func avx512SlopeAlongCoordinates(op *SlopeOp)
+// Requires: AVX, AVX512F
+TEXT ·avx512SlopeAlongCoordinates(SB), NOSPLIT, $32-8
+	MOVQ   $+0, AX
+	MOVQ   $+0, CX
+	MOVQ   op+0(FP), DX
+	CMPB   288(DX), $0x00
+	JNE    l317
+	MOVQ   op+0(FP), DX
+	CMPQ   184(DX), $+0
+	JEQ    l319
+	MOVQ   op+0(FP), DX
+	IMUL3Q $+24, 104(DX), DX
+	SUBQ   $+0, DX
+	MOVQ   DX, (SP)
+	MOVQ   op+0(FP), DX
+	MOVQ   (DX), DX
+	MOVQ   op+0(FP), BX
+	MOVQ   24(BX), BX
+	MOVQ   op+0(FP), SI
+	MOVQ   48(SI), SI
+	MOVQ   op+0(FP), DI
+	MOVQ   72(DI), DI
+	MOVQ   op+0(FP), R8
+	MOVQ   8(R8), R8
+	SHLQ   $0x03, R8
+	CMPQ   AX, (SP)
+	JGE    l322
+
+l321:
+	MOVQ         op+0(FP), R9
+	MOVQ         96(R9), R9
+	MOVQ         (R9)(AX*1), R9
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 168(R10), Z0
+	MOVQ         144(R10), R10
+	VBROADCASTSD (R10)(CX*1), Z1
+	VMULPD       Z1, Z0, Z0
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 280(R10), Z1
+	MOVQ         256(R10), R10
+	VBROADCASTSD (R10)(CX*1), Z2
+	VMULPD       Z2, Z1, Z1
+	MOVQ         op+0(FP), R10
+	MOVQ         120(R10), R10
+	MOVQ         (R10)(AX*1), R10
+	MOVQ         op+0(FP), R11
+	MOVQ         176(R11), R11
+	MOVQ         (R11)(AX*1), R11
+	MOVQ         op+0(FP), R12
+	VBROADCASTSD 224(R12), Z2
+	MOVQ         200(R12), R12
+	VBROADCASTSD (R12)(CX*1), Z3
+	VMULPD       Z3, Z2, Z2
+	MOVQ         $+0, R12
+	CMPQ         R12, R8
+	JGE          l324
+
+l323:
+	VMOVUPD     (DX)(R12*1), Z3
+	VMOVUPD     (BX)(R12*1), Z4
+	VMOVUPD     (SI)(R12*1), Z5
+	VMOVUPD     (DI)(R12*1), Z6
+	VMOVUPD     (R10)(R12*1), Z7
+	VSUBPD      Z3, Z7, Z3
+	VXORPD      Z7, Z7, Z7
+	VCMPPD      $0x11, Z7, Z3, K1
+	VMOVAPD     Z5, Z5
+	VMOVAPD     Z4, K1, Z5
+	VMULPD      Z3, Z5, Z3
+	VFMADD231PD Z6, Z1, Z3
+	VMOVUPD     (R11)(R12*1), Z4
+	VMULPD      Z4, Z2, Z4
+	VFMADD213PD Z4, Z0, Z3
+	VMOVUPD     Z3, (R9)(R12*1)
+	ADDQ        $+64, R12
+	CMPQ        R12, R8
+	JLT         l323
+
+l324:
+	ADDQ $+8, CX
+	ADDQ $+24, AX
+	CMPQ AX, (SP)
+	JLT  l321
+
+l322:
+	JMP l320
+
+l319:
+	MOVQ   op+0(FP), DX
+	IMUL3Q $+24, 104(DX), DX
+	SUBQ   $+0, DX
+	MOVQ   DX, 8(SP)
+	MOVQ   op+0(FP), DX
+	MOVQ   (DX), DX
+	MOVQ   op+0(FP), BX
+	MOVQ   24(BX), BX
+	MOVQ   op+0(FP), SI
+	MOVQ   48(SI), SI
+	MOVQ   op+0(FP), DI
+	MOVQ   72(DI), DI
+	MOVQ   op+0(FP), R8
+	MOVQ   8(R8), R8
+	SHLQ   $0x03, R8
+	CMPQ   AX, 8(SP)
+	JGE    l326
+
+l325:
+	MOVQ         op+0(FP), R9
+	MOVQ         96(R9), R9
+	MOVQ         (R9)(AX*1), R9
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 168(R10), Z0
+	MOVQ         144(R10), R10
+	VBROADCASTSD (R10)(CX*1), Z1
+	VMULPD       Z1, Z0, Z0
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 280(R10), Z1
+	MOVQ         256(R10), R10
+	VBROADCASTSD (R10)(CX*1), Z2
+	VMULPD       Z2, Z1, Z1
+	MOVQ         op+0(FP), R10
+	MOVQ         120(R10), R10
+	MOVQ         (R10)(AX*1), R10
+	MOVQ         $+0, R11
+	CMPQ         R11, R8
+	JGE          l328
+
+l327:
+	VMOVUPD     (DX)(R11*1), Z2
+	VMOVUPD     (BX)(R11*1), Z3
+	VMOVUPD     (SI)(R11*1), Z4
+	VMOVUPD     (DI)(R11*1), Z5
+	VMOVUPD     (R10)(R11*1), Z6
+	VSUBPD      Z2, Z6, Z2
+	VXORPD      Z6, Z6, Z6
+	VCMPPD      $0x11, Z6, Z2, K1
+	VMOVAPD     Z4, Z4
+	VMOVAPD     Z3, K1, Z4
+	VMULPD      Z2, Z4, Z2
+	VFMADD231PD Z5, Z1, Z2
+	VMULPD      Z2, Z0, Z2
+	VMOVUPD     Z2, (R9)(R11*1)
+	ADDQ        $+64, R11
+	CMPQ        R11, R8
+	JLT         l327
+
+l328:
+	ADDQ $+8, CX
+	ADDQ $+24, AX
+	CMPQ AX, 8(SP)
+	JLT  l325
+
+l326:
+l320:
+	JMP l318
+
+l317:
+	MOVQ   op+0(FP), DX
+	IMUL3Q $+24, 104(DX), DX
+	SUBQ   $+72, DX
+	MOVQ   DX, 16(SP)
+	MOVQ   op+0(FP), DX
+	MOVQ   (DX), DX
+	MOVQ   op+0(FP), BX
+	MOVQ   24(BX), BX
+	MOVQ   op+0(FP), SI
+	MOVQ   48(SI), SI
+	MOVQ   op+0(FP), DI
+	MOVQ   72(DI), DI
+	MOVQ   op+0(FP), R8
+	MOVQ   8(R8), R8
+	SHLQ   $0x03, R8
+	CMPQ   AX, 16(SP)
+	JGE    l330
+
+l329:
+	MOVQ         op+0(FP), R9
+	MOVQ         96(R9), R9
+	MOVQ         (R9)(AX*1), R10
+	MOVQ         24(R9)(AX*1), R11
+	MOVQ         48(R9)(AX*1), R12
+	MOVQ         72(R9)(AX*1), R9
+	MOVQ         op+0(FP), R13
+	VBROADCASTSD 168(R13), Z0
+	MOVQ         144(R13), R13
+	VBROADCASTSD (R13)(CX*1), Z1
+	VMULPD       Z1, Z0, Z1
+	VBROADCASTSD 8(R13)(CX*1), Z2
+	VMULPD       Z2, Z0, Z2
+	VBROADCASTSD 16(R13)(CX*1), Z3
+	VMULPD       Z3, Z0, Z3
+	VBROADCASTSD 24(R13)(CX*1), Z4
+	VMULPD       Z4, Z0, Z0
+	MOVQ         op+0(FP), R13
+	VBROADCASTSD 280(R13), Z4
+	MOVQ         256(R13), R13
+	VBROADCASTSD (R13)(CX*1), Z5
+	VMULPD       Z5, Z4, Z5
+	VBROADCASTSD 8(R13)(CX*1), Z6
+	VMULPD       Z6, Z4, Z6
+	VBROADCASTSD 16(R13)(CX*1), Z7
+	VMULPD       Z7, Z4, Z7
+	VBROADCASTSD 24(R13)(CX*1), Z8
+	VMULPD       Z8, Z4, Z4
+	MOVQ         $+0, R13
+	CMPQ         R13, R8
+	JGE          l332
+
+l331:
+	VMOVUPD     (DX)(R13*1), Z8
+	VMOVUPD     (BX)(R13*1), Z9
+	VMOVUPD     (SI)(R13*1), Z10
+	VMOVUPD     (DI)(R13*1), Z11
+	VMOVUPD     (R10)(R13*1), Z12
+	VSUBPD      Z8, Z12, Z13
+	VXORPD      Z14, Z14, Z14
+	VCMPPD      $0x11, Z14, Z13, K1
+	VMOVAPD     Z10, Z14
+	VMOVAPD     Z9, K1, Z14
+	VMULPD      Z13, Z14, Z13
+	VFMADD231PD Z11, Z5, Z13
+	VFMADD213PD Z12, Z1, Z13
+	VMOVUPD     Z13, (R10)(R13*1)
+	VMOVUPD     (R11)(R13*1), Z12
+	VSUBPD      Z8, Z12, Z13
+	VXORPD      Z14, Z14, Z14
+	VCMPPD      $0x11, Z14, Z13, K1
+	VMOVAPD     Z10, Z14
+	VMOVAPD     Z9, K1, Z14
+	VMULPD      Z13, Z14, Z13
+	VFMADD231PD Z11, Z6, Z13
+	VFMADD213PD Z12, Z2, Z13
+	VMOVUPD     Z13, (R11)(R13*1)
+	VMOVUPD     (R12)(R13*1), Z12
+	VSUBPD      Z8, Z12, Z13
+	VXORPD      Z14, Z14, Z14
+	VCMPPD      $0x11, Z14, Z13, K1
+	VMOVAPD     Z10, Z14
+	VMOVAPD     Z9, K1, Z14
+	VMULPD      Z13, Z14, Z13
+	VFMADD231PD Z11, Z7, Z13
+	VFMADD213PD Z12, Z3, Z13
+	VMOVUPD     Z13, (R12)(R13*1)
+	VMOVUPD     (R9)(R13*1), Z12
+	VSUBPD      Z8, Z12, Z8
+	VXORPD      Z13, Z13, Z13
+	VCMPPD      $0x11, Z13, Z8, K1
+	VMOVAPD     Z10, Z10
+	VMOVAPD     Z9, K1, Z10
+	VMULPD      Z8, Z10, Z8
+	VFMADD231PD Z11, Z4, Z8
+	VFMADD213PD Z12, Z0, Z8
+	VMOVUPD     Z8, (R9)(R13*1)
+	ADDQ        $+64, R13
+	CMPQ        R13, R8
+	JLT         l331
+
+l332:
+	ADDQ $+32, CX
+	ADDQ $+96, AX
+	CMPQ AX, 16(SP)
+	JLT  l329
+
+l330:
+	MOVQ   op+0(FP), DX
+	IMUL3Q $+24, 104(DX), DX
+	SUBQ   $+0, DX
+	MOVQ   DX, 24(SP)
+	MOVQ   op+0(FP), DX
+	MOVQ   (DX), DX
+	MOVQ   op+0(FP), BX
+	MOVQ   24(BX), BX
+	MOVQ   op+0(FP), SI
+	MOVQ   48(SI), SI
+	MOVQ   op+0(FP), DI
+	MOVQ   72(DI), DI
+	MOVQ   op+0(FP), R8
+	MOVQ   8(R8), R8
+	SHLQ   $0x03, R8
+	CMPQ   AX, 24(SP)
+	JGE    l334
+
+l333:
+	MOVQ         op+0(FP), R9
+	MOVQ         96(R9), R9
+	MOVQ         (R9)(AX*1), R9
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 168(R10), Z0
+	MOVQ         144(R10), R10
+	VBROADCASTSD (R10)(CX*1), Z1
+	VMULPD       Z1, Z0, Z0
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 280(R10), Z1
+	MOVQ         256(R10), R10
+	VBROADCASTSD (R10)(CX*1), Z2
+	VMULPD       Z2, Z1, Z1
+	MOVQ         $+0, R10
+	CMPQ         R10, R8
+	JGE          l336
+
+l335:
+	VMOVUPD     (DX)(R10*1), Z2
+	VMOVUPD     (BX)(R10*1), Z3
+	VMOVUPD     (SI)(R10*1), Z4
+	VMOVUPD     (DI)(R10*1), Z5
+	VMOVUPD     (R9)(R10*1), Z6
+	VSUBPD      Z2, Z6, Z2
+	VXORPD      Z7, Z7, Z7
+	VCMPPD      $0x11, Z7, Z2, K1
+	VMOVAPD     Z4, Z4
+	VMOVAPD     Z3, K1, Z4
+	VMULPD      Z2, Z4, Z2
+	VFMADD231PD Z5, Z1, Z2
+	VFMADD213PD Z6, Z0, Z2
+	VMOVUPD     Z2, (R9)(R10*1)
+	ADDQ        $+64, R10
+	CMPQ        R10, R8
+	JLT         l335
+
+l336:
+	ADDQ $+8, CX
+	ADDQ $+24, AX
+	CMPQ AX, 24(SP)
+	JLT  l333
+
+l334:
+l318:
 	VZEROUPPER
 	RET
 
@@ -5577,14 +6601,14 @@ TEXT ·avx512DenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l276
+	JGE    l338
 
-l275:
+l337:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l278
+	JGE  l340
 
-l277:
+l339:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -5607,18 +6631,18 @@ l277:
 	VXORPD Z0, Z0, Z0
 	MOVQ   $+0, R11
 	CMPQ   R11, R9
-	JGE    l280
+	JGE    l342
 
-l279:
+l341:
 	PREFETCHT0  (R8)(R11*1)
 	VMOVUPD     (DI)(R11*1), Z1
 	VMOVUPD     (SI)(R11*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, R11
 	CMPQ        R11, R9
-	JLT         l279
+	JLT         l341
 
-l280:
+l342:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -5629,22 +6653,22 @@ l280:
 	ADDQ          $+8, AX
 	ADDQ          $+24, BX
 	CMPQ          BX, 8(SP)
-	JLT           l277
+	JLT           l339
 
-l278:
+l340:
 	DECQ   16(SP)
-	JNE    l281
+	JNE    l343
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l281:
+l343:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l275
+	JLT  l337
 
-l276:
+l338:
 	VZEROUPPER
 	RET
 
@@ -5665,14 +6689,14 @@ TEXT ·avx512DenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l283
+	JGE    l345
 
-l282:
+l344:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l285
+	JGE  l347
 
-l284:
+l346:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         (DI), DI
@@ -5682,7 +6706,7 @@ l284:
 	LEAQ         (DI)(R8*8), DI
 	MOVQ         op+0(FP), R8
 	CMPQ         176(R8), $+0
-	JNE          l286
+	JNE          l348
 	MOVQ         op+0(FP), R8
 	MOVQ         144(R8), R8
 	VBROADCASTSD (R8)(AX*1), Z0
@@ -5691,21 +6715,21 @@ l284:
 	SHLQ         $0x03, R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          l289
+	JGE          l351
 
-l288:
+l350:
 	VMOVUPD     (DI)(R9*1), Z1
 	VMOVUPD     (SI)(R9*1), Z2
 	VFMADD231PD Z1, Z0, Z2
 	VMOVUPD     Z2, (SI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JLT         l288
+	JLT         l350
 
-l289:
-	JMP l287
+l351:
+	JMP l349
 
-l286:
+l348:
 	MOVQ         op+0(FP), R8
 	MOVQ         144(R8), R8
 	VBROADCASTSD (R8)(AX*1), Z0
@@ -5717,9 +6741,9 @@ l286:
 	SHLQ         $0x03, R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          l291
+	JGE          l353
 
-l290:
+l352:
 	VMOVUPD     (DI)(R9*1), Z2
 	VMOVUPD     (SI)(R9*1), Z3
 	VMULPD      Z1, Z3, Z3
@@ -5727,29 +6751,29 @@ l290:
 	VMOVUPD     Z3, (SI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JLT         l290
+	JLT         l352
 
-l291:
-l287:
+l353:
+l349:
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l284
+	JLT  l346
 
-l285:
+l347:
 	DECQ   16(SP)
-	JNE    l292
+	JNE    l354
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l292:
+l354:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l282
+	JLT  l344
 
-l283:
+l345:
 	VZEROUPPER
 	RET
 
@@ -5770,14 +6794,14 @@ TEXT ·avx512DenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l294
+	JGE    l356
 
-l293:
+l355:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l296
+	JGE  l358
 
-l295:
+l357:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         add+0(FP), DI
 	MOVQ         (DI), DI
@@ -5787,7 +6811,7 @@ l295:
 	LEAQ         (DI)(R8*8), DI
 	MOVQ         add+0(FP), R8
 	CMPQ         176(R8), $+0
-	JNE          l297
+	JNE          l359
 	MOVQ         op+8(FP), R8
 	MOVQ         (R8), R8
 	MOVQ         op+8(FP), R9
@@ -5812,9 +6836,9 @@ l295:
 	VBROADCASTSD (R12)(AX*1), Z1
 	MOVQ         $+0, R12
 	CMPQ         R12, R10
-	JGE          l300
+	JGE          l362
 
-l299:
+l361:
 	PREFETCHT0  (R9)(R12*1)
 	VMOVUPD     (R8)(R12*1), Z2
 	VMOVUPD     (DI)(R12*1), Z3
@@ -5824,9 +6848,9 @@ l299:
 	VFMADD231PD Z4, Z2, Z0
 	ADDQ        $+64, R12
 	CMPQ        R12, R10
-	JLT         l299
+	JLT         l361
 
-l300:
+l362:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -5834,9 +6858,9 @@ l300:
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X0, X1, X1
 	VMOVSD        X1, (R11)
-	JMP           l298
+	JMP           l360
 
-l297:
+l359:
 	MOVQ         op+8(FP), R8
 	MOVQ         (R8), R8
 	MOVQ         op+8(FP), R9
@@ -5864,9 +6888,9 @@ l297:
 	VBROADCASTSD (R12)(AX*1), Z2
 	MOVQ         $+0, R12
 	CMPQ         R12, R10
-	JGE          l302
+	JGE          l364
 
-l301:
+l363:
 	PREFETCHT0  (R9)(R12*1)
 	VMOVUPD     (R8)(R12*1), Z3
 	VMOVUPD     (DI)(R12*1), Z4
@@ -5877,9 +6901,9 @@ l301:
 	VFMADD231PD Z5, Z3, Z0
 	ADDQ        $+64, R12
 	CMPQ        R12, R10
-	JLT         l301
+	JLT         l363
 
-l302:
+l364:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -5888,26 +6912,26 @@ l302:
 	VADDSD        X0, X1, X1
 	VMOVSD        X1, (R11)
 
-l298:
+l360:
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l295
+	JLT  l357
 
-l296:
+l358:
 	DECQ   16(SP)
-	JNE    l303
+	JNE    l365
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l303:
+l365:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l293
+	JLT  l355
 
-l294:
+l356:
 	VZEROUPPER
 	RET
 
@@ -5928,14 +6952,14 @@ TEXT ·avx512SparseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l305
+	JGE    l367
 
-l304:
+l366:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l307
+	JGE  l369
 
-l306:
+l368:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       80(DI), DI
@@ -5960,9 +6984,9 @@ l306:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l309
+	JGE        l371
 
-l308:
+l370:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -5979,15 +7003,15 @@ l308:
 	VFMADD231SD (SI)(R12*8), X1, X0
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l308
+	JLT         l370
 
-l309:
+l371:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l311
+	JGE  l373
 
-l310:
+l372:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (R9)(R8*8), X1
@@ -5997,23 +7021,23 @@ l310:
 	VFMADD231SD (SI)(R11*8), X1, X0
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l310
+	JLT         l372
 
-l311:
+l373:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l313
+	JGE  l375
 
-l312:
+l374:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (R9)(R8*8), X1
 	VFMADD231SD (SI)(R11*8), X1, X0
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l312
+	JLT         l374
 
-l313:
+l375:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   144(SI), SI
@@ -6021,22 +7045,22 @@ l313:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 8(SP)
-	JLT    l306
+	JLT    l368
 
-l307:
+l369:
 	DECQ   16(SP)
-	JNE    l314
+	JNE    l376
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l314:
+l376:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l304
+	JLT  l366
 
-l305:
+l367:
 	VZEROUPPER
 	RET
 
@@ -6057,14 +7081,14 @@ TEXT ·avx512SparseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l316
+	JGE    l378
 
-l315:
+l377:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l318
+	JGE  l380
 
-l317:
+l379:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         144(DI), DI
@@ -6079,9 +7103,9 @@ l317:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l320
+	JGE          l382
 
-l319:
+l381:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -6102,15 +7126,15 @@ l319:
 	VMOVSD      X1, (SI)(R12*8)
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l319
+	JLT         l381
 
-l320:
+l382:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l322
+	JGE  l384
 
-l321:
+l383:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -6122,44 +7146,44 @@ l321:
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l321
+	JLT         l383
 
-l322:
+l384:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l324
+	JGE  l386
 
-l323:
+l385:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X0, X1
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l323
+	JLT         l385
 
-l324:
+l386:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l317
+	JLT  l379
 
-l318:
+l380:
 	DECQ   16(SP)
-	JNE    l325
+	JNE    l387
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l325:
+l387:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l315
+	JLT  l377
 
-l316:
+l378:
 	VZEROUPPER
 	RET
 
@@ -6173,9 +7197,9 @@ TEXT ·avx2Sqrt(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l327
+	JGE  l389
 
-l326:
+l388:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD 64(BX)(DX*1), Y2
@@ -6190,14 +7214,14 @@ l326:
 	VMOVUPD Y3, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, SI
-	JLT     l326
+	JLT     l388
 
-l327:
+l389:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l329
+	JGE  l391
 
-l328:
+l390:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VSQRTPD Y0, Y0
@@ -6206,9 +7230,9 @@ l328:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l328
+	JLT     l390
 
-l329:
+l391:
 	VZEROUPPER
 	RET
 
@@ -6222,9 +7246,9 @@ TEXT ·avx2Abs(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l331
+	JGE  l393
 
-l330:
+l392:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      64(BX)(DX*1), Y2
@@ -6240,14 +7264,14 @@ l330:
 	VMOVUPD      Y3, 96(AX)(DX*1)
 	ADDQ         $+128, DX
 	CMPQ         DX, SI
-	JLT          l330
+	JLT          l392
 
-l331:
+l393:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l333
+	JGE  l395
 
-l332:
+l394:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y2
@@ -6257,9 +7281,9 @@ l332:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l332
+	JLT          l394
 
-l333:
+l395:
 	VZEROUPPER
 	RET
 
@@ -6273,9 +7297,9 @@ TEXT ·avx2Floor(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l335
+	JGE  l397
 
-l334:
+l396:
 	VMOVUPD  (BX)(DX*1), Y0
 	VMOVUPD  32(BX)(DX*1), Y1
 	VMOVUPD  64(BX)(DX*1), Y2
@@ -6290,14 +7314,14 @@ l334:
 	VMOVUPD  Y3, 96(AX)(DX*1)
 	ADDQ     $+128, DX
 	CMPQ     DX, SI
-	JLT      l334
+	JLT      l396
 
-l335:
+l397:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l337
+	JGE  l399
 
-l336:
+l398:
 	VMOVUPD  (BX)(DX*1), Y0
 	VMOVUPD  32(BX)(DX*1), Y1
 	VROUNDPD $0x09, Y0, Y0
@@ -6306,9 +7330,9 @@ l336:
 	VMOVUPD  Y1, 32(AX)(DX*1)
 	ADDQ     $+64, DX
 	CMPQ     DX, CX
-	JLT      l336
+	JLT      l398
 
-l337:
+l399:
 	VZEROUPPER
 	RET
 
@@ -6322,9 +7346,9 @@ TEXT ·avx2Sign(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l339
+	JGE  l401
 
-l338:
+l400:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VXORPD       Y2, Y2, Y2
@@ -6344,9 +7368,9 @@ l338:
 	VMOVUPD      Y5, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l338
+	JLT          l400
 
-l339:
+l401:
 	VZEROUPPER
 	RET
 
@@ -6360,9 +7384,9 @@ TEXT ·avx2Exp(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l341
+	JGE  l403
 
-l340:
+l402:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD cc087500000000000<>+0(SB), Y2
@@ -6443,9 +7467,9 @@ l340:
 	VMOVUPD      Y0, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l340
+	JLT          l402
 
-l341:
+l403:
 	VZEROUPPER
 	RET
 
@@ -6459,9 +7483,9 @@ TEXT ·avx2Log(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l343
+	JGE  l405
 
-l342:
+l404:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c0010000000000000<>+0(SB), Y2
@@ -6567,9 +7591,9 @@ l342:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l342
+	JLT          l404
 
-l343:
+l405:
 	VZEROUPPER
 	RET
 
@@ -6583,9 +7607,9 @@ TEXT ·avx2Softplus(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l345
+	JGE  l407
 
-l344:
+l406:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c8000000000000000<>+0(SB), Y2
@@ -6738,9 +7762,9 @@ l344:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l344
+	JLT          l406
 
-l345:
+l407:
 	VZEROUPPER
 	RET
 
@@ -6754,9 +7778,9 @@ TEXT ·avx2SoftplusSlope(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l347
+	JGE  l409
 
-l346:
+l408:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD cc082c00000000000<>+0(SB), Y2
@@ -6815,9 +7839,9 @@ l346:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l346
+	JLT          l408
 
-l347:
+l409:
 	VZEROUPPER
 	RET
 
@@ -6832,9 +7856,9 @@ TEXT ·avx2Mul(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l349
+	JGE  l411
 
-l348:
+l410:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD (SI)(DX*1), Y2
@@ -6845,9 +7869,9 @@ l348:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l348
+	JLT     l410
 
-l349:
+l411:
 	VZEROUPPER
 	RET
 
@@ -6862,9 +7886,9 @@ TEXT ·avx2Div(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l351
+	JGE  l413
 
-l350:
+l412:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD (SI)(DX*1), Y2
@@ -6875,9 +7899,9 @@ l350:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l350
+	JLT     l412
 
-l351:
+l413:
 	VZEROUPPER
 	RET
 
@@ -6892,9 +7916,9 @@ TEXT ·avx2Min(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l353
+	JGE  l415
 
-l352:
+l414:
 	VMOVUPD   (BX)(DX*1), Y0
 	VMOVUPD   32(BX)(DX*1), Y1
 	VMOVUPD   (SI)(DX*1), Y2
@@ -6909,9 +7933,9 @@ l352:
 	VMOVUPD   Y0, 32(AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JLT       l352
+	JLT       l414
 
-l353:
+l415:
 	VZEROUPPER
 	RET
 
@@ -6926,9 +7950,9 @@ TEXT ·avx2Max(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l355
+	JGE  l417
 
-l354:
+l416:
 	VMOVUPD   (BX)(DX*1), Y0
 	VMOVUPD   32(BX)(DX*1), Y1
 	VMOVUPD   (SI)(DX*1), Y2
@@ -6943,9 +7967,9 @@ l354:
 	VMOVUPD   Y0, 32(AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JLT       l354
+	JLT       l416
 
-l355:
+l417:
 	VZEROUPPER
 	RET
 
@@ -6960,9 +7984,9 @@ TEXT ·avx2Less(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l357
+	JGE  l419
 
-l356:
+l418:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      (SI)(DX*1), Y2
@@ -6982,9 +8006,9 @@ l356:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l356
+	JLT          l418
 
-l357:
+l419:
 	VZEROUPPER
 	RET
 
@@ -7001,9 +8025,9 @@ TEXT ·avx2Blend(SB), NOSPLIT, $0-88
 	MOVQ         b_base+64(FP), SI
 	LEAQ         -127(CX), DI
 	CMPQ         DX, DI
-	JGE          l359
+	JGE          l421
 
-l358:
+l420:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     64(BX)(DX*1), Y4
@@ -7026,14 +8050,14 @@ l358:
 	VMOVUPD     Y5, 96(AX)(DX*1)
 	ADDQ        $+128, DX
 	CMPQ        DX, DI
-	JLT         l358
+	JLT         l420
 
-l359:
+l421:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l361
+	JGE  l423
 
-l360:
+l422:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     (SI)(DX*1), Y4
@@ -7046,9 +8070,9 @@ l360:
 	VMOVUPD     Y3, 32(AX)(DX*1)
 	ADDQ        $+64, DX
 	CMPQ        DX, CX
-	JLT         l360
+	JLT         l422
 
-l361:
+l423:
 	VZEROUPPER
 	RET
 
@@ -7064,9 +8088,9 @@ TEXT ·avx2Product(SB), NOSPLIT, $0-80
 	MOVQ         b_base+56(FP), SI
 	LEAQ         -127(CX), DI
 	CMPQ         DX, DI
-	JGE          l363
+	JGE          l425
 
-l362:
+l424:
 	VMOVUPD (BX)(DX*1), Y1
 	VMOVUPD 32(BX)(DX*1), Y2
 	VMOVUPD 64(BX)(DX*1), Y3
@@ -7089,14 +8113,14 @@ l362:
 	VMOVUPD Y4, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, DI
-	JLT     l362
+	JLT     l424
 
-l363:
+l425:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l365
+	JGE  l427
 
-l364:
+l426:
 	VMOVUPD (BX)(DX*1), Y1
 	VMOVUPD 32(BX)(DX*1), Y2
 	VMOVUPD (SI)(DX*1), Y3
@@ -7109,9 +8133,9 @@ l364:
 	VMOVUPD Y2, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l364
+	JLT     l426
 
-l365:
+l427:
 	VZEROUPPER
 	RET
 
@@ -7126,9 +8150,9 @@ TEXT ·avx2FlatDot(SB), NOSPLIT, $0-56
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, BX
 	CMPQ   BX, DX
-	JGE    l367
+	JGE    l429
 
-l366:
+l428:
 	VMOVUPD     (AX)(BX*1), Y2
 	VMOVUPD     32(AX)(BX*1), Y3
 	VMOVUPD     (CX)(BX*1), Y4
@@ -7137,9 +8161,9 @@ l366:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, BX
 	CMPQ        BX, DX
-	JLT         l366
+	JLT         l428
 
-l367:
+l429:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -7159,27 +8183,27 @@ TEXT ·avx2Spread(SB), NOSPLIT, $0-56
 	MOVQ src_len+32(FP), BX
 	MOVQ $+0, SI
 	CMPQ SI, BX
-	JGE  l369
+	JGE  l431
 
-l368:
+l430:
 	VBROADCASTSD (CX)(SI*8), Y0
 	MOVQ         $+0, DI
 	CMPQ         DI, DX
-	JGE          l371
+	JGE          l433
 
-l370:
+l432:
 	VMOVUPD Y0, (AX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, DX
-	JLT     l370
+	JLT     l432
 
-l371:
+l433:
 	ADDQ DX, AX
 	ADDQ $+1, SI
 	CMPQ SI, BX
-	JLT  l368
+	JLT  l430
 
-l369:
+l431:
 	VZEROUPPER
 	RET
 
@@ -7190,40 +8214,318 @@ TEXT ·avx2Rescale(SB), NOSPLIT, $0-97
 	MOVQ         step_base+24(FP), CX
 	MOVQ         scale_base+48(FP), DX
 	MOVQ         factor_base+72(FP), BX
-	VBROADCASTSD c37f0000000000000<>+0(SB), Y0
-	VBROADCASTSD c47f0000000000000<>+0(SB), Y1
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y1
 	MOVQ         dst_len+8(FP), SI
 	SHLQ         $0x03, SI
 	MOVQ         $+0, DI
 	CMPQ         DI, SI
-	JGE          l373
+	JGE          l435
 
-l372:
-	VMOVUPD      (DX)(DI*1), Y4
-	VMOVUPD      (BX)(DI*1), Y5
-	VMULPD       Y5, Y4, Y4
-	VMOVUPD      Y4, (DX)(DI*1)
-	VMOVUPD      (CX)(DI*1), Y5
-	VDIVPD       Y4, Y5, Y5
-	VMOVUPD      Y5, (AX)(DI*1)
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y4, Y4
-	VMINPD       Y2, Y4, Y2
-	VMAXPD       Y3, Y4, Y3
+l434:
+	VMOVUPD      (DX)(DI*1), Y2
+	VMOVUPD      (BX)(DI*1), Y3
+	VMULPD       Y3, Y2, Y2
+	VMOVUPD      Y2, (DX)(DI*1)
+	VMOVUPD      (CX)(DI*1), Y3
+	VDIVPD       Y2, Y3, Y3
+	VMOVUPD      Y3, (AX)(DI*1)
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VMINPD       Y0, Y2, Y0
+	VMAXPD       Y1, Y2, Y1
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JLT          l372
+	JLT          l434
 
-l373:
-	VSUBPD    Y0, Y2, Y0
-	VSUBPD    Y3, Y1, Y1
-	VORPD     Y1, Y0, Y0
-	VMOVMSKPD Y0, AX
-	TESTL     AX, AX
-	SETNE     AL
-	MOVB      AL, ret+96(FP)
+l435:
+	VBROADCASTSD c37f0000000000000<>+0(SB), Y2
+	VSUBPD       Y2, Y0, Y0
+	VBROADCASTSD c47f0000000000000<>+0(SB), Y2
+	VSUBPD       Y1, Y2, Y1
+	VORPD        Y1, Y0, Y0
+	VMOVMSKPD    Y0, AX
+	TESTL        AX, AX
+	SETNE        AL
+	MOVB         AL, ret+96(FP)
+	VZEROUPPER
+	RET
+
+// func avx2SumProducts(dst []float64, products []Factors)
+// Requires: AVX, FMA3
+TEXT ·avx2SumProducts(SB), NOSPLIT, $0-48
+	CMPQ         products_len+32(FP), $+1
+	JGT          l436
+	MOVQ         products_base+24(FP), AX
+	VBROADCASTSD 48(AX), Y0
+	MOVQ         (AX), CX
+	MOVQ         24(AX), AX
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JGE          l439
+
+l438:
+	VMOVUPD (CX)(SI*1), Y1
+	VMOVUPD 32(CX)(SI*1), Y2
+	VMULPD  Y1, Y0, Y1
+	VMULPD  Y2, Y0, Y2
+	VMOVUPD (AX)(SI*1), Y3
+	VMOVUPD 32(AX)(SI*1), Y4
+	VMULPD  Y3, Y1, Y1
+	VMULPD  Y4, Y2, Y2
+	VMOVUPD Y1, (DX)(SI*1)
+	VMOVUPD Y2, 32(DX)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, BX
+	JLT     l438
+
+l439:
+	JMP l437
+
+l436:
+	CMPQ         products_len+32(FP), $+2
+	JGT          l440
+	MOVQ         products_base+24(FP), AX
+	VBROADCASTSD 48(AX), Y0
+	MOVQ         (AX), CX
+	MOVQ         24(AX), DX
+	VBROADCASTSD 104(AX), Y1
+	MOVQ         56(AX), BX
+	MOVQ         80(AX), AX
+	MOVQ         dst_base+0(FP), SI
+	MOVQ         dst_len+8(FP), DI
+	SHLQ         $0x03, DI
+	MOVQ         $+0, R8
+	CMPQ         R8, DI
+	JGE          l443
+
+l442:
+	VMOVUPD     (CX)(R8*1), Y2
+	VMOVUPD     32(CX)(R8*1), Y3
+	VMULPD      Y2, Y0, Y2
+	VMULPD      Y3, Y0, Y3
+	VMOVUPD     (DX)(R8*1), Y4
+	VMOVUPD     32(DX)(R8*1), Y5
+	VMULPD      Y4, Y2, Y2
+	VMULPD      Y5, Y3, Y3
+	VMOVUPD     (BX)(R8*1), Y4
+	VMOVUPD     32(BX)(R8*1), Y5
+	VMULPD      Y4, Y1, Y4
+	VMULPD      Y5, Y1, Y5
+	VMOVUPD     (AX)(R8*1), Y6
+	VMOVUPD     32(AX)(R8*1), Y7
+	VFMADD231PD Y6, Y4, Y2
+	VFMADD231PD Y7, Y5, Y3
+	VMOVUPD     Y2, (SI)(R8*1)
+	VMOVUPD     Y3, 32(SI)(R8*1)
+	ADDQ        $+64, R8
+	CMPQ        R8, DI
+	JLT         l442
+
+l443:
+	JMP l441
+
+l440:
+	CMPQ         products_len+32(FP), $+3
+	JGT          l444
+	MOVQ         products_base+24(FP), AX
+	VBROADCASTSD 48(AX), Y0
+	MOVQ         (AX), CX
+	MOVQ         24(AX), DX
+	VBROADCASTSD 104(AX), Y1
+	MOVQ         56(AX), BX
+	MOVQ         80(AX), SI
+	VBROADCASTSD 160(AX), Y2
+	MOVQ         112(AX), DI
+	MOVQ         136(AX), AX
+	MOVQ         dst_base+0(FP), R8
+	MOVQ         dst_len+8(FP), R9
+	SHLQ         $0x03, R9
+	MOVQ         $+0, R10
+	CMPQ         R10, R9
+	JGE          l447
+
+l446:
+	VMOVUPD     (CX)(R10*1), Y3
+	VMOVUPD     32(CX)(R10*1), Y4
+	VMULPD      Y3, Y0, Y3
+	VMULPD      Y4, Y0, Y4
+	VMOVUPD     (DX)(R10*1), Y5
+	VMOVUPD     32(DX)(R10*1), Y6
+	VMULPD      Y5, Y3, Y3
+	VMULPD      Y6, Y4, Y4
+	VMOVUPD     (BX)(R10*1), Y5
+	VMOVUPD     32(BX)(R10*1), Y6
+	VMULPD      Y5, Y1, Y5
+	VMULPD      Y6, Y1, Y6
+	VMOVUPD     (SI)(R10*1), Y7
+	VMOVUPD     32(SI)(R10*1), Y8
+	VFMADD231PD Y7, Y5, Y3
+	VFMADD231PD Y8, Y6, Y4
+	VMOVUPD     (DI)(R10*1), Y5
+	VMOVUPD     32(DI)(R10*1), Y6
+	VMULPD      Y5, Y2, Y5
+	VMULPD      Y6, Y2, Y6
+	VMOVUPD     (AX)(R10*1), Y7
+	VMOVUPD     32(AX)(R10*1), Y8
+	VFMADD231PD Y7, Y5, Y3
+	VFMADD231PD Y8, Y6, Y4
+	VMOVUPD     Y3, (R8)(R10*1)
+	VMOVUPD     Y4, 32(R8)(R10*1)
+	ADDQ        $+64, R10
+	CMPQ        R10, R9
+	JLT         l446
+
+l447:
+	JMP l445
+
+l444:
+	MOVQ         products_base+24(FP), AX
+	VBROADCASTSD 48(AX), Y0
+	MOVQ         (AX), CX
+	MOVQ         24(AX), DX
+	VBROADCASTSD 104(AX), Y1
+	MOVQ         56(AX), BX
+	MOVQ         80(AX), SI
+	VBROADCASTSD 160(AX), Y2
+	MOVQ         112(AX), DI
+	MOVQ         136(AX), R8
+	VBROADCASTSD 216(AX), Y3
+	MOVQ         168(AX), R9
+	MOVQ         192(AX), AX
+	MOVQ         dst_base+0(FP), R10
+	MOVQ         dst_len+8(FP), R11
+	SHLQ         $0x03, R11
+	MOVQ         $+0, R12
+	CMPQ         R12, R11
+	JGE          l449
+
+l448:
+	VMOVUPD     (CX)(R12*1), Y4
+	VMOVUPD     32(CX)(R12*1), Y5
+	VMULPD      Y4, Y0, Y4
+	VMULPD      Y5, Y0, Y5
+	VMOVUPD     (DX)(R12*1), Y6
+	VMOVUPD     32(DX)(R12*1), Y7
+	VMULPD      Y6, Y4, Y4
+	VMULPD      Y7, Y5, Y5
+	VMOVUPD     (BX)(R12*1), Y6
+	VMOVUPD     32(BX)(R12*1), Y7
+	VMULPD      Y6, Y1, Y6
+	VMULPD      Y7, Y1, Y7
+	VMOVUPD     (SI)(R12*1), Y8
+	VMOVUPD     32(SI)(R12*1), Y9
+	VFMADD231PD Y8, Y6, Y4
+	VFMADD231PD Y9, Y7, Y5
+	VMOVUPD     (DI)(R12*1), Y6
+	VMOVUPD     32(DI)(R12*1), Y7
+	VMULPD      Y6, Y2, Y6
+	VMULPD      Y7, Y2, Y7
+	VMOVUPD     (R8)(R12*1), Y8
+	VMOVUPD     32(R8)(R12*1), Y9
+	VFMADD231PD Y8, Y6, Y4
+	VFMADD231PD Y9, Y7, Y5
+	VMOVUPD     (R9)(R12*1), Y6
+	VMOVUPD     32(R9)(R12*1), Y7
+	VMULPD      Y6, Y3, Y6
+	VMULPD      Y7, Y3, Y7
+	VMOVUPD     (AX)(R12*1), Y8
+	VMOVUPD     32(AX)(R12*1), Y9
+	VFMADD231PD Y8, Y6, Y4
+	VFMADD231PD Y9, Y7, Y5
+	VMOVUPD     Y4, (R10)(R12*1)
+	VMOVUPD     Y5, 32(R10)(R12*1)
+	ADDQ        $+64, R12
+	CMPQ        R12, R11
+	JLT         l448
+
+l449:
+l445:
+l441:
+l437:
+	VZEROUPPER
+	RET
+
+// func avx2Solve(op *SolveOp) bool
+// Requires: AVX, FMA3
+TEXT ·avx2Solve(SB), NOSPLIT, $0-9
+	MOVQ         op+0(FP), AX
+	MOVQ         (AX), CX
+	MOVQ         24(AX), DX
+	MOVQ         48(AX), BX
+	MOVQ         72(AX), SI
+	MOVQ         96(AX), DI
+	MOVQ         120(AX), R8
+	MOVQ         192(AX), R9
+	MOVQ         144(AX), R10
+	MOVQ         168(AX), R11
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y1
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y2
+	MOVQ         152(AX), AX
+	SHLQ         $0x03, AX
+	MOVQ         $+0, R12
+	CMPQ         R12, AX
+	JGE          l451
+
+l450:
+	VMOVUPD      (CX)(R12*1), Y3
+	VMOVUPD      (DX)(R12*1), Y4
+	VMOVUPD      (BX)(R12*1), Y5
+	VMOVUPD      (SI)(R12*1), Y6
+	VMOVAPD      Y3, Y7
+	VMULPD       Y5, Y4, Y8
+	VFMSUB213PD  Y8, Y6, Y7
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y8
+	VANDPD       Y8, Y3, Y8
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y9
+	VANDPD       Y9, Y5, Y9
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y9
+	VANDPD       Y9, Y4, Y9
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y6, Y10
+	VADDPD       Y10, Y9, Y9
+	VMULPD       Y9, Y8, Y8
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y9
+	VANDPD       Y9, Y7, Y9
+	VMINPD       Y0, Y9, Y0
+	VMAXPD       Y1, Y9, Y1
+	VBROADCASTSD c4050000000000000<>+0(SB), Y10
+	VFMSUB213PD  Y8, Y10, Y9
+	VMINPD       Y2, Y9, Y2
+	VMOVUPD      (DI)(R12*1), Y8
+	VMOVUPD      (R8)(R12*1), Y9
+	VMOVUPD      (R9)(R12*1), Y10
+	VDIVPD       Y7, Y10, Y7
+	VMOVAPD      Y6, Y6
+	VMULPD       Y9, Y4, Y4
+	VFMSUB213PD  Y4, Y8, Y6
+	VMULPD       Y7, Y6, Y4
+	VMOVUPD      Y4, (R10)(R12*1)
+	VMOVAPD      Y3, Y3
+	VMULPD       Y8, Y5, Y4
+	VFMSUB213PD  Y4, Y9, Y3
+	VMULPD       Y7, Y3, Y3
+	VMOVUPD      Y3, (R11)(R12*1)
+	ADDQ         $+32, R12
+	CMPQ         R12, AX
+	JLT          l450
+
+l451:
+	VBROADCASTSD c37f0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y0, Y0
+	VBROADCASTSD c47f0000000000000<>+0(SB), Y3
+	VSUBPD       Y1, Y3, Y1
+	VORPD        Y1, Y0, Y0
+	VORPD        Y0, Y2, Y0
+	VMOVMSKPD    Y0, AX
+	TESTL        AX, AX
+	SETNE        AL
+	MOVB         AL, ret+8(FP)
 	VZEROUPPER
 	RET
 
@@ -7236,9 +8538,9 @@ TEXT ·avx2SoftplusSum(SB), NOSPLIT, $0-32
 	SHLQ $0x03, DX
 	MOVQ $+0, BX
 	CMPQ BX, DX
-	JGE  l375
+	JGE  l453
 
-l374:
+l452:
 	VMOVUPD      (CX)(BX*1), Y0
 	VMOVUPD      32(CX)(BX*1), Y1
 	VMOVUPD      64(CX)(BX*1), Y2
@@ -7801,9 +9103,9 @@ l374:
 	VMOVUPD      Y4, 480(AX)
 	ADDQ         $+512, BX
 	CMPQ         BX, DX
-	JLT          l374
+	JLT          l452
 
-l375:
+l453:
 	VZEROUPPER
 	RET
 
@@ -7813,9 +9115,9 @@ TEXT ·avx2Multiply(SB), NOSPLIT, $0-8
 	MOVQ op+0(FP), AX
 	MOVQ $+0, CX
 	CMPQ CX, 152(AX)
-	JGE  l377
+	JGE  l455
 
-l376:
+l454:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -7825,7 +9127,7 @@ l376:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPB    168(AX), $0x00
-	JEQ     l378
+	JEQ     l456
 	MOVQ    144(AX), DX
 	SHLQ    $0x03, DX
 	MOVQ    DX, BX
@@ -7846,10 +9148,10 @@ l376:
 	VMOVUPD (BX), Y6
 	VMOVUPD 32(BX), Y7
 	ADDQ    DX, BX
-	JMP     l379
+	JMP     l457
 
-l378:
-l379:
+l456:
+l457:
 	MOVQ  24(AX), DX
 	SHLQ  $0x03, DX
 	MOVQ  32(AX), BX
@@ -7866,7 +9168,7 @@ l379:
 	MOVQ  64(AX), R11
 	MOVQ  160(AX), R12
 
-l380:
+l458:
 	VMOVUPD      (R10), Y8
 	VMOVUPD      32(R10), Y9
 	VMOVUPD      (R11), Y10
@@ -7888,7 +9190,7 @@ l380:
 	ADDQ         SI, R10
 	ADDQ         SI, R11
 	DECQ         R12
-	JNE          l380
+	JNE          l458
 	MOVQ         144(AX), DX
 	SHLQ         $0x03, DX
 	MOVQ         DX, BX
@@ -7911,9 +9213,9 @@ l380:
 	ADDQ         DX, BX
 	ADDQ         $+2, CX
 	CMPQ         CX, 152(AX)
-	JLT          l376
+	JLT          l454
 
-l377:
+l455:
 	VZEROUPPER
 	RET
 
@@ -7921,7 +9223,7 @@ l377:
 // Requires: AVX, FMA3
 TEXT ·avx2CombineAcrossLanes(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l381
+	JGT    l459
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -7930,9 +9232,9 @@ TEXT ·avx2CombineAcrossLanes(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l384
+	JGE    l462
 
-l383:
+l461:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -7945,9 +9247,9 @@ l383:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l386
+	JGE          l464
 
-l385:
+l463:
 	VMOVUPD (DI)(R9*1), Y2
 	VMOVUPD 32(DI)(R9*1), Y3
 	VMULPD  Y2, Y0, Y2
@@ -7956,20 +9258,20 @@ l385:
 	VMOVUPD Y3, 32(R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l385
+	JLT     l463
 
-l386:
+l464:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l383
+	JLT  l461
 
-l384:
-	JMP l382
+l462:
+	JMP l460
 
-l381:
+l459:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l387
+	JGT    l465
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -7978,9 +9280,9 @@ l381:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l390
+	JGE    l468
 
-l389:
+l467:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -8001,9 +9303,9 @@ l389:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l392
+	JGE          l470
 
-l391:
+l469:
 	VMOVUPD     (DI)(R10*1), Y4
 	VMOVUPD     32(DI)(R10*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -8016,20 +9318,20 @@ l391:
 	VMOVUPD     Y5, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l391
+	JLT         l469
 
-l392:
+l470:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l389
+	JLT  l467
 
-l390:
-	JMP l388
+l468:
+	JMP l466
 
-l387:
+l465:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l393
+	JGT    l471
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -8038,9 +9340,9 @@ l387:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l396
+	JGE    l474
 
-l395:
+l473:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -8069,9 +9371,9 @@ l395:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l398
+	JGE          l476
 
-l397:
+l475:
 	VMOVUPD     (DI)(R11*1), Y6
 	VMOVUPD     32(DI)(R11*1), Y7
 	VMULPD      Y6, Y0, Y6
@@ -8088,18 +9390,18 @@ l397:
 	VMOVUPD     Y7, 32(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l397
+	JLT         l475
 
-l398:
+l476:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l395
+	JLT  l473
 
-l396:
-	JMP l394
+l474:
+	JMP l472
 
-l393:
+l471:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -8108,9 +9410,9 @@ l393:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l400
+	JGE    l478
 
-l399:
+l477:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -8147,9 +9449,9 @@ l399:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l402
+	JGE          l480
 
-l401:
+l479:
 	VMOVUPD     (DI)(R12*1), Y8
 	VMOVUPD     32(DI)(R12*1), Y9
 	VMULPD      Y8, Y0, Y8
@@ -8170,18 +9472,18 @@ l401:
 	VMOVUPD     Y9, 32(R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l401
+	JLT         l479
 
-l402:
+l480:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l399
+	JLT  l477
 
-l400:
-l394:
-l388:
-l382:
+l478:
+l472:
+l466:
+l460:
 	VZEROUPPER
 	RET
 
@@ -8196,9 +9498,9 @@ TEXT ·avx2DotAcrossLanes(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l404
+	JGE    l482
 
-l403:
+l481:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -8214,9 +9516,9 @@ l403:
 	MOVQ   $+0, R9
 	LEAQ   -63(CX), R10
 	CMPQ   R9, R10
-	JGE    l407
+	JGE    l485
 
-l406:
+l484:
 	VMOVUPD     (DI)(R9*8), Y8
 	VFMADD231PD (R8)(R9*8), Y8, Y0
 	VMOVUPD     64(DI)(R9*8), Y8
@@ -8235,41 +9537,41 @@ l406:
 	VFMADD231PD 448(R8)(R9*8), Y8, Y7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l406
+	JLT         l484
 
-l407:
+l485:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l405
+	JLE         l483
 	VMOVUPD     (DI)(R9*8), Y8
 	VFMADD231PD (R8)(R9*8), Y8, Y0
 	CMPQ        R10, $+8
-	JLE         l405
+	JLE         l483
 	VMOVUPD     64(DI)(R9*8), Y8
 	VFMADD231PD 64(R8)(R9*8), Y8, Y1
 	CMPQ        R10, $+16
-	JLE         l405
+	JLE         l483
 	VMOVUPD     128(DI)(R9*8), Y8
 	VFMADD231PD 128(R8)(R9*8), Y8, Y2
 	CMPQ        R10, $+24
-	JLE         l405
+	JLE         l483
 	VMOVUPD     192(DI)(R9*8), Y8
 	VFMADD231PD 192(R8)(R9*8), Y8, Y3
 	CMPQ        R10, $+32
-	JLE         l405
+	JLE         l483
 	VMOVUPD     256(DI)(R9*8), Y8
 	VFMADD231PD 256(R8)(R9*8), Y8, Y4
 	CMPQ        R10, $+40
-	JLE         l405
+	JLE         l483
 	VMOVUPD     320(DI)(R9*8), Y8
 	VFMADD231PD 320(R8)(R9*8), Y8, Y5
 	CMPQ        R10, $+48
-	JLE         l405
+	JLE         l483
 	VMOVUPD     384(DI)(R9*8), Y8
 	VFMADD231PD 384(R8)(R9*8), Y8, Y6
 
-l405:
+l483:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -8289,9 +9591,9 @@ l405:
 	MOVQ    $+0, R9
 	LEAQ    -63(CX), R10
 	CMPQ    R9, R10
-	JGE     l410
+	JGE     l488
 
-l409:
+l487:
 	VMOVUPD     32(DI)(R9*8), Y8
 	VFMADD231PD 32(R8)(R9*8), Y8, Y0
 	VMOVUPD     96(DI)(R9*8), Y8
@@ -8310,41 +9612,41 @@ l409:
 	VFMADD231PD 480(R8)(R9*8), Y8, Y7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l409
+	JLT         l487
 
-l410:
+l488:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l408
+	JLE         l486
 	VMOVUPD     32(DI)(R9*8), Y8
 	VFMADD231PD 32(R8)(R9*8), Y8, Y0
 	CMPQ        R10, $+8
-	JLE         l408
+	JLE         l486
 	VMOVUPD     96(DI)(R9*8), Y8
 	VFMADD231PD 96(R8)(R9*8), Y8, Y1
 	CMPQ        R10, $+16
-	JLE         l408
+	JLE         l486
 	VMOVUPD     160(DI)(R9*8), Y8
 	VFMADD231PD 160(R8)(R9*8), Y8, Y2
 	CMPQ        R10, $+24
-	JLE         l408
+	JLE         l486
 	VMOVUPD     224(DI)(R9*8), Y8
 	VFMADD231PD 224(R8)(R9*8), Y8, Y3
 	CMPQ        R10, $+32
-	JLE         l408
+	JLE         l486
 	VMOVUPD     288(DI)(R9*8), Y8
 	VFMADD231PD 288(R8)(R9*8), Y8, Y4
 	CMPQ        R10, $+40
-	JLE         l408
+	JLE         l486
 	VMOVUPD     352(DI)(R9*8), Y8
 	VFMADD231PD 352(R8)(R9*8), Y8, Y5
 	CMPQ        R10, $+48
-	JLE         l408
+	JLE         l486
 	VMOVUPD     416(DI)(R9*8), Y8
 	VFMADD231PD 416(R8)(R9*8), Y8, Y6
 
-l408:
+l486:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -8356,9 +9658,285 @@ l408:
 	ADDQ    $+64, BX
 	ADDQ    $+24, SI
 	CMPQ    SI, DX
-	JLT     l403
+	JLT     l481
 
-l404:
+l482:
+	VZEROUPPER
+	RET
+
+// func avx2SlopeAcrossLanes(op *SlopeOp)
+// Requires: AVX, FMA3
+TEXT ·avx2SlopeAcrossLanes(SB), NOSPLIT, $24-8
+	MOVQ   $+0, AX
+	MOVQ   $+0, CX
+	MOVQ   op+0(FP), DX
+	CMPB   288(DX), $0x00
+	JNE    l489
+	MOVQ   op+0(FP), DX
+	CMPQ   184(DX), $+0
+	JEQ    l491
+	MOVQ   op+0(FP), DX
+	IMUL3Q $+24, 104(DX), DX
+	SUBQ   $+0, DX
+	MOVQ   DX, (SP)
+	MOVQ   op+0(FP), DX
+	MOVQ   (DX), DX
+	MOVQ   op+0(FP), BX
+	MOVQ   24(BX), BX
+	MOVQ   op+0(FP), SI
+	MOVQ   48(SI), SI
+	MOVQ   op+0(FP), DI
+	MOVQ   72(DI), DI
+	MOVQ   op+0(FP), R8
+	MOVQ   8(R8), R8
+	SHLQ   $0x03, R8
+	CMPQ   AX, (SP)
+	JGE    l494
+
+l493:
+	MOVQ         op+0(FP), R9
+	MOVQ         96(R9), R9
+	MOVQ         (R9)(AX*1), R9
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 168(R10), Y0
+	MOVQ         144(R10), R10
+	VMOVUPD      (R10)(CX*1), Y1
+	VMOVUPD      32(R10)(CX*1), Y2
+	VMULPD       Y1, Y0, Y1
+	VMULPD       Y2, Y0, Y0
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 280(R10), Y2
+	MOVQ         256(R10), R10
+	VMOVUPD      (R10)(CX*1), Y3
+	VMOVUPD      32(R10)(CX*1), Y4
+	VMULPD       Y3, Y2, Y3
+	VMULPD       Y4, Y2, Y2
+	MOVQ         op+0(FP), R10
+	MOVQ         120(R10), R10
+	MOVQ         (R10)(AX*1), R10
+	MOVQ         op+0(FP), R11
+	MOVQ         176(R11), R11
+	MOVQ         (R11)(AX*1), R11
+	MOVQ         op+0(FP), R12
+	VBROADCASTSD 224(R12), Y4
+	MOVQ         200(R12), R12
+	VMOVUPD      (R12)(CX*1), Y5
+	VMOVUPD      32(R12)(CX*1), Y6
+	VMULPD       Y5, Y4, Y5
+	VMULPD       Y6, Y4, Y4
+	MOVQ         $+0, R12
+	CMPQ         R12, R8
+	JGE          l496
+
+l495:
+	VBROADCASTSD (DX)(R12*1), Y6
+	VBROADCASTSD (BX)(R12*1), Y7
+	VBROADCASTSD (SI)(R12*1), Y8
+	VBROADCASTSD (DI)(R12*1), Y9
+	VMOVUPD      (R10)(R12*8), Y10
+	VSUBPD       Y6, Y10, Y6
+	VXORPD       Y10, Y10, Y10
+	VCMPPD       $0x11, Y10, Y6, Y10
+	VBLENDVPD    Y10, Y7, Y8, Y10
+	VMULPD       Y6, Y10, Y6
+	VFMADD231PD  Y9, Y3, Y6
+	VMOVUPD      (R11)(R12*8), Y7
+	VMULPD       Y7, Y5, Y7
+	VFMADD213PD  Y7, Y1, Y6
+	VMOVUPD      Y6, (R9)(R12*8)
+	VBROADCASTSD (DX)(R12*1), Y6
+	VBROADCASTSD (BX)(R12*1), Y7
+	VBROADCASTSD (SI)(R12*1), Y8
+	VBROADCASTSD (DI)(R12*1), Y9
+	VMOVUPD      32(R10)(R12*8), Y10
+	VSUBPD       Y6, Y10, Y6
+	VXORPD       Y10, Y10, Y10
+	VCMPPD       $0x11, Y10, Y6, Y10
+	VBLENDVPD    Y10, Y7, Y8, Y10
+	VMULPD       Y6, Y10, Y6
+	VFMADD231PD  Y9, Y2, Y6
+	VMOVUPD      32(R11)(R12*8), Y7
+	VMULPD       Y7, Y4, Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VMOVUPD      Y6, 32(R9)(R12*8)
+	ADDQ         $+8, R12
+	CMPQ         R12, R8
+	JLT          l495
+
+l496:
+	ADDQ $+64, CX
+	ADDQ $+24, AX
+	CMPQ AX, (SP)
+	JLT  l493
+
+l494:
+	JMP l492
+
+l491:
+	MOVQ   op+0(FP), DX
+	IMUL3Q $+24, 104(DX), DX
+	SUBQ   $+0, DX
+	MOVQ   DX, 8(SP)
+	MOVQ   op+0(FP), DX
+	MOVQ   (DX), DX
+	MOVQ   op+0(FP), BX
+	MOVQ   24(BX), BX
+	MOVQ   op+0(FP), SI
+	MOVQ   48(SI), SI
+	MOVQ   op+0(FP), DI
+	MOVQ   72(DI), DI
+	MOVQ   op+0(FP), R8
+	MOVQ   8(R8), R8
+	SHLQ   $0x03, R8
+	CMPQ   AX, 8(SP)
+	JGE    l498
+
+l497:
+	MOVQ         op+0(FP), R9
+	MOVQ         96(R9), R9
+	MOVQ         (R9)(AX*1), R9
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 168(R10), Y0
+	MOVQ         144(R10), R10
+	VMOVUPD      (R10)(CX*1), Y1
+	VMOVUPD      32(R10)(CX*1), Y2
+	VMULPD       Y1, Y0, Y1
+	VMULPD       Y2, Y0, Y0
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 280(R10), Y2
+	MOVQ         256(R10), R10
+	VMOVUPD      (R10)(CX*1), Y3
+	VMOVUPD      32(R10)(CX*1), Y4
+	VMULPD       Y3, Y2, Y3
+	VMULPD       Y4, Y2, Y2
+	MOVQ         op+0(FP), R10
+	MOVQ         120(R10), R10
+	MOVQ         (R10)(AX*1), R10
+	MOVQ         $+0, R11
+	CMPQ         R11, R8
+	JGE          l500
+
+l499:
+	VBROADCASTSD (DX)(R11*1), Y4
+	VBROADCASTSD (BX)(R11*1), Y5
+	VBROADCASTSD (SI)(R11*1), Y6
+	VBROADCASTSD (DI)(R11*1), Y7
+	VMOVUPD      (R10)(R11*8), Y8
+	VSUBPD       Y4, Y8, Y4
+	VXORPD       Y8, Y8, Y8
+	VCMPPD       $0x11, Y8, Y4, Y8
+	VBLENDVPD    Y8, Y5, Y6, Y8
+	VMULPD       Y4, Y8, Y4
+	VFMADD231PD  Y7, Y3, Y4
+	VMULPD       Y4, Y1, Y4
+	VMOVUPD      Y4, (R9)(R11*8)
+	VBROADCASTSD (DX)(R11*1), Y4
+	VBROADCASTSD (BX)(R11*1), Y5
+	VBROADCASTSD (SI)(R11*1), Y6
+	VBROADCASTSD (DI)(R11*1), Y7
+	VMOVUPD      32(R10)(R11*8), Y8
+	VSUBPD       Y4, Y8, Y4
+	VXORPD       Y8, Y8, Y8
+	VCMPPD       $0x11, Y8, Y4, Y8
+	VBLENDVPD    Y8, Y5, Y6, Y8
+	VMULPD       Y4, Y8, Y4
+	VFMADD231PD  Y7, Y2, Y4
+	VMULPD       Y4, Y0, Y4
+	VMOVUPD      Y4, 32(R9)(R11*8)
+	ADDQ         $+8, R11
+	CMPQ         R11, R8
+	JLT          l499
+
+l500:
+	ADDQ $+64, CX
+	ADDQ $+24, AX
+	CMPQ AX, 8(SP)
+	JLT  l497
+
+l498:
+l492:
+	JMP l490
+
+l489:
+	MOVQ   op+0(FP), DX
+	IMUL3Q $+24, 104(DX), DX
+	SUBQ   $+0, DX
+	MOVQ   DX, 16(SP)
+	MOVQ   op+0(FP), DX
+	MOVQ   (DX), DX
+	MOVQ   op+0(FP), BX
+	MOVQ   24(BX), BX
+	MOVQ   op+0(FP), SI
+	MOVQ   48(SI), SI
+	MOVQ   op+0(FP), DI
+	MOVQ   72(DI), DI
+	MOVQ   op+0(FP), R8
+	MOVQ   8(R8), R8
+	SHLQ   $0x03, R8
+	CMPQ   AX, 16(SP)
+	JGE    l502
+
+l501:
+	MOVQ         op+0(FP), R9
+	MOVQ         96(R9), R9
+	MOVQ         (R9)(AX*1), R9
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 168(R10), Y0
+	MOVQ         144(R10), R10
+	VMOVUPD      (R10)(CX*1), Y1
+	VMOVUPD      32(R10)(CX*1), Y2
+	VMULPD       Y1, Y0, Y1
+	VMULPD       Y2, Y0, Y0
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 280(R10), Y2
+	MOVQ         256(R10), R10
+	VMOVUPD      (R10)(CX*1), Y3
+	VMOVUPD      32(R10)(CX*1), Y4
+	VMULPD       Y3, Y2, Y3
+	VMULPD       Y4, Y2, Y2
+	MOVQ         $+0, R10
+	CMPQ         R10, R8
+	JGE          l504
+
+l503:
+	VBROADCASTSD (DX)(R10*1), Y4
+	VBROADCASTSD (BX)(R10*1), Y5
+	VBROADCASTSD (SI)(R10*1), Y6
+	VBROADCASTSD (DI)(R10*1), Y7
+	VMOVUPD      (R9)(R10*8), Y8
+	VSUBPD       Y4, Y8, Y4
+	VXORPD       Y9, Y9, Y9
+	VCMPPD       $0x11, Y9, Y4, Y9
+	VBLENDVPD    Y9, Y5, Y6, Y9
+	VMULPD       Y4, Y9, Y4
+	VFMADD231PD  Y7, Y3, Y4
+	VFMADD213PD  Y8, Y1, Y4
+	VMOVUPD      Y4, (R9)(R10*8)
+	VBROADCASTSD (DX)(R10*1), Y4
+	VBROADCASTSD (BX)(R10*1), Y5
+	VBROADCASTSD (SI)(R10*1), Y6
+	VBROADCASTSD (DI)(R10*1), Y7
+	VMOVUPD      32(R9)(R10*8), Y8
+	VSUBPD       Y4, Y8, Y4
+	VXORPD       Y9, Y9, Y9
+	VCMPPD       $0x11, Y9, Y4, Y9
+	VBLENDVPD    Y9, Y5, Y6, Y9
+	VMULPD       Y4, Y9, Y4
+	VFMADD231PD  Y7, Y2, Y4
+	VFMADD213PD  Y8, Y0, Y4
+	VMOVUPD      Y4, 32(R9)(R10*8)
+	ADDQ         $+8, R10
+	CMPQ         R10, R8
+	JLT          l503
+
+l504:
+	ADDQ $+64, CX
+	ADDQ $+24, AX
+	CMPQ AX, 16(SP)
+	JLT  l501
+
+l502:
+l490:
 	VZEROUPPER
 	RET
 
@@ -8379,14 +9957,14 @@ TEXT ·avx2DenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l412
+	JGE    l506
 
-l411:
+l505:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l414
+	JGE  l508
 
-l413:
+l507:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -8417,9 +9995,9 @@ l413:
 	MOVQ   $+0, R11
 	LEAQ   -63(R9), R12
 	CMPQ   R11, R12
-	JGE    l417
+	JGE    l511
 
-l416:
+l510:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  (SI)(R11*8), Y8, Y0
@@ -8439,42 +10017,42 @@ l416:
 	VFMADD231PD  448(SI)(R11*8), Y8, Y7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l416
+	JLT          l510
 
-l417:
+l511:
 	MOVQ         R9, R12
 	SUBQ         R11, R12
 	CMPQ         R12, $+0
-	JLE          l415
+	JLE          l509
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  (SI)(R11*8), Y8, Y0
 	CMPQ         R12, $+8
-	JLE          l415
+	JLE          l509
 	VBROADCASTSD 8(DI)(R11*1), Y8
 	VFMADD231PD  64(SI)(R11*8), Y8, Y1
 	CMPQ         R12, $+16
-	JLE          l415
+	JLE          l509
 	VBROADCASTSD 16(DI)(R11*1), Y8
 	VFMADD231PD  128(SI)(R11*8), Y8, Y2
 	CMPQ         R12, $+24
-	JLE          l415
+	JLE          l509
 	VBROADCASTSD 24(DI)(R11*1), Y8
 	VFMADD231PD  192(SI)(R11*8), Y8, Y3
 	CMPQ         R12, $+32
-	JLE          l415
+	JLE          l509
 	VBROADCASTSD 32(DI)(R11*1), Y8
 	VFMADD231PD  256(SI)(R11*8), Y8, Y4
 	CMPQ         R12, $+40
-	JLE          l415
+	JLE          l509
 	VBROADCASTSD 40(DI)(R11*1), Y8
 	VFMADD231PD  320(SI)(R11*8), Y8, Y5
 	CMPQ         R12, $+48
-	JLE          l415
+	JLE          l509
 	VBROADCASTSD 48(DI)(R11*1), Y8
 	VFMADD231PD  384(SI)(R11*8), Y8, Y6
 
-l415:
+l509:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -8494,9 +10072,9 @@ l415:
 	MOVQ    $+0, R11
 	LEAQ    -63(R9), R12
 	CMPQ    R11, R12
-	JGE     l420
+	JGE     l514
 
-l419:
+l513:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  32(SI)(R11*8), Y8, Y0
@@ -8516,41 +10094,41 @@ l419:
 	VFMADD231PD  480(SI)(R11*8), Y8, Y7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l419
+	JLT          l513
 
-l420:
+l514:
 	SUBQ         R11, R9
 	CMPQ         R9, $+0
-	JLE          l418
+	JLE          l512
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  32(SI)(R11*8), Y8, Y0
 	CMPQ         R9, $+8
-	JLE          l418
+	JLE          l512
 	VBROADCASTSD 8(DI)(R11*1), Y8
 	VFMADD231PD  96(SI)(R11*8), Y8, Y1
 	CMPQ         R9, $+16
-	JLE          l418
+	JLE          l512
 	VBROADCASTSD 16(DI)(R11*1), Y8
 	VFMADD231PD  160(SI)(R11*8), Y8, Y2
 	CMPQ         R9, $+24
-	JLE          l418
+	JLE          l512
 	VBROADCASTSD 24(DI)(R11*1), Y8
 	VFMADD231PD  224(SI)(R11*8), Y8, Y3
 	CMPQ         R9, $+32
-	JLE          l418
+	JLE          l512
 	VBROADCASTSD 32(DI)(R11*1), Y8
 	VFMADD231PD  288(SI)(R11*8), Y8, Y4
 	CMPQ         R9, $+40
-	JLE          l418
+	JLE          l512
 	VBROADCASTSD 40(DI)(R11*1), Y8
 	VFMADD231PD  352(SI)(R11*8), Y8, Y5
 	CMPQ         R9, $+48
-	JLE          l418
+	JLE          l512
 	VBROADCASTSD 48(DI)(R11*1), Y8
 	VFMADD231PD  416(SI)(R11*8), Y8, Y6
 
-l418:
+l512:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -8562,22 +10140,22 @@ l418:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 8(SP)
-	JLT     l413
+	JLT     l507
 
-l414:
+l508:
 	DECQ   16(SP)
-	JNE    l421
+	JNE    l515
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l421:
+l515:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l411
+	JLT  l505
 
-l412:
+l506:
 	VZEROUPPER
 	RET
 
@@ -8586,7 +10164,7 @@ l412:
 TEXT ·avx2DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 128(AX)
-	JNE    l422
+	JNE    l516
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, (SP)
@@ -8601,14 +10179,14 @@ TEXT ·avx2DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l425
+	JGE    l519
 
-l424:
+l518:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l427
+	JGE  l521
 
-l426:
+l520:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -8619,7 +10197,7 @@ l426:
 	LEAQ    (R8)(R9*8), R8
 	MOVQ    op+0(FP), R9
 	CMPQ    176(R9), $+0
-	JNE     l428
+	JNE     l522
 	MOVQ    op+0(FP), R9
 	MOVQ    144(R9), R9
 	VMOVUPD (R9)(AX*1), Y0
@@ -8631,9 +10209,9 @@ l426:
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
-	JGE     l431
+	JGE     l525
 
-l430:
+l524:
 	VBROADCASTSD (R8)(R10*1), Y4
 	VMOVUPD      (SI)(R10*8), Y5
 	VMOVUPD      32(SI)(R10*8), Y6
@@ -8649,12 +10227,12 @@ l430:
 	VMOVUPD      Y6, 32(DI)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R9
-	JLT          l430
+	JLT          l524
 
-l431:
-	JMP l429
+l525:
+	JMP l523
 
-l428:
+l522:
 	MOVQ    op+0(FP), R9
 	MOVQ    144(R9), R9
 	VMOVUPD (R9)(AX*1), Y0
@@ -8672,9 +10250,9 @@ l428:
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
-	JGE     l433
+	JGE     l527
 
-l432:
+l526:
 	VBROADCASTSD (R8)(R10*1), Y8
 	VMOVUPD      (SI)(R10*8), Y9
 	VMOVUPD      32(SI)(R10*8), Y10
@@ -8694,32 +10272,32 @@ l432:
 	VMOVUPD      Y10, 32(DI)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R9
-	JLT          l432
+	JLT          l526
 
-l433:
-l429:
+l527:
+l523:
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l426
+	JLT  l520
 
-l427:
+l521:
 	DECQ   16(SP)
-	JNE    l434
+	JNE    l528
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l434:
+l528:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l424
+	JLT  l518
 
-l425:
-	JMP l423
+l519:
+	JMP l517
 
-l422:
+l516:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, 24(SP)
@@ -8734,14 +10312,14 @@ l422:
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l436
+	JGE    l530
 
-l435:
+l529:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l438
+	JGE  l532
 
-l437:
+l531:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    (DI), DI
@@ -8751,7 +10329,7 @@ l437:
 	LEAQ    (DI)(R8*8), DI
 	MOVQ    op+0(FP), R8
 	CMPQ    176(R8), $+0
-	JNE     l439
+	JNE     l533
 	MOVQ    op+0(FP), R8
 	MOVQ    144(R8), R8
 	VMOVUPD (R8)(AX*1), Y0
@@ -8761,9 +10339,9 @@ l437:
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
-	JGE     l442
+	JGE     l536
 
-l441:
+l535:
 	VBROADCASTSD (DI)(R9*1), Y2
 	VMOVUPD      (SI)(R9*8), Y3
 	VMOVUPD      32(SI)(R9*8), Y4
@@ -8773,12 +10351,12 @@ l441:
 	VMOVUPD      Y4, 32(SI)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R8
-	JLT          l441
+	JLT          l535
 
-l442:
-	JMP l440
+l536:
+	JMP l534
 
-l439:
+l533:
 	MOVQ    op+0(FP), R8
 	MOVQ    144(R8), R8
 	VMOVUPD (R8)(AX*1), Y0
@@ -8792,9 +10370,9 @@ l439:
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
-	JGE     l444
+	JGE     l538
 
-l443:
+l537:
 	VBROADCASTSD (DI)(R9*1), Y4
 	VMOVUPD      (SI)(R9*8), Y5
 	VMOVUPD      32(SI)(R9*8), Y6
@@ -8806,30 +10384,30 @@ l443:
 	VMOVUPD      Y6, 32(SI)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R8
-	JLT          l443
+	JLT          l537
 
-l444:
-l440:
+l538:
+l534:
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l437
+	JLT  l531
 
-l438:
+l532:
 	DECQ   40(SP)
-	JNE    l445
+	JNE    l539
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 40(SP)
 
-l445:
+l539:
 	ADDQ $+24, DX
 	CMPQ DX, 24(SP)
-	JLT  l435
+	JLT  l529
 
-l436:
-l423:
+l530:
+l517:
 	VZEROUPPER
 	RET
 
@@ -8850,14 +10428,14 @@ TEXT ·avx2DenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l447
+	JGE    l541
 
-l446:
+l540:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l449
+	JGE  l543
 
-l448:
+l542:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    add+0(FP), DI
 	MOVQ    (DI), DI
@@ -8867,7 +10445,7 @@ l448:
 	LEAQ    (DI)(R8*8), DI
 	MOVQ    add+0(FP), R8
 	CMPQ    176(R8), $+0
-	JNE     l450
+	JNE     l544
 	MOVQ    op+8(FP), R8
 	MOVQ    (R8), R8
 	MOVQ    op+8(FP), R9
@@ -8900,9 +10478,9 @@ l448:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l454
+	JGE     l548
 
-l453:
+l547:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -8954,13 +10532,13 @@ l453:
 	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l453
+	JLT          l547
 
-l454:
+l548:
 	MOVQ         R10, R13
 	SUBQ         R12, R13
 	CMPQ         R13, $+0
-	JLE          l452
+	JLE          l546
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -8969,7 +10547,7 @@ l454:
 	VMOVUPD      Y11, (SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y1
 	CMPQ         R13, $+8
-	JLE          l452
+	JLE          l546
 	VBROADCASTSD 8(R8)(R12*1), Y9
 	VBROADCASTSD 8(DI)(R12*1), Y10
 	VMOVUPD      64(SI)(R12*8), Y11
@@ -8977,7 +10555,7 @@ l454:
 	VMOVUPD      Y11, 64(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y2
 	CMPQ         R13, $+16
-	JLE          l452
+	JLE          l546
 	VBROADCASTSD 16(R8)(R12*1), Y9
 	VBROADCASTSD 16(DI)(R12*1), Y10
 	VMOVUPD      128(SI)(R12*8), Y11
@@ -8985,7 +10563,7 @@ l454:
 	VMOVUPD      Y11, 128(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y3
 	CMPQ         R13, $+24
-	JLE          l452
+	JLE          l546
 	VBROADCASTSD 24(R8)(R12*1), Y9
 	VBROADCASTSD 24(DI)(R12*1), Y10
 	VMOVUPD      192(SI)(R12*8), Y11
@@ -8993,7 +10571,7 @@ l454:
 	VMOVUPD      Y11, 192(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y4
 	CMPQ         R13, $+32
-	JLE          l452
+	JLE          l546
 	VBROADCASTSD 32(R8)(R12*1), Y9
 	VBROADCASTSD 32(DI)(R12*1), Y10
 	VMOVUPD      256(SI)(R12*8), Y11
@@ -9001,7 +10579,7 @@ l454:
 	VMOVUPD      Y11, 256(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y5
 	CMPQ         R13, $+40
-	JLE          l452
+	JLE          l546
 	VBROADCASTSD 40(R8)(R12*1), Y9
 	VBROADCASTSD 40(DI)(R12*1), Y10
 	VMOVUPD      320(SI)(R12*8), Y11
@@ -9009,7 +10587,7 @@ l454:
 	VMOVUPD      Y11, 320(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y6
 	CMPQ         R13, $+48
-	JLE          l452
+	JLE          l546
 	VBROADCASTSD 48(R8)(R12*1), Y9
 	VBROADCASTSD 48(DI)(R12*1), Y10
 	VMOVUPD      384(SI)(R12*8), Y11
@@ -9017,7 +10595,7 @@ l454:
 	VMOVUPD      Y11, 384(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y7
 
-l452:
+l546:
 	VADDPD  Y5, Y1, Y0
 	VADDPD  Y6, Y2, Y1
 	VADDPD  Y7, Y3, Y2
@@ -9040,9 +10618,9 @@ l452:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l457
+	JGE     l551
 
-l456:
+l550:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -9094,12 +10672,12 @@ l456:
 	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l456
+	JLT          l550
 
-l457:
+l551:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l455
+	JLE          l549
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -9108,7 +10686,7 @@ l457:
 	VMOVUPD      Y11, 32(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y1
 	CMPQ         R10, $+8
-	JLE          l455
+	JLE          l549
 	VBROADCASTSD 8(R8)(R12*1), Y9
 	VBROADCASTSD 8(DI)(R12*1), Y10
 	VMOVUPD      96(SI)(R12*8), Y11
@@ -9116,7 +10694,7 @@ l457:
 	VMOVUPD      Y11, 96(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y2
 	CMPQ         R10, $+16
-	JLE          l455
+	JLE          l549
 	VBROADCASTSD 16(R8)(R12*1), Y9
 	VBROADCASTSD 16(DI)(R12*1), Y10
 	VMOVUPD      160(SI)(R12*8), Y11
@@ -9124,7 +10702,7 @@ l457:
 	VMOVUPD      Y11, 160(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y3
 	CMPQ         R10, $+24
-	JLE          l455
+	JLE          l549
 	VBROADCASTSD 24(R8)(R12*1), Y9
 	VBROADCASTSD 24(DI)(R12*1), Y10
 	VMOVUPD      224(SI)(R12*8), Y11
@@ -9132,7 +10710,7 @@ l457:
 	VMOVUPD      Y11, 224(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y4
 	CMPQ         R10, $+32
-	JLE          l455
+	JLE          l549
 	VBROADCASTSD 32(R8)(R12*1), Y9
 	VBROADCASTSD 32(DI)(R12*1), Y10
 	VMOVUPD      288(SI)(R12*8), Y11
@@ -9140,7 +10718,7 @@ l457:
 	VMOVUPD      Y11, 288(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y5
 	CMPQ         R10, $+40
-	JLE          l455
+	JLE          l549
 	VBROADCASTSD 40(R8)(R12*1), Y9
 	VBROADCASTSD 40(DI)(R12*1), Y10
 	VMOVUPD      352(SI)(R12*8), Y11
@@ -9148,7 +10726,7 @@ l457:
 	VMOVUPD      Y11, 352(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y6
 	CMPQ         R10, $+48
-	JLE          l455
+	JLE          l549
 	VBROADCASTSD 48(R8)(R12*1), Y9
 	VBROADCASTSD 48(DI)(R12*1), Y10
 	VMOVUPD      416(SI)(R12*8), Y11
@@ -9156,7 +10734,7 @@ l457:
 	VMOVUPD      Y11, 416(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y7
 
-l455:
+l549:
 	VADDPD  Y5, Y1, Y0
 	VADDPD  Y6, Y2, Y1
 	VADDPD  Y7, Y3, Y2
@@ -9165,9 +10743,9 @@ l455:
 	VADDPD  Y3, Y1, Y1
 	VADDPD  Y1, Y0, Y0
 	VMOVUPD Y0, 32(R11)
-	JMP     l451
+	JMP     l545
 
-l450:
+l544:
 	MOVQ    op+8(FP), R8
 	MOVQ    (R8), R8
 	MOVQ    op+8(FP), R9
@@ -9203,9 +10781,9 @@ l450:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l460
+	JGE     l554
 
-l459:
+l553:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y10
 	VBROADCASTSD (DI)(R12*1), Y11
@@ -9265,13 +10843,13 @@ l459:
 	VFMADD231PD  Y12, Y10, Y9
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l459
+	JLT          l553
 
-l460:
+l554:
 	MOVQ         R10, R13
 	SUBQ         R12, R13
 	CMPQ         R13, $+0
-	JLE          l458
+	JLE          l552
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y10
 	VBROADCASTSD (DI)(R12*1), Y11
@@ -9281,7 +10859,7 @@ l460:
 	VMOVUPD      Y12, (SI)(R12*8)
 	VFMADD231PD  Y12, Y10, Y2
 	CMPQ         R13, $+8
-	JLE          l458
+	JLE          l552
 	VBROADCASTSD 8(R8)(R12*1), Y10
 	VBROADCASTSD 8(DI)(R12*1), Y11
 	VMOVUPD      64(SI)(R12*8), Y12
@@ -9290,7 +10868,7 @@ l460:
 	VMOVUPD      Y12, 64(SI)(R12*8)
 	VFMADD231PD  Y12, Y10, Y3
 	CMPQ         R13, $+16
-	JLE          l458
+	JLE          l552
 	VBROADCASTSD 16(R8)(R12*1), Y10
 	VBROADCASTSD 16(DI)(R12*1), Y11
 	VMOVUPD      128(SI)(R12*8), Y12
@@ -9299,7 +10877,7 @@ l460:
 	VMOVUPD      Y12, 128(SI)(R12*8)
 	VFMADD231PD  Y12, Y10, Y4
 	CMPQ         R13, $+24
-	JLE          l458
+	JLE          l552
 	VBROADCASTSD 24(R8)(R12*1), Y10
 	VBROADCASTSD 24(DI)(R12*1), Y11
 	VMOVUPD      192(SI)(R12*8), Y12
@@ -9308,7 +10886,7 @@ l460:
 	VMOVUPD      Y12, 192(SI)(R12*8)
 	VFMADD231PD  Y12, Y10, Y5
 	CMPQ         R13, $+32
-	JLE          l458
+	JLE          l552
 	VBROADCASTSD 32(R8)(R12*1), Y10
 	VBROADCASTSD 32(DI)(R12*1), Y11
 	VMOVUPD      256(SI)(R12*8), Y12
@@ -9317,7 +10895,7 @@ l460:
 	VMOVUPD      Y12, 256(SI)(R12*8)
 	VFMADD231PD  Y12, Y10, Y6
 	CMPQ         R13, $+40
-	JLE          l458
+	JLE          l552
 	VBROADCASTSD 40(R8)(R12*1), Y10
 	VBROADCASTSD 40(DI)(R12*1), Y11
 	VMOVUPD      320(SI)(R12*8), Y12
@@ -9326,7 +10904,7 @@ l460:
 	VMOVUPD      Y12, 320(SI)(R12*8)
 	VFMADD231PD  Y12, Y10, Y7
 	CMPQ         R13, $+48
-	JLE          l458
+	JLE          l552
 	VBROADCASTSD 48(R8)(R12*1), Y10
 	VBROADCASTSD 48(DI)(R12*1), Y11
 	VMOVUPD      384(SI)(R12*8), Y12
@@ -9335,7 +10913,7 @@ l460:
 	VMOVUPD      Y1, 384(SI)(R12*8)
 	VFMADD231PD  Y1, Y10, Y8
 
-l458:
+l552:
 	VADDPD  Y6, Y2, Y0
 	VADDPD  Y7, Y3, Y1
 	VADDPD  Y8, Y4, Y2
@@ -9361,9 +10939,9 @@ l458:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l463
+	JGE     l557
 
-l462:
+l556:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y10
 	VBROADCASTSD (DI)(R12*1), Y11
@@ -9423,12 +11001,12 @@ l462:
 	VFMADD231PD  Y12, Y10, Y9
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l462
+	JLT          l556
 
-l463:
+l557:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l461
+	JLE          l555
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y10
 	VBROADCASTSD (DI)(R12*1), Y11
@@ -9438,7 +11016,7 @@ l463:
 	VMOVUPD      Y12, 32(SI)(R12*8)
 	VFMADD231PD  Y12, Y10, Y2
 	CMPQ         R10, $+8
-	JLE          l461
+	JLE          l555
 	VBROADCASTSD 8(R8)(R12*1), Y10
 	VBROADCASTSD 8(DI)(R12*1), Y11
 	VMOVUPD      96(SI)(R12*8), Y12
@@ -9447,7 +11025,7 @@ l463:
 	VMOVUPD      Y12, 96(SI)(R12*8)
 	VFMADD231PD  Y12, Y10, Y3
 	CMPQ         R10, $+16
-	JLE          l461
+	JLE          l555
 	VBROADCASTSD 16(R8)(R12*1), Y10
 	VBROADCASTSD 16(DI)(R12*1), Y11
 	VMOVUPD      160(SI)(R12*8), Y12
@@ -9456,7 +11034,7 @@ l463:
 	VMOVUPD      Y12, 160(SI)(R12*8)
 	VFMADD231PD  Y12, Y10, Y4
 	CMPQ         R10, $+24
-	JLE          l461
+	JLE          l555
 	VBROADCASTSD 24(R8)(R12*1), Y10
 	VBROADCASTSD 24(DI)(R12*1), Y11
 	VMOVUPD      224(SI)(R12*8), Y12
@@ -9465,7 +11043,7 @@ l463:
 	VMOVUPD      Y12, 224(SI)(R12*8)
 	VFMADD231PD  Y12, Y10, Y5
 	CMPQ         R10, $+32
-	JLE          l461
+	JLE          l555
 	VBROADCASTSD 32(R8)(R12*1), Y10
 	VBROADCASTSD 32(DI)(R12*1), Y11
 	VMOVUPD      288(SI)(R12*8), Y12
@@ -9474,7 +11052,7 @@ l463:
 	VMOVUPD      Y12, 288(SI)(R12*8)
 	VFMADD231PD  Y12, Y10, Y6
 	CMPQ         R10, $+40
-	JLE          l461
+	JLE          l555
 	VBROADCASTSD 40(R8)(R12*1), Y10
 	VBROADCASTSD 40(DI)(R12*1), Y11
 	VMOVUPD      352(SI)(R12*8), Y12
@@ -9483,7 +11061,7 @@ l463:
 	VMOVUPD      Y12, 352(SI)(R12*8)
 	VFMADD231PD  Y12, Y10, Y7
 	CMPQ         R10, $+48
-	JLE          l461
+	JLE          l555
 	VBROADCASTSD 48(R8)(R12*1), Y10
 	VBROADCASTSD 48(DI)(R12*1), Y11
 	VMOVUPD      416(SI)(R12*8), Y12
@@ -9492,7 +11070,7 @@ l463:
 	VMOVUPD      Y1, 416(SI)(R12*8)
 	VFMADD231PD  Y1, Y10, Y8
 
-l461:
+l555:
 	VADDPD  Y6, Y2, Y0
 	VADDPD  Y7, Y3, Y1
 	VADDPD  Y8, Y4, Y2
@@ -9502,26 +11080,26 @@ l461:
 	VADDPD  Y1, Y0, Y0
 	VMOVUPD Y0, 32(R11)
 
-l451:
+l545:
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l448
+	JLT  l542
 
-l449:
+l543:
 	DECQ   16(SP)
-	JNE    l464
+	JNE    l558
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l464:
+l558:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l446
+	JLT  l540
 
-l447:
+l541:
 	VZEROUPPER
 	RET
 
@@ -9530,7 +11108,7 @@ l447:
 TEXT ·avx2SparseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 128(AX)
-	JNE    l465
+	JNE    l559
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, (SP)
@@ -9545,14 +11123,14 @@ TEXT ·avx2SparseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l468
+	JGE    l562
 
-l467:
+l561:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l470
+	JGE  l564
 
-l469:
+l563:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -9581,9 +11159,9 @@ l469:
 	MOVQ       24(R11), R11
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l472
+	JGE        l566
 
-l471:
+l565:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -9632,15 +11210,15 @@ l471:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l471
+	JLT          l565
 
-l472:
+l566:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l474
+	JGE  l568
 
-l473:
+l567:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -9666,15 +11244,15 @@ l473:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l473
+	JLT          l567
 
-l474:
+l568:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l476
+	JGE  l570
 
-l475:
+l569:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Y4
@@ -9688,9 +11266,9 @@ l475:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l475
+	JLT          l569
 
-l476:
+l570:
 	ADDQ    $+0, R8
 	MOVQ    op+0(FP), SI
 	MOVQ    144(SI), SI
@@ -9701,25 +11279,25 @@ l476:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l469
+	JLT     l563
 
-l470:
+l564:
 	DECQ   16(SP)
-	JNE    l477
+	JNE    l571
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l477:
+l571:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l467
+	JLT  l561
 
-l468:
-	JMP l466
+l562:
+	JMP l560
 
-l465:
+l559:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, 24(SP)
@@ -9734,14 +11312,14 @@ l465:
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l479
+	JGE    l573
 
-l478:
+l572:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l481
+	JGE  l575
 
-l480:
+l574:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       80(DI), DI
@@ -9767,9 +11345,9 @@ l480:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l483
+	JGE        l577
 
-l482:
+l576:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -9802,15 +11380,15 @@ l482:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l482
+	JLT          l576
 
-l483:
+l577:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l485
+	JGE  l579
 
-l484:
+l578:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -9828,15 +11406,15 @@ l484:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l484
+	JLT          l578
 
-l485:
+l579:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l487
+	JGE  l581
 
-l486:
+l580:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Y2
@@ -9846,9 +11424,9 @@ l486:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l486
+	JLT          l580
 
-l487:
+l581:
 	ADDQ    $+0, DI
 	MOVQ    op+0(FP), SI
 	MOVQ    144(SI), SI
@@ -9857,23 +11435,23 @@ l487:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l480
+	JLT     l574
 
-l481:
+l575:
 	DECQ   40(SP)
-	JNE    l488
+	JNE    l582
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 40(SP)
 
-l488:
+l582:
 	ADDQ $+24, DX
 	CMPQ DX, 24(SP)
-	JLT  l478
+	JLT  l572
 
-l479:
-l466:
+l573:
+l560:
 	VZEROUPPER
 	RET
 
@@ -9882,7 +11460,7 @@ l466:
 TEXT ·avx2SparseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 128(AX)
-	JNE    l489
+	JNE    l583
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, (SP)
@@ -9897,14 +11475,14 @@ TEXT ·avx2SparseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l492
+	JGE    l586
 
-l491:
+l585:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l494
+	JGE  l588
 
-l493:
+l587:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -9923,9 +11501,9 @@ l493:
 	MOVQ    24(R11), R11
 	SUBQ    $+3, R8
 	CMPQ    R9, R8
-	JGE     l496
+	JGE     l590
 
-l495:
+l589:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -9990,15 +11568,15 @@ l495:
 	VMOVUPD      Y6, 32(DI)(R13*8)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l495
+	JLT          l589
 
-l496:
+l590:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l498
+	JGE  l592
 
-l497:
+l591:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -10032,15 +11610,15 @@ l497:
 	VMOVUPD      Y6, 32(DI)(R12*8)
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l497
+	JLT          l591
 
-l498:
+l592:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l500
+	JGE  l594
 
-l499:
+l593:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Y4
@@ -10058,32 +11636,32 @@ l499:
 	VMOVUPD      Y6, 32(DI)(R12*8)
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l499
+	JLT          l593
 
-l500:
+l594:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l493
+	JLT  l587
 
-l494:
+l588:
 	DECQ   16(SP)
-	JNE    l501
+	JNE    l595
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l501:
+l595:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l491
+	JLT  l585
 
-l492:
-	JMP l490
+l586:
+	JMP l584
 
-l489:
+l583:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, 24(SP)
@@ -10098,14 +11676,14 @@ l489:
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l503
+	JGE    l597
 
-l502:
+l596:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l505
+	JGE  l599
 
-l504:
+l598:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    144(DI), DI
@@ -10121,9 +11699,9 @@ l504:
 	MOVQ    24(R10), R10
 	SUBQ    $+3, DI
 	CMPQ    R8, DI
-	JGE     l507
+	JGE     l601
 
-l506:
+l600:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -10164,15 +11742,15 @@ l506:
 	VMOVUPD      Y4, 32(SI)(R12*8)
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l506
+	JLT          l600
 
-l507:
+l601:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l509
+	JGE  l603
 
-l508:
+l602:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -10194,15 +11772,15 @@ l508:
 	VMOVUPD      Y4, 32(SI)(R11*8)
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l508
+	JLT          l602
 
-l509:
+l603:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l511
+	JGE  l605
 
-l510:
+l604:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Y2
@@ -10214,30 +11792,30 @@ l510:
 	VMOVUPD      Y4, 32(SI)(R11*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l510
+	JLT          l604
 
-l511:
+l605:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l504
+	JLT  l598
 
-l505:
+l599:
 	DECQ   40(SP)
-	JNE    l512
+	JNE    l606
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 40(SP)
 
-l512:
+l606:
 	ADDQ $+24, DX
 	CMPQ DX, 24(SP)
-	JLT  l502
+	JLT  l596
 
-l503:
-l490:
+l597:
+l584:
 	VZEROUPPER
 	RET
 
@@ -10245,7 +11823,7 @@ l490:
 // Requires: AVX, FMA3
 TEXT ·avx2CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l513
+	JGT    l607
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -10254,9 +11832,9 @@ TEXT ·avx2CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l516
+	JGE    l610
 
-l515:
+l609:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -10267,9 +11845,9 @@ l515:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l518
+	JGE          l612
 
-l517:
+l611:
 	VMOVUPD (DI)(R9*1), Y1
 	VMOVUPD 32(DI)(R9*1), Y2
 	VMULPD  Y1, Y0, Y1
@@ -10278,20 +11856,20 @@ l517:
 	VMOVUPD Y2, 32(R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l517
+	JLT     l611
 
-l518:
+l612:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l515
+	JLT  l609
 
-l516:
-	JMP l514
+l610:
+	JMP l608
 
-l513:
+l607:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l519
+	JGT    l613
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -10300,9 +11878,9 @@ l513:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l522
+	JGE    l616
 
-l521:
+l615:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -10319,9 +11897,9 @@ l521:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l524
+	JGE          l618
 
-l523:
+l617:
 	VMOVUPD     (DI)(R10*1), Y2
 	VMOVUPD     32(DI)(R10*1), Y3
 	VMULPD      Y2, Y0, Y2
@@ -10334,20 +11912,20 @@ l523:
 	VMOVUPD     Y3, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l523
+	JLT         l617
 
-l524:
+l618:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l521
+	JLT  l615
 
-l522:
-	JMP l520
+l616:
+	JMP l614
 
-l519:
+l613:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l525
+	JGT    l619
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -10356,9 +11934,9 @@ l519:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l528
+	JGE    l622
 
-l527:
+l621:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -10381,9 +11959,9 @@ l527:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l530
+	JGE          l624
 
-l529:
+l623:
 	VMOVUPD     (DI)(R11*1), Y3
 	VMOVUPD     32(DI)(R11*1), Y4
 	VMULPD      Y3, Y0, Y3
@@ -10400,18 +11978,18 @@ l529:
 	VMOVUPD     Y4, 32(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l529
+	JLT         l623
 
-l530:
+l624:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l527
+	JLT  l621
 
-l528:
-	JMP l526
+l622:
+	JMP l620
 
-l525:
+l619:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -10420,9 +11998,9 @@ l525:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l532
+	JGE    l626
 
-l531:
+l625:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -10451,9 +12029,9 @@ l531:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l534
+	JGE          l628
 
-l533:
+l627:
 	VMOVUPD     (DI)(R12*1), Y4
 	VMOVUPD     32(DI)(R12*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -10474,18 +12052,18 @@ l533:
 	VMOVUPD     Y5, 32(R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l533
+	JLT         l627
 
-l534:
+l628:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l531
+	JLT  l625
 
-l532:
-l526:
-l520:
-l514:
+l626:
+l620:
+l614:
+l608:
 	VZEROUPPER
 	RET
 
@@ -10500,9 +12078,9 @@ TEXT ·avx2DotAlongCoordinates(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l536
+	JGE    l630
 
-l535:
+l629:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -10511,9 +12089,9 @@ l535:
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, R9
 	CMPQ   R9, CX
-	JGE    l538
+	JGE    l632
 
-l537:
+l631:
 	VMOVUPD     (DI)(R9*1), Y2
 	VMOVUPD     32(DI)(R9*1), Y3
 	VMOVUPD     (R8)(R9*1), Y4
@@ -10522,9 +12100,9 @@ l537:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, CX
-	JLT         l537
+	JLT         l631
 
-l538:
+l632:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -10534,9 +12112,271 @@ l538:
 	ADDQ         $+8, BX
 	ADDQ         $+24, SI
 	CMPQ         SI, DX
-	JLT          l535
+	JLT          l629
 
-l536:
+l630:
+	VZEROUPPER
+	RET
+
+// func avx2SlopeAlongCoordinates(op *SlopeOp)
+// Requires: AVX, FMA3
+TEXT ·avx2SlopeAlongCoordinates(SB), NOSPLIT, $24-8
+	MOVQ   $+0, AX
+	MOVQ   $+0, CX
+	MOVQ   op+0(FP), DX
+	CMPB   288(DX), $0x00
+	JNE    l633
+	MOVQ   op+0(FP), DX
+	CMPQ   184(DX), $+0
+	JEQ    l635
+	MOVQ   op+0(FP), DX
+	IMUL3Q $+24, 104(DX), DX
+	SUBQ   $+0, DX
+	MOVQ   DX, (SP)
+	MOVQ   op+0(FP), DX
+	MOVQ   (DX), DX
+	MOVQ   op+0(FP), BX
+	MOVQ   24(BX), BX
+	MOVQ   op+0(FP), SI
+	MOVQ   48(SI), SI
+	MOVQ   op+0(FP), DI
+	MOVQ   72(DI), DI
+	MOVQ   op+0(FP), R8
+	MOVQ   8(R8), R8
+	SHLQ   $0x03, R8
+	CMPQ   AX, (SP)
+	JGE    l638
+
+l637:
+	MOVQ         op+0(FP), R9
+	MOVQ         96(R9), R9
+	MOVQ         (R9)(AX*1), R9
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 168(R10), Y0
+	MOVQ         144(R10), R10
+	VBROADCASTSD (R10)(CX*1), Y1
+	VMULPD       Y1, Y0, Y0
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 280(R10), Y1
+	MOVQ         256(R10), R10
+	VBROADCASTSD (R10)(CX*1), Y2
+	VMULPD       Y2, Y1, Y1
+	MOVQ         op+0(FP), R10
+	MOVQ         120(R10), R10
+	MOVQ         (R10)(AX*1), R10
+	MOVQ         op+0(FP), R11
+	MOVQ         176(R11), R11
+	MOVQ         (R11)(AX*1), R11
+	MOVQ         op+0(FP), R12
+	VBROADCASTSD 224(R12), Y2
+	MOVQ         200(R12), R12
+	VBROADCASTSD (R12)(CX*1), Y3
+	VMULPD       Y3, Y2, Y2
+	MOVQ         $+0, R12
+	CMPQ         R12, R8
+	JGE          l640
+
+l639:
+	VMOVUPD     (DX)(R12*1), Y3
+	VMOVUPD     (BX)(R12*1), Y4
+	VMOVUPD     (SI)(R12*1), Y5
+	VMOVUPD     (DI)(R12*1), Y6
+	VMOVUPD     (R10)(R12*1), Y7
+	VSUBPD      Y3, Y7, Y3
+	VXORPD      Y7, Y7, Y7
+	VCMPPD      $0x11, Y7, Y3, Y7
+	VBLENDVPD   Y7, Y4, Y5, Y7
+	VMULPD      Y3, Y7, Y3
+	VFMADD231PD Y6, Y1, Y3
+	VMOVUPD     (R11)(R12*1), Y4
+	VMULPD      Y4, Y2, Y4
+	VFMADD213PD Y4, Y0, Y3
+	VMOVUPD     Y3, (R9)(R12*1)
+	VMOVUPD     32(DX)(R12*1), Y3
+	VMOVUPD     32(BX)(R12*1), Y4
+	VMOVUPD     32(SI)(R12*1), Y5
+	VMOVUPD     32(DI)(R12*1), Y6
+	VMOVUPD     32(R10)(R12*1), Y7
+	VSUBPD      Y3, Y7, Y3
+	VXORPD      Y7, Y7, Y7
+	VCMPPD      $0x11, Y7, Y3, Y7
+	VBLENDVPD   Y7, Y4, Y5, Y7
+	VMULPD      Y3, Y7, Y3
+	VFMADD231PD Y6, Y1, Y3
+	VMOVUPD     32(R11)(R12*1), Y4
+	VMULPD      Y4, Y2, Y4
+	VFMADD213PD Y4, Y0, Y3
+	VMOVUPD     Y3, 32(R9)(R12*1)
+	ADDQ        $+64, R12
+	CMPQ        R12, R8
+	JLT         l639
+
+l640:
+	ADDQ $+8, CX
+	ADDQ $+24, AX
+	CMPQ AX, (SP)
+	JLT  l637
+
+l638:
+	JMP l636
+
+l635:
+	MOVQ   op+0(FP), DX
+	IMUL3Q $+24, 104(DX), DX
+	SUBQ   $+0, DX
+	MOVQ   DX, 8(SP)
+	MOVQ   op+0(FP), DX
+	MOVQ   (DX), DX
+	MOVQ   op+0(FP), BX
+	MOVQ   24(BX), BX
+	MOVQ   op+0(FP), SI
+	MOVQ   48(SI), SI
+	MOVQ   op+0(FP), DI
+	MOVQ   72(DI), DI
+	MOVQ   op+0(FP), R8
+	MOVQ   8(R8), R8
+	SHLQ   $0x03, R8
+	CMPQ   AX, 8(SP)
+	JGE    l642
+
+l641:
+	MOVQ         op+0(FP), R9
+	MOVQ         96(R9), R9
+	MOVQ         (R9)(AX*1), R9
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 168(R10), Y0
+	MOVQ         144(R10), R10
+	VBROADCASTSD (R10)(CX*1), Y1
+	VMULPD       Y1, Y0, Y0
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 280(R10), Y1
+	MOVQ         256(R10), R10
+	VBROADCASTSD (R10)(CX*1), Y2
+	VMULPD       Y2, Y1, Y1
+	MOVQ         op+0(FP), R10
+	MOVQ         120(R10), R10
+	MOVQ         (R10)(AX*1), R10
+	MOVQ         $+0, R11
+	CMPQ         R11, R8
+	JGE          l644
+
+l643:
+	VMOVUPD     (DX)(R11*1), Y2
+	VMOVUPD     (BX)(R11*1), Y3
+	VMOVUPD     (SI)(R11*1), Y4
+	VMOVUPD     (DI)(R11*1), Y5
+	VMOVUPD     (R10)(R11*1), Y6
+	VSUBPD      Y2, Y6, Y2
+	VXORPD      Y6, Y6, Y6
+	VCMPPD      $0x11, Y6, Y2, Y6
+	VBLENDVPD   Y6, Y3, Y4, Y6
+	VMULPD      Y2, Y6, Y2
+	VFMADD231PD Y5, Y1, Y2
+	VMULPD      Y2, Y0, Y2
+	VMOVUPD     Y2, (R9)(R11*1)
+	VMOVUPD     32(DX)(R11*1), Y2
+	VMOVUPD     32(BX)(R11*1), Y3
+	VMOVUPD     32(SI)(R11*1), Y4
+	VMOVUPD     32(DI)(R11*1), Y5
+	VMOVUPD     32(R10)(R11*1), Y6
+	VSUBPD      Y2, Y6, Y2
+	VXORPD      Y6, Y6, Y6
+	VCMPPD      $0x11, Y6, Y2, Y6
+	VBLENDVPD   Y6, Y3, Y4, Y6
+	VMULPD      Y2, Y6, Y2
+	VFMADD231PD Y5, Y1, Y2
+	VMULPD      Y2, Y0, Y2
+	VMOVUPD     Y2, 32(R9)(R11*1)
+	ADDQ        $+64, R11
+	CMPQ        R11, R8
+	JLT         l643
+
+l644:
+	ADDQ $+8, CX
+	ADDQ $+24, AX
+	CMPQ AX, 8(SP)
+	JLT  l641
+
+l642:
+l636:
+	JMP l634
+
+l633:
+	MOVQ   op+0(FP), DX
+	IMUL3Q $+24, 104(DX), DX
+	SUBQ   $+0, DX
+	MOVQ   DX, 16(SP)
+	MOVQ   op+0(FP), DX
+	MOVQ   (DX), DX
+	MOVQ   op+0(FP), BX
+	MOVQ   24(BX), BX
+	MOVQ   op+0(FP), SI
+	MOVQ   48(SI), SI
+	MOVQ   op+0(FP), DI
+	MOVQ   72(DI), DI
+	MOVQ   op+0(FP), R8
+	MOVQ   8(R8), R8
+	SHLQ   $0x03, R8
+	CMPQ   AX, 16(SP)
+	JGE    l646
+
+l645:
+	MOVQ         op+0(FP), R9
+	MOVQ         96(R9), R9
+	MOVQ         (R9)(AX*1), R9
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 168(R10), Y0
+	MOVQ         144(R10), R10
+	VBROADCASTSD (R10)(CX*1), Y1
+	VMULPD       Y1, Y0, Y0
+	MOVQ         op+0(FP), R10
+	VBROADCASTSD 280(R10), Y1
+	MOVQ         256(R10), R10
+	VBROADCASTSD (R10)(CX*1), Y2
+	VMULPD       Y2, Y1, Y1
+	MOVQ         $+0, R10
+	CMPQ         R10, R8
+	JGE          l648
+
+l647:
+	VMOVUPD     (DX)(R10*1), Y2
+	VMOVUPD     (BX)(R10*1), Y3
+	VMOVUPD     (SI)(R10*1), Y4
+	VMOVUPD     (DI)(R10*1), Y5
+	VMOVUPD     (R9)(R10*1), Y6
+	VSUBPD      Y2, Y6, Y2
+	VXORPD      Y7, Y7, Y7
+	VCMPPD      $0x11, Y7, Y2, Y7
+	VBLENDVPD   Y7, Y3, Y4, Y7
+	VMULPD      Y2, Y7, Y2
+	VFMADD231PD Y5, Y1, Y2
+	VFMADD213PD Y6, Y0, Y2
+	VMOVUPD     Y2, (R9)(R10*1)
+	VMOVUPD     32(DX)(R10*1), Y2
+	VMOVUPD     32(BX)(R10*1), Y3
+	VMOVUPD     32(SI)(R10*1), Y4
+	VMOVUPD     32(DI)(R10*1), Y5
+	VMOVUPD     32(R9)(R10*1), Y6
+	VSUBPD      Y2, Y6, Y2
+	VXORPD      Y7, Y7, Y7
+	VCMPPD      $0x11, Y7, Y2, Y7
+	VBLENDVPD   Y7, Y3, Y4, Y7
+	VMULPD      Y2, Y7, Y2
+	VFMADD231PD Y5, Y1, Y2
+	VFMADD213PD Y6, Y0, Y2
+	VMOVUPD     Y2, 32(R9)(R10*1)
+	ADDQ        $+64, R10
+	CMPQ        R10, R8
+	JLT         l647
+
+l648:
+	ADDQ $+8, CX
+	ADDQ $+24, AX
+	CMPQ AX, 16(SP)
+	JLT  l645
+
+l646:
+l634:
 	VZEROUPPER
 	RET
 
@@ -10557,14 +12397,14 @@ TEXT ·avx2DenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l540
+	JGE    l650
 
-l539:
+l649:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l542
+	JGE  l652
 
-l541:
+l651:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -10588,9 +12428,9 @@ l541:
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, R11
 	CMPQ   R11, R9
-	JGE    l544
+	JGE    l654
 
-l543:
+l653:
 	PREFETCHT0  (R8)(R11*1)
 	VMOVUPD     (DI)(R11*1), Y2
 	VMOVUPD     32(DI)(R11*1), Y3
@@ -10600,9 +12440,9 @@ l543:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R11
 	CMPQ        R11, R9
-	JLT         l543
+	JLT         l653
 
-l544:
+l654:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -10612,22 +12452,22 @@ l544:
 	ADDQ         $+8, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 8(SP)
-	JLT          l541
+	JLT          l651
 
-l542:
+l652:
 	DECQ   16(SP)
-	JNE    l545
+	JNE    l655
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l545:
+l655:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l539
+	JLT  l649
 
-l540:
+l650:
 	VZEROUPPER
 	RET
 
@@ -10648,14 +12488,14 @@ TEXT ·avx2DenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l547
+	JGE    l657
 
-l546:
+l656:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l549
+	JGE  l659
 
-l548:
+l658:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         (DI), DI
@@ -10665,7 +12505,7 @@ l548:
 	LEAQ         (DI)(R8*8), DI
 	MOVQ         op+0(FP), R8
 	CMPQ         176(R8), $+0
-	JNE          l550
+	JNE          l660
 	MOVQ         op+0(FP), R8
 	MOVQ         144(R8), R8
 	VBROADCASTSD (R8)(AX*1), Y0
@@ -10674,9 +12514,9 @@ l548:
 	SHLQ         $0x03, R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          l553
+	JGE          l663
 
-l552:
+l662:
 	VMOVUPD     (DI)(R9*1), Y1
 	VMOVUPD     32(DI)(R9*1), Y2
 	VMOVUPD     (SI)(R9*1), Y3
@@ -10687,12 +12527,12 @@ l552:
 	VMOVUPD     Y4, 32(SI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JLT         l552
+	JLT         l662
 
-l553:
-	JMP l551
+l663:
+	JMP l661
 
-l550:
+l660:
 	MOVQ         op+0(FP), R8
 	MOVQ         144(R8), R8
 	VBROADCASTSD (R8)(AX*1), Y0
@@ -10704,9 +12544,9 @@ l550:
 	SHLQ         $0x03, R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          l555
+	JGE          l665
 
-l554:
+l664:
 	VMOVUPD     (DI)(R9*1), Y2
 	VMOVUPD     32(DI)(R9*1), Y3
 	VMOVUPD     (SI)(R9*1), Y4
@@ -10719,29 +12559,29 @@ l554:
 	VMOVUPD     Y5, 32(SI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JLT         l554
+	JLT         l664
 
-l555:
-l551:
+l665:
+l661:
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l548
+	JLT  l658
 
-l549:
+l659:
 	DECQ   16(SP)
-	JNE    l556
+	JNE    l666
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l556:
+l666:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l546
+	JLT  l656
 
-l547:
+l657:
 	VZEROUPPER
 	RET
 
@@ -10762,14 +12602,14 @@ TEXT ·avx2DenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l558
+	JGE    l668
 
-l557:
+l667:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l560
+	JGE  l670
 
-l559:
+l669:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         add+0(FP), DI
 	MOVQ         (DI), DI
@@ -10779,7 +12619,7 @@ l559:
 	LEAQ         (DI)(R8*8), DI
 	MOVQ         add+0(FP), R8
 	CMPQ         176(R8), $+0
-	JNE          l561
+	JNE          l671
 	MOVQ         op+8(FP), R8
 	MOVQ         (R8), R8
 	MOVQ         op+8(FP), R9
@@ -10805,9 +12645,9 @@ l559:
 	VBROADCASTSD (R12)(AX*1), Y2
 	MOVQ         $+0, R12
 	CMPQ         R12, R10
-	JGE          l564
+	JGE          l674
 
-l563:
+l673:
 	PREFETCHT0  (R9)(R12*1)
 	VMOVUPD     (R8)(R12*1), Y3
 	VMOVUPD     32(R8)(R12*1), Y4
@@ -10823,18 +12663,18 @@ l563:
 	VFMADD231PD Y8, Y4, Y1
 	ADDQ        $+64, R12
 	CMPQ        R12, R10
-	JLT         l563
+	JLT         l673
 
-l564:
+l674:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
 	VUNPCKHPD    X1, X1, X0
 	VADDSD       X1, X0, X0
 	VMOVSD       X0, (R11)
-	JMP          l562
+	JMP          l672
 
-l561:
+l671:
 	MOVQ         op+8(FP), R8
 	MOVQ         (R8), R8
 	MOVQ         op+8(FP), R9
@@ -10863,9 +12703,9 @@ l561:
 	VBROADCASTSD (R12)(AX*1), Y3
 	MOVQ         $+0, R12
 	CMPQ         R12, R10
-	JGE          l566
+	JGE          l676
 
-l565:
+l675:
 	PREFETCHT0  (R9)(R12*1)
 	VMOVUPD     (R8)(R12*1), Y4
 	VMOVUPD     32(R8)(R12*1), Y5
@@ -10883,9 +12723,9 @@ l565:
 	VFMADD231PD Y9, Y5, Y1
 	ADDQ        $+64, R12
 	CMPQ        R12, R10
-	JLT         l565
+	JLT         l675
 
-l566:
+l676:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -10893,26 +12733,26 @@ l566:
 	VADDSD       X1, X0, X0
 	VMOVSD       X0, (R11)
 
-l562:
+l672:
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l559
+	JLT  l669
 
-l560:
+l670:
 	DECQ   16(SP)
-	JNE    l567
+	JNE    l677
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l567:
+l677:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l557
+	JLT  l667
 
-l558:
+l668:
 	VZEROUPPER
 	RET
 
@@ -10933,14 +12773,14 @@ TEXT ·avx2SparseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l569
+	JGE    l679
 
-l568:
+l678:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l571
+	JGE  l681
 
-l570:
+l680:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       80(DI), DI
@@ -10965,9 +12805,9 @@ l570:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l573
+	JGE        l683
 
-l572:
+l682:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -10984,15 +12824,15 @@ l572:
 	VFMADD231SD (SI)(R12*8), X1, X0
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l572
+	JLT         l682
 
-l573:
+l683:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l575
+	JGE  l685
 
-l574:
+l684:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (R9)(R8*8), X1
@@ -11002,23 +12842,23 @@ l574:
 	VFMADD231SD (SI)(R11*8), X1, X0
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l574
+	JLT         l684
 
-l575:
+l685:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l577
+	JGE  l687
 
-l576:
+l686:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (R9)(R8*8), X1
 	VFMADD231SD (SI)(R11*8), X1, X0
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l576
+	JLT         l686
 
-l577:
+l687:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   144(SI), SI
@@ -11026,22 +12866,22 @@ l577:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 8(SP)
-	JLT    l570
+	JLT    l680
 
-l571:
+l681:
 	DECQ   16(SP)
-	JNE    l578
+	JNE    l688
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l578:
+l688:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l568
+	JLT  l678
 
-l569:
+l679:
 	VZEROUPPER
 	RET
 
@@ -11062,14 +12902,14 @@ TEXT ·avx2SparseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l580
+	JGE    l690
 
-l579:
+l689:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l582
+	JGE  l692
 
-l581:
+l691:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         144(DI), DI
@@ -11084,9 +12924,9 @@ l581:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l584
+	JGE          l694
 
-l583:
+l693:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -11107,15 +12947,15 @@ l583:
 	VMOVSD      X1, (SI)(R12*8)
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l583
+	JLT         l693
 
-l584:
+l694:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l586
+	JGE  l696
 
-l585:
+l695:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -11127,43 +12967,43 @@ l585:
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l585
+	JLT         l695
 
-l586:
+l696:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l588
+	JGE  l698
 
-l587:
+l697:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X0, X1
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l587
+	JLT         l697
 
-l588:
+l698:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l581
+	JLT  l691
 
-l582:
+l692:
 	DECQ   16(SP)
-	JNE    l589
+	JNE    l699
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l589:
+l699:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l579
+	JLT  l689
 
-l580:
+l690:
 	VZEROUPPER
 	RET

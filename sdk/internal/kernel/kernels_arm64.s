@@ -13,9 +13,9 @@ TEXT ·neonSqrt(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l591
+	BGE  l701
 
-l590:
+l700:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -28,9 +28,9 @@ l590:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l590
+	BLT   l700
 
-l591:
+l701:
 	RET
 
 // func neonAbs(dst []float64, x []float64)
@@ -43,9 +43,9 @@ TEXT ·neonAbs(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l593
+	BGE  l703
 
-l592:
+l702:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -59,9 +59,9 @@ l592:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l592
+	BLT   l702
 
-l593:
+l703:
 	RET
 
 // func neonFloor(dst []float64, x []float64)
@@ -73,9 +73,9 @@ TEXT ·neonFloor(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l595
+	BGE  l705
 
-l594:
+l704:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -88,9 +88,9 @@ l594:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l594
+	BLT   l704
 
-l595:
+l705:
 	RET
 
 // func neonSign(dst []float64, x []float64)
@@ -103,9 +103,9 @@ TEXT ·neonSign(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l597
+	BGE  l707
 
-l596:
+l706:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -137,9 +137,9 @@ l596:
 	FSTPQ (F8, F9), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l596
+	BLT   l706
 
-l597:
+l707:
 	RET
 
 // func neonExp(dst []float64, x []float64)
@@ -152,9 +152,9 @@ TEXT ·neonExp(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l599
+	BGE  l709
 
-l598:
+l708:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -327,9 +327,9 @@ l598:
 	FSTPQ (F1, F2), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l598
+	BLT   l708
 
-l599:
+l709:
 	RET
 
 // func neonLog(dst []float64, x []float64)
@@ -342,9 +342,9 @@ TEXT ·neonLog(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l601
+	BGE  l711
 
-l600:
+l710:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -565,9 +565,9 @@ l600:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l600
+	BLT   l710
 
-l601:
+l711:
 	RET
 
 // func neonSoftplus(dst []float64, x []float64)
@@ -580,9 +580,9 @@ TEXT ·neonSoftplus(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l603
+	BGE  l713
 
-l602:
+l712:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -912,9 +912,9 @@ l602:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l602
+	BLT   l712
 
-l603:
+l713:
 	RET
 
 // func neonSoftplusSlope(dst []float64, x []float64)
@@ -927,9 +927,9 @@ TEXT ·neonSoftplusSlope(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l605
+	BGE  l715
 
-l604:
+l714:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1060,9 +1060,9 @@ l604:
 	FSTPQ (F0, F1), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l604
+	BLT   l714
 
-l605:
+l715:
 	RET
 
 // func neonMul(dst []float64, a []float64, b []float64)
@@ -1075,9 +1075,9 @@ TEXT ·neonMul(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l607
+	BGE  l717
 
-l606:
+l716:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1093,9 +1093,9 @@ l606:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l606
+	BLT   l716
 
-l607:
+l717:
 	RET
 
 // func neonDiv(dst []float64, a []float64, b []float64)
@@ -1108,9 +1108,9 @@ TEXT ·neonDiv(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l609
+	BGE  l719
 
-l608:
+l718:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1126,9 +1126,9 @@ l608:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l608
+	BLT   l718
 
-l609:
+l719:
 	RET
 
 // func neonMin(dst []float64, a []float64, b []float64)
@@ -1141,9 +1141,9 @@ TEXT ·neonMin(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l611
+	BGE  l721
 
-l610:
+l720:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1187,9 +1187,9 @@ l610:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l610
+	BLT   l720
 
-l611:
+l721:
 	RET
 
 // func neonMax(dst []float64, a []float64, b []float64)
@@ -1202,9 +1202,9 @@ TEXT ·neonMax(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l613
+	BGE  l723
 
-l612:
+l722:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1248,9 +1248,9 @@ l612:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l612
+	BLT   l722
 
-l613:
+l723:
 	RET
 
 // func neonLess(dst []float64, a []float64, b []float64)
@@ -1264,9 +1264,9 @@ TEXT ·neonLess(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l615
+	BGE  l725
 
-l614:
+l724:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1309,9 +1309,9 @@ l614:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l614
+	BLT   l724
 
-l615:
+l725:
 	RET
 
 // func neonBlend(dst []float64, ka float64, a []float64, kb float64, b []float64)
@@ -1326,9 +1326,9 @@ TEXT ·neonBlend(SB), NOSPLIT, $0-88
 	MOVD  b_base+64(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l617
+	BGE   l727
 
-l616:
+l726:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1348,9 +1348,9 @@ l616:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l616
+	BLT   l726
 
-l617:
+l727:
 	RET
 
 // func neonProduct(dst []float64, k float64, a []float64, b []float64)
@@ -1364,9 +1364,9 @@ TEXT ·neonProduct(SB), NOSPLIT, $0-80
 	MOVD  b_base+56(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l619
+	BGE   l729
 
-l618:
+l728:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1386,9 +1386,9 @@ l618:
 	FSTPQ (F3, F4), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l618
+	BLT   l728
 
-l619:
+l729:
 	RET
 
 // func neonFlatDot(a []float64, b []float64) float64
@@ -1403,9 +1403,9 @@ TEXT ·neonFlatDot(SB), NOSPLIT, $0-56
 	VMOVI $0, V3.B16
 	MOVD  $+0, R3
 	CMP   R2, R3
-	BGE   l621
+	BGE   l731
 
-l620:
+l730:
 	ADD   R3, R0, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1418,9 +1418,9 @@ l620:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R3
 	CMP   R2, R3
-	BLT   l620
+	BLT   l730
 
-l621:
+l731:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -1438,29 +1438,29 @@ TEXT ·neonSpread(SB), NOSPLIT, $0-56
 	MOVD src_len+32(FP), R3
 	MOVD $+0, R6
 	CMP  R3, R6
-	BGE  l623
+	BGE  l733
 
-l622:
+l732:
 	FMOVD (R1)(R6<<3), F0
 	VDUP  V0.D[0], V0.D2
 	MOVD  $+0, R7
 	CMP   R2, R7
-	BGE   l625
+	BGE   l735
 
-l624:
+l734:
 	ADD   R7, R0, R19
 	FMOVQ F0, 0(R19)
 	ADD   $+16, R7
 	CMP   R2, R7
-	BLT   l624
+	BLT   l734
 
-l625:
+l735:
 	ADD R2, R0
 	ADD $+1, R6
 	CMP R3, R6
-	BLT l622
+	BLT l732
 
-l623:
+l733:
 	RET
 
 // func neonRescale(dst []float64, step []float64, scale []float64, factor []float64) bool
@@ -1470,43 +1470,43 @@ TEXT ·neonRescale(SB), NOSPLIT, $0-97
 	MOVD  step_base+24(FP), R1
 	MOVD  scale_base+48(FP), R2
 	MOVD  factor_base+72(FP), R3
-	FMOVQ 864(R26), F0
-	FMOVQ 880(R26), F1
-	FMOVQ 32(R26), F2
-	FMOVQ 32(R26), F3
+	FMOVQ 32(R26), F0
+	FMOVQ 32(R26), F1
 	MOVD  dst_len+8(FP), R6
 	LSL   $0x03, R6
 	MOVD  $+0, R7
 	CMP   R6, R7
-	BGE   l627
+	BGE   l737
 
-l626:
+l736:
 	ADD   R7, R2, R19
-	FMOVQ 0(R19), F4
+	FMOVQ 0(R19), F2
 	ADD   R7, R3, R20
-	FMOVQ 0(R20), F5
-	WORD  $0x6e64dca4 // FMUL V4, V5, V4
-	FMOVQ F4, 0(R19)
+	FMOVQ 0(R20), F3
+	WORD  $0x6e62dc62 // FMUL V2, V3, V2
+	FMOVQ F2, 0(R19)
 	ADD   R7, R1, R21
-	FMOVQ 0(R21), F5
-	WORD  $0x6e64fca5 // FDIV V5, V5, V4
+	FMOVQ 0(R21), F3
+	WORD  $0x6e62fc63 // FDIV V3, V3, V2
 	ADD   R7, R0, R22
-	FMOVQ F5, 0(R22)
-	FMOVQ 0(R26), F5
-	VAND  V5.B16, V4.B16, V4.B16
-	WORD  $0x6ee4e45f // FCMGT V31, V2, V4
-	VBSL  V2.B16, V4.B16, V31.B16
-	VMOV  V31.B16, V2.B16
-	WORD  $0x6ee3e49f // FCMGT V31, V4, V3
-	VBSL  V3.B16, V4.B16, V31.B16
-	VMOV  V31.B16, V3.B16
+	FMOVQ F3, 0(R22)
+	FMOVQ 0(R26), F3
+	VAND  V3.B16, V2.B16, V2.B16
+	WORD  $0x6ee2e41f // FCMGT V31, V0, V2
+	VBSL  V0.B16, V2.B16, V31.B16
+	VMOV  V31.B16, V0.B16
+	WORD  $0x6ee1e45f // FCMGT V31, V2, V1
+	VBSL  V1.B16, V2.B16, V31.B16
+	VMOV  V31.B16, V1.B16
 	ADD   $+16, R7
 	CMP   R6, R7
-	BLT   l626
+	BLT   l736
 
-l627:
-	WORD  $0x4ee0d440 // FSUB V0, V2, V0
-	WORD  $0x4ee3d421 // FSUB V1, V1, V3
+l737:
+	FMOVQ 864(R26), F2
+	WORD  $0x4ee2d400 // FSUB V0, V0, V2
+	FMOVQ 880(R26), F2
+	WORD  $0x4ee1d441 // FSUB V1, V2, V1
 	VORR  V1.B16, V0.B16, V0.B16
 	VUSHR $63, V0.D2, V31.D2
 	VMOV  V31.D[0], R16
@@ -1515,6 +1515,368 @@ l627:
 	TSTW  R0, R0
 	CSET  NE, R0
 	MOVB  R0, ret+96(FP)
+	RET
+
+// func neonSumProducts(dst []float64, products []Factors)
+TEXT ·neonSumProducts(SB), NOSPLIT, $0-48
+	MOVD  products_len+32(FP), R16
+	CMP   $+1, R16
+	BGT   l738
+	MOVD  products_base+24(FP), R0
+	FMOVD 48(R0), F0
+	MOVD  0(R0), R1
+	MOVD  24(R0), R0
+	MOVD  dst_base+0(FP), R2
+	MOVD  dst_len+8(FP), R3
+	LSL   $0x03, R3
+	MOVD  $+0, R6
+	CMP   R3, R6
+	BGE   l741
+
+l740:
+	ADD   R6, R1, R19
+	FLDPQ 0(R19), (F1, F2)
+	FLDPQ 32(R19), (F3, F4)
+	WORD  $0x4fc09021 // FMUL[0] V1, V1, V0
+	WORD  $0x4fc09042 // FMUL[0] V2, V2, V0
+	WORD  $0x4fc09063 // FMUL[0] V3, V3, V0
+	WORD  $0x4fc09084 // FMUL[0] V4, V4, V0
+	ADD   R6, R0, R20
+	FLDPQ 0(R20), (F5, F6)
+	FLDPQ 32(R20), (F7, F8)
+	WORD  $0x6e61dca1 // FMUL V1, V5, V1
+	WORD  $0x6e62dcc2 // FMUL V2, V6, V2
+	WORD  $0x6e63dce3 // FMUL V3, V7, V3
+	WORD  $0x6e64dd04 // FMUL V4, V8, V4
+	ADD   R6, R2, R21
+	FSTPQ (F1, F2), 0(R21)
+	FSTPQ (F3, F4), 32(R21)
+	ADD   $+64, R6
+	CMP   R3, R6
+	BLT   l740
+
+l741:
+	JMP l739
+
+l738:
+	MOVD  products_len+32(FP), R16
+	CMP   $+2, R16
+	BGT   l742
+	MOVD  products_base+24(FP), R0
+	FMOVD 48(R0), F0
+	MOVD  0(R0), R1
+	MOVD  24(R0), R2
+	FMOVD 104(R0), F1
+	MOVD  56(R0), R3
+	MOVD  80(R0), R0
+	MOVD  dst_base+0(FP), R6
+	MOVD  dst_len+8(FP), R7
+	LSL   $0x03, R7
+	MOVD  $+0, R8
+	CMP   R7, R8
+	BGE   l745
+
+l744:
+	ADD   R8, R1, R19
+	FLDPQ 0(R19), (F2, F3)
+	FLDPQ 32(R19), (F4, F5)
+	WORD  $0x4fc09042 // FMUL[0] V2, V2, V0
+	WORD  $0x4fc09063 // FMUL[0] V3, V3, V0
+	WORD  $0x4fc09084 // FMUL[0] V4, V4, V0
+	WORD  $0x4fc090a5 // FMUL[0] V5, V5, V0
+	ADD   R8, R2, R20
+	FLDPQ 0(R20), (F6, F7)
+	FLDPQ 32(R20), (F8, F9)
+	WORD  $0x6e62dcc2 // FMUL V2, V6, V2
+	WORD  $0x6e63dce3 // FMUL V3, V7, V3
+	WORD  $0x6e64dd04 // FMUL V4, V8, V4
+	WORD  $0x6e65dd25 // FMUL V5, V9, V5
+	ADD   R8, R3, R21
+	FLDPQ 0(R21), (F6, F7)
+	FLDPQ 32(R21), (F8, F9)
+	WORD  $0x4fc190c6 // FMUL[0] V6, V6, V1
+	WORD  $0x4fc190e7 // FMUL[0] V7, V7, V1
+	WORD  $0x4fc19108 // FMUL[0] V8, V8, V1
+	WORD  $0x4fc19129 // FMUL[0] V9, V9, V1
+	ADD   R8, R0, R22
+	FLDPQ 0(R22), (F10, F11)
+	FLDPQ 32(R22), (F12, F13)
+	WORD  $0x4e66cd42 // FMLA V2, V10, V6
+	WORD  $0x4e67cd63 // FMLA V3, V11, V7
+	WORD  $0x4e68cd84 // FMLA V4, V12, V8
+	WORD  $0x4e69cda5 // FMLA V5, V13, V9
+	ADD   R8, R6, R23
+	FSTPQ (F2, F3), 0(R23)
+	FSTPQ (F4, F5), 32(R23)
+	ADD   $+64, R8
+	CMP   R7, R8
+	BLT   l744
+
+l745:
+	JMP l743
+
+l742:
+	MOVD  products_len+32(FP), R16
+	CMP   $+3, R16
+	BGT   l746
+	MOVD  products_base+24(FP), R0
+	FMOVD 48(R0), F0
+	MOVD  0(R0), R1
+	MOVD  24(R0), R2
+	FMOVD 104(R0), F1
+	MOVD  56(R0), R3
+	MOVD  80(R0), R6
+	FMOVD 160(R0), F2
+	MOVD  112(R0), R7
+	MOVD  136(R0), R0
+	MOVD  dst_base+0(FP), R8
+	MOVD  dst_len+8(FP), R9
+	LSL   $0x03, R9
+	MOVD  $+0, R10
+	CMP   R9, R10
+	BGE   l749
+
+l748:
+	ADD   R10, R1, R19
+	FLDPQ 0(R19), (F3, F4)
+	FLDPQ 32(R19), (F5, F6)
+	WORD  $0x4fc09063 // FMUL[0] V3, V3, V0
+	WORD  $0x4fc09084 // FMUL[0] V4, V4, V0
+	WORD  $0x4fc090a5 // FMUL[0] V5, V5, V0
+	WORD  $0x4fc090c6 // FMUL[0] V6, V6, V0
+	ADD   R10, R2, R20
+	FLDPQ 0(R20), (F7, F8)
+	FLDPQ 32(R20), (F9, F10)
+	WORD  $0x6e63dce3 // FMUL V3, V7, V3
+	WORD  $0x6e64dd04 // FMUL V4, V8, V4
+	WORD  $0x6e65dd25 // FMUL V5, V9, V5
+	WORD  $0x6e66dd46 // FMUL V6, V10, V6
+	ADD   R10, R3, R21
+	FLDPQ 0(R21), (F7, F8)
+	FLDPQ 32(R21), (F9, F10)
+	WORD  $0x4fc190e7 // FMUL[0] V7, V7, V1
+	WORD  $0x4fc19108 // FMUL[0] V8, V8, V1
+	WORD  $0x4fc19129 // FMUL[0] V9, V9, V1
+	WORD  $0x4fc1914a // FMUL[0] V10, V10, V1
+	ADD   R10, R6, R22
+	FLDPQ 0(R22), (F11, F12)
+	FLDPQ 32(R22), (F13, F14)
+	WORD  $0x4e67cd63 // FMLA V3, V11, V7
+	WORD  $0x4e68cd84 // FMLA V4, V12, V8
+	WORD  $0x4e69cda5 // FMLA V5, V13, V9
+	WORD  $0x4e6acdc6 // FMLA V6, V14, V10
+	ADD   R10, R7, R23
+	FLDPQ 0(R23), (F7, F8)
+	FLDPQ 32(R23), (F9, F10)
+	WORD  $0x4fc290e7 // FMUL[0] V7, V7, V2
+	WORD  $0x4fc29108 // FMUL[0] V8, V8, V2
+	WORD  $0x4fc29129 // FMUL[0] V9, V9, V2
+	WORD  $0x4fc2914a // FMUL[0] V10, V10, V2
+	ADD   R10, R0, R24
+	FLDPQ 0(R24), (F11, F12)
+	FLDPQ 32(R24), (F13, F14)
+	WORD  $0x4e67cd63 // FMLA V3, V11, V7
+	WORD  $0x4e68cd84 // FMLA V4, V12, V8
+	WORD  $0x4e69cda5 // FMLA V5, V13, V9
+	WORD  $0x4e6acdc6 // FMLA V6, V14, V10
+	ADD   R10, R8, R25
+	FSTPQ (F3, F4), 0(R25)
+	FSTPQ (F5, F6), 32(R25)
+	ADD   $+64, R10
+	CMP   R9, R10
+	BLT   l748
+
+l749:
+	JMP l747
+
+l746:
+	MOVD  products_base+24(FP), R0
+	FMOVD 48(R0), F0
+	MOVD  0(R0), R1
+	MOVD  24(R0), R2
+	FMOVD 104(R0), F1
+	MOVD  56(R0), R3
+	MOVD  80(R0), R6
+	FMOVD 160(R0), F2
+	MOVD  112(R0), R7
+	MOVD  136(R0), R8
+	FMOVD 216(R0), F3
+	MOVD  168(R0), R9
+	MOVD  192(R0), R0
+	MOVD  dst_base+0(FP), R10
+	MOVD  dst_len+8(FP), R11
+	LSL   $0x03, R11
+	MOVD  $+0, R12
+	CMP   R11, R12
+	BGE   l751
+
+l750:
+	ADD   R12, R1, R19
+	FLDPQ 0(R19), (F4, F5)
+	FLDPQ 32(R19), (F6, F7)
+	WORD  $0x4fc09084 // FMUL[0] V4, V4, V0
+	WORD  $0x4fc090a5 // FMUL[0] V5, V5, V0
+	WORD  $0x4fc090c6 // FMUL[0] V6, V6, V0
+	WORD  $0x4fc090e7 // FMUL[0] V7, V7, V0
+	ADD   R12, R2, R20
+	FLDPQ 0(R20), (F8, F9)
+	FLDPQ 32(R20), (F10, F11)
+	WORD  $0x6e64dd04 // FMUL V4, V8, V4
+	WORD  $0x6e65dd25 // FMUL V5, V9, V5
+	WORD  $0x6e66dd46 // FMUL V6, V10, V6
+	WORD  $0x6e67dd67 // FMUL V7, V11, V7
+	ADD   R12, R3, R21
+	FLDPQ 0(R21), (F8, F9)
+	FLDPQ 32(R21), (F10, F11)
+	WORD  $0x4fc19108 // FMUL[0] V8, V8, V1
+	WORD  $0x4fc19129 // FMUL[0] V9, V9, V1
+	WORD  $0x4fc1914a // FMUL[0] V10, V10, V1
+	WORD  $0x4fc1916b // FMUL[0] V11, V11, V1
+	ADD   R12, R6, R22
+	FLDPQ 0(R22), (F12, F13)
+	FLDPQ 32(R22), (F14, F15)
+	WORD  $0x4e68cd84 // FMLA V4, V12, V8
+	WORD  $0x4e69cda5 // FMLA V5, V13, V9
+	WORD  $0x4e6acdc6 // FMLA V6, V14, V10
+	WORD  $0x4e6bcde7 // FMLA V7, V15, V11
+	ADD   R12, R7, R23
+	FLDPQ 0(R23), (F8, F9)
+	FLDPQ 32(R23), (F10, F11)
+	WORD  $0x4fc29108 // FMUL[0] V8, V8, V2
+	WORD  $0x4fc29129 // FMUL[0] V9, V9, V2
+	WORD  $0x4fc2914a // FMUL[0] V10, V10, V2
+	WORD  $0x4fc2916b // FMUL[0] V11, V11, V2
+	ADD   R12, R8, R24
+	FLDPQ 0(R24), (F12, F13)
+	FLDPQ 32(R24), (F14, F15)
+	WORD  $0x4e68cd84 // FMLA V4, V12, V8
+	WORD  $0x4e69cda5 // FMLA V5, V13, V9
+	WORD  $0x4e6acdc6 // FMLA V6, V14, V10
+	WORD  $0x4e6bcde7 // FMLA V7, V15, V11
+	ADD   R12, R9, R25
+	FLDPQ 0(R25), (F8, F9)
+	FLDPQ 32(R25), (F10, F11)
+	WORD  $0x4fc39108 // FMUL[0] V8, V8, V3
+	WORD  $0x4fc39129 // FMUL[0] V9, V9, V3
+	WORD  $0x4fc3914a // FMUL[0] V10, V10, V3
+	WORD  $0x4fc3916b // FMUL[0] V11, V11, V3
+	ADD   R12, R0, R19
+	FLDPQ 0(R19), (F12, F13)
+	FLDPQ 32(R19), (F14, F15)
+	WORD  $0x4e68cd84 // FMLA V4, V12, V8
+	WORD  $0x4e69cda5 // FMLA V5, V13, V9
+	WORD  $0x4e6acdc6 // FMLA V6, V14, V10
+	WORD  $0x4e6bcde7 // FMLA V7, V15, V11
+	ADD   R12, R10, R20
+	FSTPQ (F4, F5), 0(R20)
+	FSTPQ (F6, F7), 32(R20)
+	ADD   $+64, R12
+	CMP   R11, R12
+	BLT   l750
+
+l751:
+l747:
+l743:
+l739:
+	RET
+
+// func neonSolve(op *SolveOp) bool
+TEXT ·neonSolve(SB), NOSPLIT, $0-9
+	MOVD  $constants<>+0(SB), R26
+	MOVD  op+0(FP), R0
+	MOVD  0(R0), R1
+	MOVD  24(R0), R2
+	MOVD  48(R0), R3
+	MOVD  72(R0), R6
+	MOVD  96(R0), R7
+	MOVD  120(R0), R8
+	MOVD  192(R0), R9
+	MOVD  144(R0), R10
+	MOVD  168(R0), R11
+	FMOVQ 32(R26), F0
+	FMOVQ 32(R26), F1
+	FMOVQ 32(R26), F2
+	MOVD  152(R0), R0
+	LSL   $0x03, R0
+	MOVD  $+0, R12
+	CMP   R0, R12
+	BGE   l753
+
+l752:
+	ADD   R12, R1, R19
+	FMOVQ 0(R19), F3
+	ADD   R12, R2, R20
+	FMOVQ 0(R20), F4
+	ADD   R12, R3, R21
+	FMOVQ 0(R21), F5
+	ADD   R12, R6, R22
+	FMOVQ 0(R22), F6
+	VMOV  V3.B16, V7.B16
+	WORD  $0x6e64dca8 // FMUL V8, V5, V4
+	WORD  $0x6ee0f908 // FNEG V8, V8
+	WORD  $0x4e67ccc8 // FMLA V8, V6, V7
+	FMOVQ 0(R26), F7
+	VAND  V7.B16, V3.B16, V7.B16
+	FMOVQ 0(R26), F9
+	VAND  V9.B16, V5.B16, V9.B16
+	WORD  $0x4e69d4e7 // FADD V7, V7, V9
+	FMOVQ 0(R26), F9
+	VAND  V9.B16, V4.B16, V9.B16
+	FMOVQ 0(R26), F10
+	VAND  V10.B16, V6.B16, V10.B16
+	WORD  $0x4e6ad529 // FADD V9, V9, V10
+	WORD  $0x6e67dd27 // FMUL V7, V9, V7
+	FMOVQ 0(R26), F9
+	VAND  V9.B16, V8.B16, V9.B16
+	WORD  $0x6ee9e41f // FCMGT V31, V0, V9
+	VBSL  V0.B16, V9.B16, V31.B16
+	VMOV  V31.B16, V0.B16
+	WORD  $0x6ee1e53f // FCMGT V31, V9, V1
+	VBSL  V1.B16, V9.B16, V31.B16
+	VMOV  V31.B16, V1.B16
+	FMOVQ 896(R26), F10
+	WORD  $0x6ee0f8e7 // FNEG V7, V7
+	WORD  $0x4e69cd47 // FMLA V7, V10, V9
+	WORD  $0x6ee7e45f // FCMGT V31, V2, V7
+	VBSL  V2.B16, V7.B16, V31.B16
+	VMOV  V31.B16, V2.B16
+	ADD   R12, R7, R23
+	FMOVQ 0(R23), F7
+	ADD   R12, R8, R24
+	FMOVQ 0(R24), F9
+	ADD   R12, R9, R25
+	FMOVQ 0(R25), F10
+	WORD  $0x6e68fd48 // FDIV V8, V10, V8
+	WORD  $0x6e64dd24 // FMUL V4, V9, V4
+	WORD  $0x6ee0f884 // FNEG V4, V4
+	WORD  $0x4e66cce4 // FMLA V4, V7, V6
+	WORD  $0x6e64dd04 // FMUL V4, V8, V4
+	ADD   R12, R10, R19
+	FMOVQ F4, 0(R19)
+	WORD  $0x6e65dce4 // FMUL V4, V7, V5
+	WORD  $0x6ee0f884 // FNEG V4, V4
+	WORD  $0x4e63cd24 // FMLA V4, V9, V3
+	WORD  $0x6e64dd03 // FMUL V3, V8, V4
+	ADD   R12, R11, R20
+	FMOVQ F3, 0(R20)
+	ADD   $+16, R12
+	CMP   R0, R12
+	BLT   l752
+
+l753:
+	FMOVQ 864(R26), F3
+	WORD  $0x4ee3d400 // FSUB V0, V0, V3
+	FMOVQ 880(R26), F3
+	WORD  $0x4ee1d461 // FSUB V1, V3, V1
+	VORR  V1.B16, V0.B16, V0.B16
+	VORR  V0.B16, V2.B16, V0.B16
+	VUSHR $63, V0.D2, V31.D2
+	VMOV  V31.D[0], R16
+	VMOV  V31.D[1], R17
+	ORR   R17<<1, R16, R0
+	TSTW  R0, R0
+	CSET  NE, R0
+	MOVB  R0, ret+8(FP)
 	RET
 
 // func neonSoftplusSum(sums *SoftplusSums, z []float64)
@@ -1526,9 +1888,9 @@ TEXT ·neonSoftplusSum(SB), NOSPLIT, $0-32
 	LSL  $0x03, R2
 	MOVD $+0, R3
 	CMP  R2, R3
-	BGE  l629
+	BGE  l755
 
-l628:
+l754:
 	ADD   R3, R1, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -2796,9 +3158,9 @@ l628:
 	FSTPQ (F5, F6), 480(R0)
 	ADD   $+512, R3
 	CMP   R2, R3
-	BLT   l628
+	BLT   l754
 
-l629:
+l755:
 	RET
 
 // func neonMultiply(op *MatrixOp)
@@ -2807,9 +3169,9 @@ TEXT ·neonMultiply(SB), NOSPLIT, $0-8
 	MOVD $+0, R1
 	MOVD 152(R0), R17
 	CMP  R17, R1
-	BGE  l631
+	BGE  l757
 
-l630:
+l756:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -2828,7 +3190,7 @@ l630:
 	VMOVI $0, V15.B16
 	MOVB  168(R0), R16
 	CMP   $0x00, R16
-	BEQ   l632
+	BEQ   l758
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -2851,10 +3213,10 @@ l630:
 	FLDPQ 0(R3), (F12, F13)
 	FLDPQ 32(R3), (F14, F15)
 	ADD   R2, R3
-	JMP   l633
+	JMP   l759
 
-l632:
-l633:
+l758:
+l759:
 	MOVD 24(R0), R2
 	LSL  $0x03, R2
 	MOVD 32(R0), R3
@@ -2872,7 +3234,7 @@ l633:
 	MOVD 64(R0), R11
 	MOVD 160(R0), R12
 
-l634:
+l760:
 	FLDPQ 0(R10), (F16, F17)
 	FLDPQ 32(R10), (F18, F19)
 	FLDPQ 0(R11), (F20, F21)
@@ -2903,7 +3265,7 @@ l634:
 	ADD   R6, R10
 	ADD   R6, R11
 	SUBS  $+1, R12
-	BNE   l634
+	BNE   l760
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -2929,16 +3291,16 @@ l634:
 	ADD   $+2, R1
 	MOVD  152(R0), R17
 	CMP   R17, R1
-	BLT   l630
+	BLT   l756
 
-l631:
+l757:
 	RET
 
 // func neonCombineAcrossLanes(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l635
+	BGT  l761
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -2948,9 +3310,9 @@ TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l638
+	BGE  l764
 
-l637:
+l763:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -2968,9 +3330,9 @@ l637:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l640
+	BGE   l766
 
-l639:
+l765:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -2983,21 +3345,21 @@ l639:
 	FSTPQ (F6, F7), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l639
+	BLT   l765
 
-l640:
+l766:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l637
+	BLT l763
 
-l638:
-	JMP l636
+l764:
+	JMP l762
 
-l635:
+l761:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l641
+	BGT  l767
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3007,9 +3369,9 @@ l635:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l644
+	BGE  l770
 
-l643:
+l769:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3039,9 +3401,9 @@ l643:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l646
+	BGE   l772
 
-l645:
+l771:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F8, F9)
 	FLDPQ 32(R19), (F10, F11)
@@ -3061,21 +3423,21 @@ l645:
 	FSTPQ (F10, F11), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l645
+	BLT   l771
 
-l646:
+l772:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l643
+	BLT l769
 
-l644:
-	JMP l642
+l770:
+	JMP l768
 
-l641:
+l767:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l647
+	BGT  l773
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3085,9 +3447,9 @@ l641:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l650
+	BGE  l776
 
-l649:
+l775:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3129,9 +3491,9 @@ l649:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l652
+	BGE   l778
 
-l651:
+l777:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F12, F13)
 	FLDPQ 32(R19), (F14, F15)
@@ -3158,18 +3520,18 @@ l651:
 	FSTPQ (F14, F15), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l651
+	BLT   l777
 
-l652:
+l778:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l649
+	BLT l775
 
-l650:
-	JMP l648
+l776:
+	JMP l774
 
-l647:
+l773:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3179,9 +3541,9 @@ l647:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l654
+	BGE  l780
 
-l653:
+l779:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3235,9 +3597,9 @@ l653:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l656
+	BGE   l782
 
-l655:
+l781:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	FLDPQ 32(R19), (F18, F19)
@@ -3271,18 +3633,18 @@ l655:
 	FSTPQ (F18, F19), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l655
+	BLT   l781
 
-l656:
+l782:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l653
+	BLT l779
 
-l654:
-l648:
-l642:
-l636:
+l780:
+l774:
+l768:
+l762:
 	RET
 
 // func neonDotAcrossLanes(out []float64, a [][]float64, b [][]float64, dim int)
@@ -3296,9 +3658,9 @@ TEXT ·neonDotAcrossLanes(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l658
+	BGE  l784
 
-l657:
+l783:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -3324,9 +3686,9 @@ l657:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l661
+	BGE   l787
 
-l660:
+l786:
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3371,13 +3733,13 @@ l660:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l660
+	BLT   l786
 
-l661:
+l787:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l659
+	BLE   l785
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3386,49 +3748,49 @@ l661:
 	FMOVQ 16(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l659
+	BLE   l785
 	FLDPQ 64(R19), (F16, F17)
 	FMOVQ 64(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 80(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l659
+	BLE   l785
 	FLDPQ 128(R19), (F16, F17)
 	FMOVQ 128(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 144(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l659
+	BLE   l785
 	FLDPQ 192(R19), (F16, F17)
 	FMOVQ 192(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 208(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l659
+	BLE   l785
 	FLDPQ 256(R19), (F16, F17)
 	FMOVQ 256(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 272(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l659
+	BLE   l785
 	FLDPQ 320(R19), (F16, F17)
 	FMOVQ 320(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 336(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l659
+	BLE   l785
 	FLDPQ 384(R19), (F16, F17)
 	FMOVQ 384(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 400(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l659:
+l785:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -3464,9 +3826,9 @@ l659:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l664
+	BGE   l790
 
-l663:
+l789:
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3511,13 +3873,13 @@ l663:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l663
+	BLT   l789
 
-l664:
+l790:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l662
+	BLE   l788
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3526,49 +3888,49 @@ l664:
 	FMOVQ 48(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l662
+	BLE   l788
 	FLDPQ 96(R19), (F16, F17)
 	FMOVQ 96(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 112(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l662
+	BLE   l788
 	FLDPQ 160(R19), (F16, F17)
 	FMOVQ 160(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 176(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l662
+	BLE   l788
 	FLDPQ 224(R19), (F16, F17)
 	FMOVQ 224(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 240(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l662
+	BLE   l788
 	FLDPQ 288(R19), (F16, F17)
 	FMOVQ 288(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 304(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l662
+	BLE   l788
 	FLDPQ 352(R19), (F16, F17)
 	FMOVQ 352(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 368(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l662
+	BLE   l788
 	FLDPQ 416(R19), (F16, F17)
 	FMOVQ 416(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 432(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l662:
+l788:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -3588,9 +3950,464 @@ l662:
 	ADD   $+64, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l657
+	BLT   l783
 
-l658:
+l784:
+	RET
+
+// func neonSlopeAcrossLanes(op *SlopeOp)
+TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
+	MOVD $+0, R0
+	MOVD $+0, R1
+	MOVD op+0(FP), R2
+	MOVB 288(R2), R16
+	CMP  $0x00, R16
+	BNE  l791
+	MOVD op+0(FP), R2
+	MOVD 184(R2), R16
+	CMP  $+0, R16
+	BEQ  l793
+	MOVD op+0(FP), R2
+	MOVD $+24, R17
+	MOVD 104(R2), R16
+	MUL  R17, R16, R2
+	SUB  $+0, R2
+	MOVD R2, 8(RSP)
+	MOVD op+0(FP), R2
+	MOVD 0(R2), R2
+	MOVD op+0(FP), R3
+	MOVD 24(R3), R3
+	MOVD op+0(FP), R6
+	MOVD 48(R6), R6
+	MOVD op+0(FP), R7
+	MOVD 72(R7), R7
+	MOVD op+0(FP), R8
+	MOVD 8(R8), R8
+	LSL  $0x03, R8
+	MOVD 8(RSP), R17
+	CMP  R17, R0
+	BGE  l796
+
+l795:
+	MOVD  op+0(FP), R9
+	MOVD  96(R9), R9
+	ADD   R0, R9, R19
+	MOVD  0(R19), R9
+	MOVD  op+0(FP), R10
+	FMOVD 168(R10), F0
+	MOVD  144(R10), R10
+	ADD   R1, R10, R20
+	FLDPQ 0(R20), (F1, F2)
+	FLDPQ 32(R20), (F3, F4)
+	WORD  $0x4fc09021 // FMUL[0] V1, V1, V0
+	WORD  $0x4fc09042 // FMUL[0] V2, V2, V0
+	WORD  $0x4fc09063 // FMUL[0] V3, V3, V0
+	WORD  $0x4fc09080 // FMUL[0] V0, V4, V0
+	MOVD  op+0(FP), R10
+	FMOVD 280(R10), F4
+	MOVD  256(R10), R10
+	ADD   R1, R10, R21
+	FLDPQ 0(R21), (F5, F6)
+	FLDPQ 32(R21), (F7, F8)
+	WORD  $0x4fc490a5 // FMUL[0] V5, V5, V4
+	WORD  $0x4fc490c6 // FMUL[0] V6, V6, V4
+	WORD  $0x4fc490e7 // FMUL[0] V7, V7, V4
+	WORD  $0x4fc49104 // FMUL[0] V4, V8, V4
+	MOVD  op+0(FP), R10
+	MOVD  120(R10), R10
+	ADD   R0, R10, R22
+	MOVD  0(R22), R10
+	MOVD  op+0(FP), R11
+	MOVD  176(R11), R11
+	ADD   R0, R11, R23
+	MOVD  0(R23), R11
+	MOVD  op+0(FP), R12
+	FMOVD 224(R12), F8
+	MOVD  200(R12), R12
+	ADD   R1, R12, R24
+	FLDPQ 0(R24), (F9, F10)
+	FLDPQ 32(R24), (F11, F12)
+	WORD  $0x4fc89129 // FMUL[0] V9, V9, V8
+	WORD  $0x4fc8914a // FMUL[0] V10, V10, V8
+	WORD  $0x4fc8916b // FMUL[0] V11, V11, V8
+	WORD  $0x4fc89188 // FMUL[0] V8, V12, V8
+	MOVD  $+0, R12
+	CMP   R8, R12
+	BGE   l798
+
+l797:
+	ADD   R12, R2, R19
+	FMOVD 0(R19), F12
+	VDUP  V12.D[0], V12.D2
+	ADD   R12, R3, R20
+	FMOVD 0(R20), F13
+	VDUP  V13.D[0], V13.D2
+	ADD   R12, R6, R21
+	FMOVD 0(R21), F14
+	VDUP  V14.D[0], V14.D2
+	ADD   R12, R7, R22
+	FMOVD 0(R22), F15
+	ADD   R12<<3, R10, R23
+	FMOVQ 0(R23), F16
+	WORD  $0x4eecd60c // FSUB V12, V16, V12
+	VMOVI $0, V16.B16
+	WORD  $0x6eece610 // FCMGT V16, V16, V12
+	VBSL  V14.B16, V13.B16, V16.B16
+	WORD  $0x6e70dd8c // FMUL V12, V12, V16
+	WORD  $0x4fcf10ac // FMLA[0] V12, V5, V15
+	ADD   R12<<3, R11, R24
+	FMOVQ 0(R24), F13
+	WORD  $0x6e69ddad // FMUL V13, V13, V9
+	WORD  $0x4e6ccc2d // FMLA V13, V1, V12
+	ADD   R12<<3, R9, R25
+	FMOVQ F13, 0(R25)
+	FMOVD 0(R19), F12
+	VDUP  V12.D[0], V12.D2
+	FMOVD 0(R20), F13
+	VDUP  V13.D[0], V13.D2
+	FMOVD 0(R21), F14
+	VDUP  V14.D[0], V14.D2
+	FMOVD 0(R22), F15
+	FMOVQ 16(R23), F16
+	WORD  $0x4eecd60c // FSUB V12, V16, V12
+	VMOVI $0, V16.B16
+	WORD  $0x6eece610 // FCMGT V16, V16, V12
+	VBSL  V14.B16, V13.B16, V16.B16
+	WORD  $0x6e70dd8c // FMUL V12, V12, V16
+	WORD  $0x4fcf10cc // FMLA[0] V12, V6, V15
+	FMOVQ 16(R24), F13
+	WORD  $0x6e6addad // FMUL V13, V13, V10
+	WORD  $0x4e6ccc4d // FMLA V13, V2, V12
+	FMOVQ F13, 16(R25)
+	FMOVD 0(R19), F12
+	VDUP  V12.D[0], V12.D2
+	FMOVD 0(R20), F13
+	VDUP  V13.D[0], V13.D2
+	FMOVD 0(R21), F14
+	VDUP  V14.D[0], V14.D2
+	FMOVD 0(R22), F15
+	FMOVQ 32(R23), F16
+	WORD  $0x4eecd60c // FSUB V12, V16, V12
+	VMOVI $0, V16.B16
+	WORD  $0x6eece610 // FCMGT V16, V16, V12
+	VBSL  V14.B16, V13.B16, V16.B16
+	WORD  $0x6e70dd8c // FMUL V12, V12, V16
+	WORD  $0x4fcf10ec // FMLA[0] V12, V7, V15
+	FMOVQ 32(R24), F13
+	WORD  $0x6e6bddad // FMUL V13, V13, V11
+	WORD  $0x4e6ccc6d // FMLA V13, V3, V12
+	FMOVQ F13, 32(R25)
+	FMOVD 0(R19), F12
+	VDUP  V12.D[0], V12.D2
+	FMOVD 0(R20), F13
+	VDUP  V13.D[0], V13.D2
+	FMOVD 0(R21), F14
+	VDUP  V14.D[0], V14.D2
+	FMOVD 0(R22), F15
+	FMOVQ 48(R23), F16
+	WORD  $0x4eecd60c // FSUB V12, V16, V12
+	VMOVI $0, V16.B16
+	WORD  $0x6eece610 // FCMGT V16, V16, V12
+	VBSL  V14.B16, V13.B16, V16.B16
+	WORD  $0x6e70dd8c // FMUL V12, V12, V16
+	WORD  $0x4fcf108c // FMLA[0] V12, V4, V15
+	FMOVQ 48(R24), F13
+	WORD  $0x6e68ddad // FMUL V13, V13, V8
+	WORD  $0x4e6ccc0d // FMLA V13, V0, V12
+	FMOVQ F13, 48(R25)
+	ADD   $+8, R12
+	CMP   R8, R12
+	BLT   l797
+
+l798:
+	ADD  $+64, R1
+	ADD  $+24, R0
+	MOVD 8(RSP), R17
+	CMP  R17, R0
+	BLT  l795
+
+l796:
+	JMP l794
+
+l793:
+	MOVD op+0(FP), R2
+	MOVD $+24, R17
+	MOVD 104(R2), R16
+	MUL  R17, R16, R2
+	SUB  $+0, R2
+	MOVD R2, 16(RSP)
+	MOVD op+0(FP), R2
+	MOVD 0(R2), R2
+	MOVD op+0(FP), R3
+	MOVD 24(R3), R3
+	MOVD op+0(FP), R6
+	MOVD 48(R6), R6
+	MOVD op+0(FP), R7
+	MOVD 72(R7), R7
+	MOVD op+0(FP), R8
+	MOVD 8(R8), R8
+	LSL  $0x03, R8
+	MOVD 16(RSP), R17
+	CMP  R17, R0
+	BGE  l800
+
+l799:
+	MOVD  op+0(FP), R9
+	MOVD  96(R9), R9
+	ADD   R0, R9, R19
+	MOVD  0(R19), R9
+	MOVD  op+0(FP), R10
+	FMOVD 168(R10), F0
+	MOVD  144(R10), R10
+	ADD   R1, R10, R20
+	FLDPQ 0(R20), (F1, F2)
+	FLDPQ 32(R20), (F3, F4)
+	WORD  $0x4fc09021 // FMUL[0] V1, V1, V0
+	WORD  $0x4fc09042 // FMUL[0] V2, V2, V0
+	WORD  $0x4fc09063 // FMUL[0] V3, V3, V0
+	WORD  $0x4fc09080 // FMUL[0] V0, V4, V0
+	MOVD  op+0(FP), R10
+	FMOVD 280(R10), F4
+	MOVD  256(R10), R10
+	ADD   R1, R10, R21
+	FLDPQ 0(R21), (F5, F6)
+	FLDPQ 32(R21), (F7, F8)
+	WORD  $0x4fc490a5 // FMUL[0] V5, V5, V4
+	WORD  $0x4fc490c6 // FMUL[0] V6, V6, V4
+	WORD  $0x4fc490e7 // FMUL[0] V7, V7, V4
+	WORD  $0x4fc49104 // FMUL[0] V4, V8, V4
+	MOVD  op+0(FP), R10
+	MOVD  120(R10), R10
+	ADD   R0, R10, R22
+	MOVD  0(R22), R10
+	MOVD  $+0, R11
+	CMP   R8, R11
+	BGE   l802
+
+l801:
+	ADD   R11, R2, R19
+	FMOVD 0(R19), F8
+	VDUP  V8.D[0], V8.D2
+	ADD   R11, R3, R20
+	FMOVD 0(R20), F9
+	VDUP  V9.D[0], V9.D2
+	ADD   R11, R6, R21
+	FMOVD 0(R21), F10
+	VDUP  V10.D[0], V10.D2
+	ADD   R11, R7, R22
+	FMOVD 0(R22), F11
+	ADD   R11<<3, R10, R23
+	FMOVQ 0(R23), F12
+	WORD  $0x4ee8d588 // FSUB V8, V12, V8
+	VMOVI $0, V12.B16
+	WORD  $0x6ee8e58c // FCMGT V12, V12, V8
+	VBSL  V10.B16, V9.B16, V12.B16
+	WORD  $0x6e6cdd08 // FMUL V8, V8, V12
+	WORD  $0x4fcb10a8 // FMLA[0] V8, V5, V11
+	WORD  $0x6e61dd08 // FMUL V8, V8, V1
+	ADD   R11<<3, R9, R24
+	FMOVQ F8, 0(R24)
+	FMOVD 0(R19), F8
+	VDUP  V8.D[0], V8.D2
+	FMOVD 0(R20), F9
+	VDUP  V9.D[0], V9.D2
+	FMOVD 0(R21), F10
+	VDUP  V10.D[0], V10.D2
+	FMOVD 0(R22), F11
+	FMOVQ 16(R23), F12
+	WORD  $0x4ee8d588 // FSUB V8, V12, V8
+	VMOVI $0, V12.B16
+	WORD  $0x6ee8e58c // FCMGT V12, V12, V8
+	VBSL  V10.B16, V9.B16, V12.B16
+	WORD  $0x6e6cdd08 // FMUL V8, V8, V12
+	WORD  $0x4fcb10c8 // FMLA[0] V8, V6, V11
+	WORD  $0x6e62dd08 // FMUL V8, V8, V2
+	FMOVQ F8, 16(R24)
+	FMOVD 0(R19), F8
+	VDUP  V8.D[0], V8.D2
+	FMOVD 0(R20), F9
+	VDUP  V9.D[0], V9.D2
+	FMOVD 0(R21), F10
+	VDUP  V10.D[0], V10.D2
+	FMOVD 0(R22), F11
+	FMOVQ 32(R23), F12
+	WORD  $0x4ee8d588 // FSUB V8, V12, V8
+	VMOVI $0, V12.B16
+	WORD  $0x6ee8e58c // FCMGT V12, V12, V8
+	VBSL  V10.B16, V9.B16, V12.B16
+	WORD  $0x6e6cdd08 // FMUL V8, V8, V12
+	WORD  $0x4fcb10e8 // FMLA[0] V8, V7, V11
+	WORD  $0x6e63dd08 // FMUL V8, V8, V3
+	FMOVQ F8, 32(R24)
+	FMOVD 0(R19), F8
+	VDUP  V8.D[0], V8.D2
+	FMOVD 0(R20), F9
+	VDUP  V9.D[0], V9.D2
+	FMOVD 0(R21), F10
+	VDUP  V10.D[0], V10.D2
+	FMOVD 0(R22), F11
+	FMOVQ 48(R23), F12
+	WORD  $0x4ee8d588 // FSUB V8, V12, V8
+	VMOVI $0, V12.B16
+	WORD  $0x6ee8e58c // FCMGT V12, V12, V8
+	VBSL  V10.B16, V9.B16, V12.B16
+	WORD  $0x6e6cdd08 // FMUL V8, V8, V12
+	WORD  $0x4fcb1088 // FMLA[0] V8, V4, V11
+	WORD  $0x6e60dd08 // FMUL V8, V8, V0
+	FMOVQ F8, 48(R24)
+	ADD   $+8, R11
+	CMP   R8, R11
+	BLT   l801
+
+l802:
+	ADD  $+64, R1
+	ADD  $+24, R0
+	MOVD 16(RSP), R17
+	CMP  R17, R0
+	BLT  l799
+
+l800:
+l794:
+	JMP l792
+
+l791:
+	MOVD op+0(FP), R2
+	MOVD $+24, R17
+	MOVD 104(R2), R16
+	MUL  R17, R16, R2
+	SUB  $+0, R2
+	MOVD R2, 24(RSP)
+	MOVD op+0(FP), R2
+	MOVD 0(R2), R2
+	MOVD op+0(FP), R3
+	MOVD 24(R3), R3
+	MOVD op+0(FP), R6
+	MOVD 48(R6), R6
+	MOVD op+0(FP), R7
+	MOVD 72(R7), R7
+	MOVD op+0(FP), R8
+	MOVD 8(R8), R8
+	LSL  $0x03, R8
+	MOVD 24(RSP), R17
+	CMP  R17, R0
+	BGE  l804
+
+l803:
+	MOVD  op+0(FP), R9
+	MOVD  96(R9), R9
+	ADD   R0, R9, R19
+	MOVD  0(R19), R9
+	MOVD  op+0(FP), R10
+	FMOVD 168(R10), F0
+	MOVD  144(R10), R10
+	ADD   R1, R10, R20
+	FLDPQ 0(R20), (F1, F2)
+	FLDPQ 32(R20), (F3, F4)
+	WORD  $0x4fc09021 // FMUL[0] V1, V1, V0
+	WORD  $0x4fc09042 // FMUL[0] V2, V2, V0
+	WORD  $0x4fc09063 // FMUL[0] V3, V3, V0
+	WORD  $0x4fc09080 // FMUL[0] V0, V4, V0
+	MOVD  op+0(FP), R10
+	FMOVD 280(R10), F4
+	MOVD  256(R10), R10
+	ADD   R1, R10, R21
+	FLDPQ 0(R21), (F5, F6)
+	FLDPQ 32(R21), (F7, F8)
+	WORD  $0x4fc490a5 // FMUL[0] V5, V5, V4
+	WORD  $0x4fc490c6 // FMUL[0] V6, V6, V4
+	WORD  $0x4fc490e7 // FMUL[0] V7, V7, V4
+	WORD  $0x4fc49104 // FMUL[0] V4, V8, V4
+	MOVD  $+0, R10
+	CMP   R8, R10
+	BGE   l806
+
+l805:
+	ADD   R10, R2, R19
+	FMOVD 0(R19), F8
+	VDUP  V8.D[0], V8.D2
+	ADD   R10, R3, R20
+	FMOVD 0(R20), F9
+	VDUP  V9.D[0], V9.D2
+	ADD   R10, R6, R21
+	FMOVD 0(R21), F10
+	VDUP  V10.D[0], V10.D2
+	ADD   R10, R7, R22
+	FMOVD 0(R22), F11
+	ADD   R10<<3, R9, R23
+	FMOVQ 0(R23), F12
+	WORD  $0x4ee8d588 // FSUB V8, V12, V8
+	VMOVI $0, V13.B16
+	WORD  $0x6ee8e5ad // FCMGT V13, V13, V8
+	VBSL  V10.B16, V9.B16, V13.B16
+	WORD  $0x6e6ddd08 // FMUL V8, V8, V13
+	WORD  $0x4fcb10a8 // FMLA[0] V8, V5, V11
+	VMOV  V12.B16, V9.B16
+	WORD  $0x4e68cc29 // FMLA V9, V1, V8
+	FMOVQ F9, 0(R23)
+	FMOVD 0(R19), F8
+	VDUP  V8.D[0], V8.D2
+	FMOVD 0(R20), F9
+	VDUP  V9.D[0], V9.D2
+	FMOVD 0(R21), F10
+	VDUP  V10.D[0], V10.D2
+	FMOVD 0(R22), F11
+	FMOVQ 16(R23), F12
+	WORD  $0x4ee8d588 // FSUB V8, V12, V8
+	VMOVI $0, V13.B16
+	WORD  $0x6ee8e5ad // FCMGT V13, V13, V8
+	VBSL  V10.B16, V9.B16, V13.B16
+	WORD  $0x6e6ddd08 // FMUL V8, V8, V13
+	WORD  $0x4fcb10c8 // FMLA[0] V8, V6, V11
+	VMOV  V12.B16, V9.B16
+	WORD  $0x4e68cc49 // FMLA V9, V2, V8
+	FMOVQ F9, 16(R23)
+	FMOVD 0(R19), F8
+	VDUP  V8.D[0], V8.D2
+	FMOVD 0(R20), F9
+	VDUP  V9.D[0], V9.D2
+	FMOVD 0(R21), F10
+	VDUP  V10.D[0], V10.D2
+	FMOVD 0(R22), F11
+	FMOVQ 32(R23), F12
+	WORD  $0x4ee8d588 // FSUB V8, V12, V8
+	VMOVI $0, V13.B16
+	WORD  $0x6ee8e5ad // FCMGT V13, V13, V8
+	VBSL  V10.B16, V9.B16, V13.B16
+	WORD  $0x6e6ddd08 // FMUL V8, V8, V13
+	WORD  $0x4fcb10e8 // FMLA[0] V8, V7, V11
+	VMOV  V12.B16, V9.B16
+	WORD  $0x4e68cc69 // FMLA V9, V3, V8
+	FMOVQ F9, 32(R23)
+	FMOVD 0(R19), F8
+	VDUP  V8.D[0], V8.D2
+	FMOVD 0(R20), F9
+	VDUP  V9.D[0], V9.D2
+	FMOVD 0(R21), F10
+	VDUP  V10.D[0], V10.D2
+	FMOVD 0(R22), F11
+	FMOVQ 48(R23), F12
+	WORD  $0x4ee8d588 // FSUB V8, V12, V8
+	VMOVI $0, V13.B16
+	WORD  $0x6ee8e5ad // FCMGT V13, V13, V8
+	VBSL  V10.B16, V9.B16, V13.B16
+	WORD  $0x6e6ddd08 // FMUL V8, V8, V13
+	WORD  $0x4fcb1088 // FMLA[0] V8, V4, V11
+	VMOV  V12.B16, V9.B16
+	WORD  $0x4e68cc09 // FMLA V9, V0, V8
+	FMOVQ F9, 48(R23)
+	ADD   $+8, R10
+	CMP   R8, R10
+	BLT   l805
+
+l806:
+	ADD  $+64, R1
+	ADD  $+24, R0
+	MOVD 24(RSP), R17
+	CMP  R17, R0
+	BLT  l803
+
+l804:
+l792:
 	RET
 
 // func neonDenseDotAcrossLanes(op *RowOp)
@@ -3616,15 +4433,15 @@ TEXT ·neonDenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l666
+	BGE  l808
 
-l665:
+l807:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l668
+	BGE  l810
 
-l667:
+l809:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -3666,9 +4483,9 @@ l667:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l671
+	BGE   l813
 
-l670:
+l812:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -3715,13 +4532,13 @@ l670:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l670
+	BLT   l812
 
-l671:
+l813:
 	MOVD  R9, R12
 	SUB   R11, R12
 	CMP   $+0, R12
-	BLE   l669
+	BLE   l811
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -3732,49 +4549,49 @@ l671:
 	FMOVQ 16(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R12
-	BLE   l669
+	BLE   l811
 	FMOVD 8(R20), F16
 	FMOVQ 64(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 80(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R12
-	BLE   l669
+	BLE   l811
 	FMOVD 16(R20), F16
 	FMOVQ 128(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 144(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R12
-	BLE   l669
+	BLE   l811
 	FMOVD 24(R20), F16
 	FMOVQ 192(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 208(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R12
-	BLE   l669
+	BLE   l811
 	FMOVD 32(R20), F16
 	FMOVQ 256(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 272(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R12
-	BLE   l669
+	BLE   l811
 	FMOVD 40(R20), F16
 	FMOVQ 320(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 336(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R12
-	BLE   l669
+	BLE   l811
 	FMOVD 48(R20), F16
 	FMOVQ 384(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 400(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l669:
+l811:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -3809,9 +4626,9 @@ l669:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l674
+	BGE   l816
 
-l673:
+l815:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -3858,13 +4675,13 @@ l673:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l673
+	BLT   l815
 
-l674:
+l816:
 	MOVD  R9, R9
 	SUB   R11, R9
 	CMP   $+0, R9
-	BLE   l672
+	BLE   l814
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -3875,49 +4692,49 @@ l674:
 	FMOVQ 48(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R9
-	BLE   l672
+	BLE   l814
 	FMOVD 8(R20), F16
 	FMOVQ 96(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 112(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R9
-	BLE   l672
+	BLE   l814
 	FMOVD 16(R20), F16
 	FMOVQ 160(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 176(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R9
-	BLE   l672
+	BLE   l814
 	FMOVD 24(R20), F16
 	FMOVQ 224(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 240(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R9
-	BLE   l672
+	BLE   l814
 	FMOVD 32(R20), F16
 	FMOVQ 288(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 304(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R9
-	BLE   l672
+	BLE   l814
 	FMOVD 40(R20), F16
 	FMOVQ 352(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 368(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R9
-	BLE   l672
+	BLE   l814
 	FMOVD 48(R20), F16
 	FMOVQ 416(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 432(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l672:
+l814:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -3937,13 +4754,13 @@ l672:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l667
+	BLT   l809
 
-l668:
+l810:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l675
+	BNE  l817
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -3952,13 +4769,13 @@ l668:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l675:
+l817:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l665
+	BLT  l807
 
-l666:
+l808:
 	RET
 
 // func neonDenseAddAcrossLanes(op *RowOp)
@@ -3966,7 +4783,7 @@ TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVD 128(R0), R16
 	TST  $+1, R16
-	BNE  l676
+	BNE  l818
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
 	MOVD 64(R0), R16
@@ -3988,15 +4805,15 @@ TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l679
+	BGE  l821
 
-l678:
+l820:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l681
+	BGE  l823
 
-l680:
+l822:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -4010,7 +4827,7 @@ l680:
 	MOVD  op+0(FP), R9
 	MOVD  176(R9), R16
 	CMP   $+0, R16
-	BNE   l682
+	BNE   l824
 	MOVD  op+0(FP), R9
 	MOVD  144(R9), R9
 	ADD   R0, R9, R21
@@ -4023,9 +4840,9 @@ l680:
 	LSL   $0x03, R9
 	MOVD  $+0, R10
 	CMP   R9, R10
-	BGE   l685
+	BGE   l827
 
-l684:
+l826:
 	ADD   R10, R8, R19
 	FMOVD 0(R19), F8
 	ADD   R10<<3, R6, R20
@@ -4048,12 +4865,12 @@ l684:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+8, R10
 	CMP   R9, R10
-	BLT   l684
+	BLT   l826
 
-l685:
-	JMP l683
+l827:
+	JMP l825
 
-l682:
+l824:
 	MOVD  op+0(FP), R9
 	MOVD  144(R9), R9
 	ADD   R0, R9, R19
@@ -4073,9 +4890,9 @@ l682:
 	LSL   $0x03, R9
 	MOVD  $+0, R10
 	CMP   R9, R10
-	BGE   l687
+	BGE   l829
 
-l686:
+l828:
 	ADD   R10, R8, R19
 	FMOVD 0(R19), F16
 	ADD   R10<<3, R6, R20
@@ -4106,21 +4923,21 @@ l686:
 	FSTPQ (F19, F20), 32(R21)
 	ADD   $+8, R10
 	CMP   R9, R10
-	BLT   l686
+	BLT   l828
 
-l687:
-l683:
+l829:
+l825:
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l680
+	BLT  l822
 
-l681:
+l823:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l688
+	BNE  l830
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -4129,16 +4946,16 @@ l681:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l688:
+l830:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l678
+	BLT  l820
 
-l679:
-	JMP l677
+l821:
+	JMP l819
 
-l676:
+l818:
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
 	MOVD 64(R0), R16
@@ -4160,15 +4977,15 @@ l676:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l690
+	BGE  l832
 
-l689:
+l831:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l692
+	BGE  l834
 
-l691:
+l833:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -4181,7 +4998,7 @@ l691:
 	MOVD  op+0(FP), R8
 	MOVD  176(R8), R16
 	CMP   $+0, R16
-	BNE   l693
+	BNE   l835
 	MOVD  op+0(FP), R8
 	MOVD  144(R8), R8
 	ADD   R0, R8, R21
@@ -4192,9 +5009,9 @@ l691:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l696
+	BGE   l838
 
-l695:
+l837:
 	ADD   R9, R7, R19
 	FMOVD 0(R19), F4
 	ADD   R9<<3, R6, R20
@@ -4208,12 +5025,12 @@ l695:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+8, R9
 	CMP   R8, R9
-	BLT   l695
+	BLT   l837
 
-l696:
-	JMP l694
+l838:
+	JMP l836
 
-l693:
+l835:
 	MOVD  op+0(FP), R8
 	MOVD  144(R8), R8
 	ADD   R0, R8, R19
@@ -4229,9 +5046,9 @@ l693:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l698
+	BGE   l840
 
-l697:
+l839:
 	ADD   R9, R7, R19
 	FMOVD 0(R19), F8
 	ADD   R9<<3, R6, R20
@@ -4249,21 +5066,21 @@ l697:
 	FSTPQ (F11, F12), 32(R20)
 	ADD   $+8, R9
 	CMP   R8, R9
-	BLT   l697
+	BLT   l839
 
-l698:
-l694:
+l840:
+l836:
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l691
+	BLT  l833
 
-l692:
+l834:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l699
+	BNE  l841
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -4272,14 +5089,14 @@ l692:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l699:
+l841:
 	ADD  $+24, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l689
+	BLT  l831
 
-l690:
-l677:
+l832:
+l819:
 	RET
 
 // func neonDenseAddDotAcrossLanes(add *RowOp, op *RowOp)
@@ -4305,15 +5122,15 @@ TEXT ·neonDenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l701
+	BGE  l843
 
-l700:
+l842:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l703
+	BGE  l845
 
-l702:
+l844:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  add+0(FP), R7
@@ -4326,7 +5143,7 @@ l702:
 	MOVD  add+0(FP), R8
 	MOVD  176(R8), R16
 	CMP   $+0, R16
-	BNE   l704
+	BNE   l846
 	MOVD  op+8(FP), R8
 	MOVD  0(R8), R8
 	MOVD  op+8(FP), R9
@@ -4370,9 +5187,9 @@ l702:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l708
+	BGE   l850
 
-l707:
+l849:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -4444,13 +5261,13 @@ l707:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l707
+	BLT   l849
 
-l708:
+l850:
 	MOVD  R10, R13
 	SUB   R12, R13
 	CMP   $+0, R13
-	BLE   l706
+	BLE   l848
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -4465,7 +5282,7 @@ l708:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R13
-	BLE   l706
+	BLE   l848
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 64(R22), (F20, F21)
@@ -4475,7 +5292,7 @@ l708:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R13
-	BLE   l706
+	BLE   l848
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 128(R22), (F20, F21)
@@ -4485,7 +5302,7 @@ l708:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R13
-	BLE   l706
+	BLE   l848
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 192(R22), (F20, F21)
@@ -4495,7 +5312,7 @@ l708:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R13
-	BLE   l706
+	BLE   l848
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 256(R22), (F20, F21)
@@ -4505,7 +5322,7 @@ l708:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R13
-	BLE   l706
+	BLE   l848
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 320(R22), (F20, F21)
@@ -4515,7 +5332,7 @@ l708:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R13
-	BLE   l706
+	BLE   l848
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 384(R22), (F20, F21)
@@ -4525,7 +5342,7 @@ l708:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l706:
+l848:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -4564,9 +5381,9 @@ l706:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l711
+	BGE   l853
 
-l710:
+l852:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -4638,13 +5455,13 @@ l710:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l710
+	BLT   l852
 
-l711:
+l853:
 	MOVD  R10, R10
 	SUB   R12, R10
 	CMP   $+0, R10
-	BLE   l709
+	BLE   l851
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -4659,7 +5476,7 @@ l711:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R10
-	BLE   l709
+	BLE   l851
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 96(R22), (F20, F21)
@@ -4669,7 +5486,7 @@ l711:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R10
-	BLE   l709
+	BLE   l851
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 160(R22), (F20, F21)
@@ -4679,7 +5496,7 @@ l711:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R10
-	BLE   l709
+	BLE   l851
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 224(R22), (F20, F21)
@@ -4689,7 +5506,7 @@ l711:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R10
-	BLE   l709
+	BLE   l851
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 288(R22), (F20, F21)
@@ -4699,7 +5516,7 @@ l711:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R10
-	BLE   l709
+	BLE   l851
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 352(R22), (F20, F21)
@@ -4709,7 +5526,7 @@ l711:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R10
-	BLE   l709
+	BLE   l851
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 416(R22), (F20, F21)
@@ -4719,7 +5536,7 @@ l711:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l709:
+l851:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -4735,9 +5552,9 @@ l709:
 	WORD  $0x4e62d400 // FADD V0, V0, V2
 	WORD  $0x4e63d421 // FADD V1, V1, V3
 	FSTPQ (F0, F1), 32(R11)
-	JMP   l705
+	JMP   l847
 
-l704:
+l846:
 	MOVD  op+8(FP), R8
 	MOVD  0(R8), R8
 	MOVD  op+8(FP), R9
@@ -4785,9 +5602,9 @@ l704:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l714
+	BGE   l856
 
-l713:
+l855:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -4875,13 +5692,13 @@ l713:
 	WORD  $0x4fd412f3 // FMLA[0] V19, V23, V20
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l713
+	BLT   l855
 
-l714:
+l856:
 	MOVD  R10, R13
 	SUB   R12, R13
 	CMP   $+0, R13
-	BLE   l712
+	BLE   l854
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -4898,7 +5715,7 @@ l714:
 	WORD  $0x4fd412c4 // FMLA[0] V4, V22, V20
 	WORD  $0x4fd412e5 // FMLA[0] V5, V23, V20
 	CMP   $+8, R13
-	BLE   l712
+	BLE   l854
 	FMOVD 8(R20), F20
 	FMOVD 8(R21), F21
 	FLDPQ 64(R22), (F22, F23)
@@ -4910,7 +5727,7 @@ l714:
 	WORD  $0x4fd412c6 // FMLA[0] V6, V22, V20
 	WORD  $0x4fd412e7 // FMLA[0] V7, V23, V20
 	CMP   $+16, R13
-	BLE   l712
+	BLE   l854
 	FMOVD 16(R20), F20
 	FMOVD 16(R21), F21
 	FLDPQ 128(R22), (F22, F23)
@@ -4922,7 +5739,7 @@ l714:
 	WORD  $0x4fd412c8 // FMLA[0] V8, V22, V20
 	WORD  $0x4fd412e9 // FMLA[0] V9, V23, V20
 	CMP   $+24, R13
-	BLE   l712
+	BLE   l854
 	FMOVD 24(R20), F20
 	FMOVD 24(R21), F21
 	FLDPQ 192(R22), (F22, F23)
@@ -4934,7 +5751,7 @@ l714:
 	WORD  $0x4fd412ca // FMLA[0] V10, V22, V20
 	WORD  $0x4fd412eb // FMLA[0] V11, V23, V20
 	CMP   $+32, R13
-	BLE   l712
+	BLE   l854
 	FMOVD 32(R20), F20
 	FMOVD 32(R21), F21
 	FLDPQ 256(R22), (F22, F23)
@@ -4946,7 +5763,7 @@ l714:
 	WORD  $0x4fd412cc // FMLA[0] V12, V22, V20
 	WORD  $0x4fd412ed // FMLA[0] V13, V23, V20
 	CMP   $+40, R13
-	BLE   l712
+	BLE   l854
 	FMOVD 40(R20), F20
 	FMOVD 40(R21), F21
 	FLDPQ 320(R22), (F22, F23)
@@ -4958,7 +5775,7 @@ l714:
 	WORD  $0x4fd412ce // FMLA[0] V14, V22, V20
 	WORD  $0x4fd412ef // FMLA[0] V15, V23, V20
 	CMP   $+48, R13
-	BLE   l712
+	BLE   l854
 	FMOVD 48(R20), F20
 	FMOVD 48(R21), F21
 	FLDPQ 384(R22), (F22, F23)
@@ -4970,7 +5787,7 @@ l714:
 	WORD  $0x4fd41050 // FMLA[0] V16, V2, V20
 	WORD  $0x4fd41071 // FMLA[0] V17, V3, V20
 
-l712:
+l854:
 	WORD  $0x4e6cd480 // FADD V0, V4, V12
 	WORD  $0x4e6dd4a1 // FADD V1, V5, V13
 	WORD  $0x4e6ed4c2 // FADD V2, V6, V14
@@ -5013,9 +5830,9 @@ l712:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l717
+	BGE   l859
 
-l716:
+l858:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5103,13 +5920,13 @@ l716:
 	WORD  $0x4fd412f3 // FMLA[0] V19, V23, V20
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l716
+	BLT   l858
 
-l717:
+l859:
 	MOVD  R10, R10
 	SUB   R12, R10
 	CMP   $+0, R10
-	BLE   l715
+	BLE   l857
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5126,7 +5943,7 @@ l717:
 	WORD  $0x4fd412c4 // FMLA[0] V4, V22, V20
 	WORD  $0x4fd412e5 // FMLA[0] V5, V23, V20
 	CMP   $+8, R10
-	BLE   l715
+	BLE   l857
 	FMOVD 8(R20), F20
 	FMOVD 8(R21), F21
 	FLDPQ 96(R22), (F22, F23)
@@ -5138,7 +5955,7 @@ l717:
 	WORD  $0x4fd412c6 // FMLA[0] V6, V22, V20
 	WORD  $0x4fd412e7 // FMLA[0] V7, V23, V20
 	CMP   $+16, R10
-	BLE   l715
+	BLE   l857
 	FMOVD 16(R20), F20
 	FMOVD 16(R21), F21
 	FLDPQ 160(R22), (F22, F23)
@@ -5150,7 +5967,7 @@ l717:
 	WORD  $0x4fd412c8 // FMLA[0] V8, V22, V20
 	WORD  $0x4fd412e9 // FMLA[0] V9, V23, V20
 	CMP   $+24, R10
-	BLE   l715
+	BLE   l857
 	FMOVD 24(R20), F20
 	FMOVD 24(R21), F21
 	FLDPQ 224(R22), (F22, F23)
@@ -5162,7 +5979,7 @@ l717:
 	WORD  $0x4fd412ca // FMLA[0] V10, V22, V20
 	WORD  $0x4fd412eb // FMLA[0] V11, V23, V20
 	CMP   $+32, R10
-	BLE   l715
+	BLE   l857
 	FMOVD 32(R20), F20
 	FMOVD 32(R21), F21
 	FLDPQ 288(R22), (F22, F23)
@@ -5174,7 +5991,7 @@ l717:
 	WORD  $0x4fd412cc // FMLA[0] V12, V22, V20
 	WORD  $0x4fd412ed // FMLA[0] V13, V23, V20
 	CMP   $+40, R10
-	BLE   l715
+	BLE   l857
 	FMOVD 40(R20), F20
 	FMOVD 40(R21), F21
 	FLDPQ 352(R22), (F22, F23)
@@ -5186,7 +6003,7 @@ l717:
 	WORD  $0x4fd412ce // FMLA[0] V14, V22, V20
 	WORD  $0x4fd412ef // FMLA[0] V15, V23, V20
 	CMP   $+48, R10
-	BLE   l715
+	BLE   l857
 	FMOVD 48(R20), F20
 	FMOVD 48(R21), F21
 	FLDPQ 416(R22), (F22, F23)
@@ -5198,7 +6015,7 @@ l717:
 	WORD  $0x4fd41050 // FMLA[0] V16, V2, V20
 	WORD  $0x4fd41071 // FMLA[0] V17, V3, V20
 
-l715:
+l857:
 	WORD  $0x4e6cd480 // FADD V0, V4, V12
 	WORD  $0x4e6dd4a1 // FADD V1, V5, V13
 	WORD  $0x4e6ed4c2 // FADD V2, V6, V14
@@ -5215,18 +6032,18 @@ l715:
 	WORD  $0x4e63d421 // FADD V1, V1, V3
 	FSTPQ (F0, F1), 32(R11)
 
-l705:
+l847:
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l702
+	BLT  l844
 
-l703:
+l845:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l718
+	BNE  l860
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
@@ -5235,13 +6052,13 @@ l703:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l718:
+l860:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l700
+	BLT  l842
 
-l701:
+l843:
 	RET
 
 // func neonSparseDotAcrossLanes(op *RowOp)
@@ -5249,7 +6066,7 @@ TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVD 128(R0), R16
 	TST  $+1, R16
-	BNE  l719
+	BNE  l861
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
 	MOVD 64(R0), R16
@@ -5271,15 +6088,15 @@ TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l722
+	BGE  l864
 
-l721:
+l863:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l724
+	BGE  l866
 
-l723:
+l865:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -5317,9 +6134,9 @@ l723:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l726
+	BGE   l868
 
-l725:
+l867:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -5394,15 +6211,15 @@ l725:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l725
+	BLT   l867
 
-l726:
+l868:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l728
+	BGE l870
 
-l727:
+l869:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -5442,15 +6259,15 @@ l727:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l727
+	BLT   l869
 
-l728:
+l870:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l730
+	BGE l872
 
-l729:
+l871:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -5471,9 +6288,9 @@ l729:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l729
+	BLT   l871
 
-l730:
+l872:
 	ADD   $+0, R8
 	MOVD  op+0(FP), R6
 	MOVD  144(R6), R6
@@ -5486,13 +6303,13 @@ l730:
 	ADD   $+48, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l723
+	BLT   l865
 
-l724:
+l866:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l731
+	BNE  l873
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5501,16 +6318,16 @@ l724:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l731:
+l873:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l721
+	BLT  l863
 
-l722:
-	JMP l720
+l864:
+	JMP l862
 
-l719:
+l861:
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
 	MOVD 64(R0), R16
@@ -5532,15 +6349,15 @@ l719:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l733
+	BGE  l875
 
-l732:
+l874:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l735
+	BGE  l877
 
-l734:
+l876:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -5573,9 +6390,9 @@ l734:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l737
+	BGE   l879
 
-l736:
+l878:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -5622,15 +6439,15 @@ l736:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l736
+	BLT   l878
 
-l737:
+l879:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l739
+	BGE l881
 
-l738:
+l880:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -5656,15 +6473,15 @@ l738:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l738
+	BLT   l880
 
-l739:
+l881:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l741
+	BGE l883
 
-l740:
+l882:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -5678,9 +6495,9 @@ l740:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l740
+	BLT   l882
 
-l741:
+l883:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  144(R6), R6
@@ -5691,13 +6508,13 @@ l741:
 	ADD   $+24, R3
 	MOVD  40(RSP), R17
 	CMP   R17, R3
-	BLT   l734
+	BLT   l876
 
-l735:
+l877:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l742
+	BNE  l884
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5706,14 +6523,14 @@ l735:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l742:
+l884:
 	ADD  $+24, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l732
+	BLT  l874
 
-l733:
-l720:
+l875:
+l862:
 	RET
 
 // func neonSparseAddAcrossLanes(op *RowOp)
@@ -5721,7 +6538,7 @@ TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVD 128(R0), R16
 	TST  $+1, R16
-	BNE  l743
+	BNE  l885
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
 	MOVD 64(R0), R16
@@ -5743,15 +6560,15 @@ TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l746
+	BGE  l888
 
-l745:
+l887:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l748
+	BGE  l890
 
-l747:
+l889:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -5773,9 +6590,9 @@ l747:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l750
+	BGE   l892
 
-l749:
+l891:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -5866,15 +6683,15 @@ l749:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l749
+	BLT   l891
 
-l750:
+l892:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l752
+	BGE l894
 
-l751:
+l893:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -5922,15 +6739,15 @@ l751:
 	FSTPQ (F11, F12), 32(R24)
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l751
+	BLT   l893
 
-l752:
+l894:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l754
+	BGE l896
 
-l753:
+l895:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -5955,21 +6772,21 @@ l753:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l753
+	BLT   l895
 
-l754:
+l896:
 	ADD  $+0, R8
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l747
+	BLT  l889
 
-l748:
+l890:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l755
+	BNE  l897
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5978,16 +6795,16 @@ l748:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l755:
+l897:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l745
+	BLT  l887
 
-l746:
-	JMP l744
+l888:
+	JMP l886
 
-l743:
+l885:
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
 	MOVD 64(R0), R16
@@ -6009,15 +6826,15 @@ l743:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l757
+	BGE  l899
 
-l756:
+l898:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l759
+	BGE  l901
 
-l758:
+l900:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -6036,9 +6853,9 @@ l758:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l761
+	BGE   l903
 
-l760:
+l902:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -6093,15 +6910,15 @@ l760:
 	FSTPQ (F7, F8), 32(R24)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l760
+	BLT   l902
 
-l761:
+l903:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l763
+	BGE l905
 
-l762:
+l904:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6131,15 +6948,15 @@ l762:
 	FSTPQ (F7, F8), 32(R22)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l762
+	BLT   l904
 
-l763:
+l905:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l765
+	BGE l907
 
-l764:
+l906:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -6155,21 +6972,21 @@ l764:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l764
+	BLT   l906
 
-l765:
+l907:
 	ADD  $+0, R7
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l758
+	BLT  l900
 
-l759:
+l901:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l766
+	BNE  l908
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6178,21 +6995,21 @@ l759:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l766:
+l908:
 	ADD  $+24, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l756
+	BLT  l898
 
-l757:
-l744:
+l899:
+l886:
 	RET
 
 // func neonCombineAlongCoordinates(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l767
+	BGT  l909
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -6202,9 +7019,9 @@ TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l770
+	BGE  l912
 
-l769:
+l911:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -6219,9 +7036,9 @@ l769:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l772
+	BGE   l914
 
-l771:
+l913:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -6234,21 +7051,21 @@ l771:
 	FSTPQ (F3, F4), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l771
+	BLT   l913
 
-l772:
+l914:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l769
+	BLT l911
 
-l770:
-	JMP l768
+l912:
+	JMP l910
 
-l767:
+l909:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l773
+	BGT  l915
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -6258,9 +7075,9 @@ l767:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l776
+	BGE  l918
 
-l775:
+l917:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -6284,9 +7101,9 @@ l775:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l778
+	BGE   l920
 
-l777:
+l919:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -6306,21 +7123,21 @@ l777:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l777
+	BLT   l919
 
-l778:
+l920:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l775
+	BLT l917
 
-l776:
-	JMP l774
+l918:
+	JMP l916
 
-l773:
+l915:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l779
+	BGT  l921
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -6330,9 +7147,9 @@ l773:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l782
+	BGE  l924
 
-l781:
+l923:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -6365,9 +7182,9 @@ l781:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l784
+	BGE   l926
 
-l783:
+l925:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -6394,18 +7211,18 @@ l783:
 	FSTPQ (F5, F6), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l783
+	BLT   l925
 
-l784:
+l926:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l781
+	BLT l923
 
-l782:
-	JMP l780
+l924:
+	JMP l922
 
-l779:
+l921:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -6415,9 +7232,9 @@ l779:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l786
+	BGE  l928
 
-l785:
+l927:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -6459,9 +7276,9 @@ l785:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l788
+	BGE   l930
 
-l787:
+l929:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -6495,18 +7312,18 @@ l787:
 	FSTPQ (F6, F7), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l787
+	BLT   l929
 
-l788:
+l930:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l785
+	BLT l927
 
-l786:
-l780:
-l774:
-l768:
+l928:
+l922:
+l916:
+l910:
 	RET
 
 // func neonDotAlongCoordinates(out []float64, a [][]float64, b [][]float64, dim int)
@@ -6520,9 +7337,9 @@ TEXT ·neonDotAlongCoordinates(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l790
+	BGE  l932
 
-l789:
+l931:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -6535,9 +7352,9 @@ l789:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l792
+	BGE   l934
 
-l791:
+l933:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -6550,9 +7367,9 @@ l791:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l791
+	BLT   l933
 
-l792:
+l934:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -6563,9 +7380,407 @@ l792:
 	ADD   $+8, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l789
+	BLT   l931
 
-l790:
+l932:
+	RET
+
+// func neonSlopeAlongCoordinates(op *SlopeOp)
+TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
+	MOVD $+0, R0
+	MOVD $+0, R1
+	MOVD op+0(FP), R2
+	MOVB 288(R2), R16
+	CMP  $0x00, R16
+	BNE  l935
+	MOVD op+0(FP), R2
+	MOVD 184(R2), R16
+	CMP  $+0, R16
+	BEQ  l937
+	MOVD op+0(FP), R2
+	MOVD $+24, R17
+	MOVD 104(R2), R16
+	MUL  R17, R16, R2
+	SUB  $+0, R2
+	MOVD R2, 8(RSP)
+	MOVD op+0(FP), R2
+	MOVD 0(R2), R2
+	MOVD op+0(FP), R3
+	MOVD 24(R3), R3
+	MOVD op+0(FP), R6
+	MOVD 48(R6), R6
+	MOVD op+0(FP), R7
+	MOVD 72(R7), R7
+	MOVD op+0(FP), R8
+	MOVD 8(R8), R8
+	LSL  $0x03, R8
+	MOVD 8(RSP), R17
+	CMP  R17, R0
+	BGE  l940
+
+l939:
+	MOVD  op+0(FP), R9
+	MOVD  96(R9), R9
+	ADD   R0, R9, R19
+	MOVD  0(R19), R9
+	MOVD  op+0(FP), R10
+	FMOVD 168(R10), F0
+	MOVD  144(R10), R10
+	ADD   R1, R10, R20
+	FMOVD 0(R20), F1
+	VDUP  V0.D[0], V0.D2
+	WORD  $0x4fc19000 // FMUL[0] V0, V0, V1
+	MOVD  op+0(FP), R10
+	FMOVD 280(R10), F1
+	MOVD  256(R10), R10
+	ADD   R1, R10, R21
+	FMOVD 0(R21), F2
+	VDUP  V1.D[0], V1.D2
+	WORD  $0x4fc29021 // FMUL[0] V1, V1, V2
+	MOVD  op+0(FP), R10
+	MOVD  120(R10), R10
+	ADD   R0, R10, R22
+	MOVD  0(R22), R10
+	MOVD  op+0(FP), R11
+	MOVD  176(R11), R11
+	ADD   R0, R11, R23
+	MOVD  0(R23), R11
+	MOVD  op+0(FP), R12
+	FMOVD 224(R12), F2
+	MOVD  200(R12), R12
+	ADD   R1, R12, R24
+	FMOVD 0(R24), F3
+	VDUP  V2.D[0], V2.D2
+	WORD  $0x4fc39042 // FMUL[0] V2, V2, V3
+	MOVD  $+0, R12
+	CMP   R8, R12
+	BGE   l942
+
+l941:
+	ADD   R12, R2, R19
+	FMOVQ 0(R19), F3
+	ADD   R12, R3, R20
+	FMOVQ 0(R20), F4
+	ADD   R12, R6, R21
+	FMOVQ 0(R21), F5
+	ADD   R12, R7, R22
+	FMOVQ 0(R22), F6
+	ADD   R12, R10, R23
+	FMOVQ 0(R23), F7
+	WORD  $0x4ee3d4e3 // FSUB V3, V7, V3
+	VMOVI $0, V7.B16
+	WORD  $0x6ee3e4e7 // FCMGT V7, V7, V3
+	VBSL  V5.B16, V4.B16, V7.B16
+	WORD  $0x6e67dc63 // FMUL V3, V3, V7
+	WORD  $0x4e61ccc3 // FMLA V3, V6, V1
+	ADD   R12, R11, R24
+	FMOVQ 0(R24), F4
+	WORD  $0x6e62dc84 // FMUL V4, V4, V2
+	WORD  $0x4e63cc04 // FMLA V4, V0, V3
+	ADD   R12, R9, R25
+	FMOVQ F4, 0(R25)
+	FMOVQ 16(R19), F3
+	FMOVQ 16(R20), F4
+	FMOVQ 16(R21), F5
+	FMOVQ 16(R22), F6
+	FMOVQ 16(R23), F7
+	WORD  $0x4ee3d4e3 // FSUB V3, V7, V3
+	VMOVI $0, V7.B16
+	WORD  $0x6ee3e4e7 // FCMGT V7, V7, V3
+	VBSL  V5.B16, V4.B16, V7.B16
+	WORD  $0x6e67dc63 // FMUL V3, V3, V7
+	WORD  $0x4e61ccc3 // FMLA V3, V6, V1
+	FMOVQ 16(R24), F4
+	WORD  $0x6e62dc84 // FMUL V4, V4, V2
+	WORD  $0x4e63cc04 // FMLA V4, V0, V3
+	FMOVQ F4, 16(R25)
+	FMOVQ 32(R19), F3
+	FMOVQ 32(R20), F4
+	FMOVQ 32(R21), F5
+	FMOVQ 32(R22), F6
+	FMOVQ 32(R23), F7
+	WORD  $0x4ee3d4e3 // FSUB V3, V7, V3
+	VMOVI $0, V7.B16
+	WORD  $0x6ee3e4e7 // FCMGT V7, V7, V3
+	VBSL  V5.B16, V4.B16, V7.B16
+	WORD  $0x6e67dc63 // FMUL V3, V3, V7
+	WORD  $0x4e61ccc3 // FMLA V3, V6, V1
+	FMOVQ 32(R24), F4
+	WORD  $0x6e62dc84 // FMUL V4, V4, V2
+	WORD  $0x4e63cc04 // FMLA V4, V0, V3
+	FMOVQ F4, 32(R25)
+	FMOVQ 48(R19), F3
+	FMOVQ 48(R20), F4
+	FMOVQ 48(R21), F5
+	FMOVQ 48(R22), F6
+	FMOVQ 48(R23), F7
+	WORD  $0x4ee3d4e3 // FSUB V3, V7, V3
+	VMOVI $0, V7.B16
+	WORD  $0x6ee3e4e7 // FCMGT V7, V7, V3
+	VBSL  V5.B16, V4.B16, V7.B16
+	WORD  $0x6e67dc63 // FMUL V3, V3, V7
+	WORD  $0x4e61ccc3 // FMLA V3, V6, V1
+	FMOVQ 48(R24), F4
+	WORD  $0x6e62dc84 // FMUL V4, V4, V2
+	WORD  $0x4e63cc04 // FMLA V4, V0, V3
+	FMOVQ F4, 48(R25)
+	ADD   $+64, R12
+	CMP   R8, R12
+	BLT   l941
+
+l942:
+	ADD  $+8, R1
+	ADD  $+24, R0
+	MOVD 8(RSP), R17
+	CMP  R17, R0
+	BLT  l939
+
+l940:
+	JMP l938
+
+l937:
+	MOVD op+0(FP), R2
+	MOVD $+24, R17
+	MOVD 104(R2), R16
+	MUL  R17, R16, R2
+	SUB  $+0, R2
+	MOVD R2, 16(RSP)
+	MOVD op+0(FP), R2
+	MOVD 0(R2), R2
+	MOVD op+0(FP), R3
+	MOVD 24(R3), R3
+	MOVD op+0(FP), R6
+	MOVD 48(R6), R6
+	MOVD op+0(FP), R7
+	MOVD 72(R7), R7
+	MOVD op+0(FP), R8
+	MOVD 8(R8), R8
+	LSL  $0x03, R8
+	MOVD 16(RSP), R17
+	CMP  R17, R0
+	BGE  l944
+
+l943:
+	MOVD  op+0(FP), R9
+	MOVD  96(R9), R9
+	ADD   R0, R9, R19
+	MOVD  0(R19), R9
+	MOVD  op+0(FP), R10
+	FMOVD 168(R10), F0
+	MOVD  144(R10), R10
+	ADD   R1, R10, R20
+	FMOVD 0(R20), F1
+	VDUP  V0.D[0], V0.D2
+	WORD  $0x4fc19000 // FMUL[0] V0, V0, V1
+	MOVD  op+0(FP), R10
+	FMOVD 280(R10), F1
+	MOVD  256(R10), R10
+	ADD   R1, R10, R21
+	FMOVD 0(R21), F2
+	VDUP  V1.D[0], V1.D2
+	WORD  $0x4fc29021 // FMUL[0] V1, V1, V2
+	MOVD  op+0(FP), R10
+	MOVD  120(R10), R10
+	ADD   R0, R10, R22
+	MOVD  0(R22), R10
+	MOVD  $+0, R11
+	CMP   R8, R11
+	BGE   l946
+
+l945:
+	ADD   R11, R2, R19
+	FMOVQ 0(R19), F2
+	ADD   R11, R3, R20
+	FMOVQ 0(R20), F3
+	ADD   R11, R6, R21
+	FMOVQ 0(R21), F4
+	ADD   R11, R7, R22
+	FMOVQ 0(R22), F5
+	ADD   R11, R10, R23
+	FMOVQ 0(R23), F6
+	WORD  $0x4ee2d4c2 // FSUB V2, V6, V2
+	VMOVI $0, V6.B16
+	WORD  $0x6ee2e4c6 // FCMGT V6, V6, V2
+	VBSL  V4.B16, V3.B16, V6.B16
+	WORD  $0x6e66dc42 // FMUL V2, V2, V6
+	WORD  $0x4e61cca2 // FMLA V2, V5, V1
+	WORD  $0x6e60dc42 // FMUL V2, V2, V0
+	ADD   R11, R9, R24
+	FMOVQ F2, 0(R24)
+	FMOVQ 16(R19), F2
+	FMOVQ 16(R20), F3
+	FMOVQ 16(R21), F4
+	FMOVQ 16(R22), F5
+	FMOVQ 16(R23), F6
+	WORD  $0x4ee2d4c2 // FSUB V2, V6, V2
+	VMOVI $0, V6.B16
+	WORD  $0x6ee2e4c6 // FCMGT V6, V6, V2
+	VBSL  V4.B16, V3.B16, V6.B16
+	WORD  $0x6e66dc42 // FMUL V2, V2, V6
+	WORD  $0x4e61cca2 // FMLA V2, V5, V1
+	WORD  $0x6e60dc42 // FMUL V2, V2, V0
+	FMOVQ F2, 16(R24)
+	FMOVQ 32(R19), F2
+	FMOVQ 32(R20), F3
+	FMOVQ 32(R21), F4
+	FMOVQ 32(R22), F5
+	FMOVQ 32(R23), F6
+	WORD  $0x4ee2d4c2 // FSUB V2, V6, V2
+	VMOVI $0, V6.B16
+	WORD  $0x6ee2e4c6 // FCMGT V6, V6, V2
+	VBSL  V4.B16, V3.B16, V6.B16
+	WORD  $0x6e66dc42 // FMUL V2, V2, V6
+	WORD  $0x4e61cca2 // FMLA V2, V5, V1
+	WORD  $0x6e60dc42 // FMUL V2, V2, V0
+	FMOVQ F2, 32(R24)
+	FMOVQ 48(R19), F2
+	FMOVQ 48(R20), F3
+	FMOVQ 48(R21), F4
+	FMOVQ 48(R22), F5
+	FMOVQ 48(R23), F6
+	WORD  $0x4ee2d4c2 // FSUB V2, V6, V2
+	VMOVI $0, V6.B16
+	WORD  $0x6ee2e4c6 // FCMGT V6, V6, V2
+	VBSL  V4.B16, V3.B16, V6.B16
+	WORD  $0x6e66dc42 // FMUL V2, V2, V6
+	WORD  $0x4e61cca2 // FMLA V2, V5, V1
+	WORD  $0x6e60dc42 // FMUL V2, V2, V0
+	FMOVQ F2, 48(R24)
+	ADD   $+64, R11
+	CMP   R8, R11
+	BLT   l945
+
+l946:
+	ADD  $+8, R1
+	ADD  $+24, R0
+	MOVD 16(RSP), R17
+	CMP  R17, R0
+	BLT  l943
+
+l944:
+l938:
+	JMP l936
+
+l935:
+	MOVD op+0(FP), R2
+	MOVD $+24, R17
+	MOVD 104(R2), R16
+	MUL  R17, R16, R2
+	SUB  $+0, R2
+	MOVD R2, 24(RSP)
+	MOVD op+0(FP), R2
+	MOVD 0(R2), R2
+	MOVD op+0(FP), R3
+	MOVD 24(R3), R3
+	MOVD op+0(FP), R6
+	MOVD 48(R6), R6
+	MOVD op+0(FP), R7
+	MOVD 72(R7), R7
+	MOVD op+0(FP), R8
+	MOVD 8(R8), R8
+	LSL  $0x03, R8
+	MOVD 24(RSP), R17
+	CMP  R17, R0
+	BGE  l948
+
+l947:
+	MOVD  op+0(FP), R9
+	MOVD  96(R9), R9
+	ADD   R0, R9, R19
+	MOVD  0(R19), R9
+	MOVD  op+0(FP), R10
+	FMOVD 168(R10), F0
+	MOVD  144(R10), R10
+	ADD   R1, R10, R20
+	FMOVD 0(R20), F1
+	VDUP  V0.D[0], V0.D2
+	WORD  $0x4fc19000 // FMUL[0] V0, V0, V1
+	MOVD  op+0(FP), R10
+	FMOVD 280(R10), F1
+	MOVD  256(R10), R10
+	ADD   R1, R10, R21
+	FMOVD 0(R21), F2
+	VDUP  V1.D[0], V1.D2
+	WORD  $0x4fc29021 // FMUL[0] V1, V1, V2
+	MOVD  $+0, R10
+	CMP   R8, R10
+	BGE   l950
+
+l949:
+	ADD   R10, R2, R19
+	FMOVQ 0(R19), F2
+	ADD   R10, R3, R20
+	FMOVQ 0(R20), F3
+	ADD   R10, R6, R21
+	FMOVQ 0(R21), F4
+	ADD   R10, R7, R22
+	FMOVQ 0(R22), F5
+	ADD   R10, R9, R23
+	FMOVQ 0(R23), F6
+	WORD  $0x4ee2d4c2 // FSUB V2, V6, V2
+	VMOVI $0, V7.B16
+	WORD  $0x6ee2e4e7 // FCMGT V7, V7, V2
+	VBSL  V4.B16, V3.B16, V7.B16
+	WORD  $0x6e67dc42 // FMUL V2, V2, V7
+	WORD  $0x4e61cca2 // FMLA V2, V5, V1
+	VMOV  V6.B16, V3.B16
+	WORD  $0x4e62cc03 // FMLA V3, V0, V2
+	FMOVQ F3, 0(R23)
+	FMOVQ 16(R19), F2
+	FMOVQ 16(R20), F3
+	FMOVQ 16(R21), F4
+	FMOVQ 16(R22), F5
+	FMOVQ 16(R23), F6
+	WORD  $0x4ee2d4c2 // FSUB V2, V6, V2
+	VMOVI $0, V7.B16
+	WORD  $0x6ee2e4e7 // FCMGT V7, V7, V2
+	VBSL  V4.B16, V3.B16, V7.B16
+	WORD  $0x6e67dc42 // FMUL V2, V2, V7
+	WORD  $0x4e61cca2 // FMLA V2, V5, V1
+	VMOV  V6.B16, V3.B16
+	WORD  $0x4e62cc03 // FMLA V3, V0, V2
+	FMOVQ F3, 16(R23)
+	FMOVQ 32(R19), F2
+	FMOVQ 32(R20), F3
+	FMOVQ 32(R21), F4
+	FMOVQ 32(R22), F5
+	FMOVQ 32(R23), F6
+	WORD  $0x4ee2d4c2 // FSUB V2, V6, V2
+	VMOVI $0, V7.B16
+	WORD  $0x6ee2e4e7 // FCMGT V7, V7, V2
+	VBSL  V4.B16, V3.B16, V7.B16
+	WORD  $0x6e67dc42 // FMUL V2, V2, V7
+	WORD  $0x4e61cca2 // FMLA V2, V5, V1
+	VMOV  V6.B16, V3.B16
+	WORD  $0x4e62cc03 // FMLA V3, V0, V2
+	FMOVQ F3, 32(R23)
+	FMOVQ 48(R19), F2
+	FMOVQ 48(R20), F3
+	FMOVQ 48(R21), F4
+	FMOVQ 48(R22), F5
+	FMOVQ 48(R23), F6
+	WORD  $0x4ee2d4c2 // FSUB V2, V6, V2
+	VMOVI $0, V7.B16
+	WORD  $0x6ee2e4e7 // FCMGT V7, V7, V2
+	VBSL  V4.B16, V3.B16, V7.B16
+	WORD  $0x6e67dc42 // FMUL V2, V2, V7
+	WORD  $0x4e61cca2 // FMLA V2, V5, V1
+	VMOV  V6.B16, V3.B16
+	WORD  $0x4e62cc03 // FMLA V3, V0, V2
+	FMOVQ F3, 48(R23)
+	ADD   $+64, R10
+	CMP   R8, R10
+	BLT   l949
+
+l950:
+	ADD  $+8, R1
+	ADD  $+24, R0
+	MOVD 24(RSP), R17
+	CMP  R17, R0
+	BLT  l947
+
+l948:
+l936:
 	RET
 
 // func neonDenseDotAlongCoordinates(op *RowOp)
@@ -6591,15 +7806,15 @@ TEXT ·neonDenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l794
+	BGE  l952
 
-l793:
+l951:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l796
+	BGE  l954
 
-l795:
+l953:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -6628,9 +7843,9 @@ l795:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R11
 	CMP   R9, R11
-	BGE   l798
+	BGE   l956
 
-l797:
+l955:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -6645,9 +7860,9 @@ l797:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R11
 	CMP   R9, R11
-	BLT   l797
+	BLT   l955
 
-l798:
+l956:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -6658,13 +7873,13 @@ l798:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l795
+	BLT   l953
 
-l796:
+l954:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l799
+	BNE  l957
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6673,13 +7888,13 @@ l796:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l799:
+l957:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l793
+	BLT  l951
 
-l794:
+l952:
 	RET
 
 // func neonDenseAddAlongCoordinates(op *RowOp)
@@ -6705,15 +7920,15 @@ TEXT ·neonDenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l801
+	BGE  l959
 
-l800:
+l958:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l803
+	BGE  l961
 
-l802:
+l960:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -6726,7 +7941,7 @@ l802:
 	MOVD  op+0(FP), R8
 	MOVD  176(R8), R16
 	CMP   $+0, R16
-	BNE   l804
+	BNE   l962
 	MOVD  op+0(FP), R8
 	MOVD  144(R8), R8
 	ADD   R0, R8, R21
@@ -6736,9 +7951,9 @@ l802:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l807
+	BGE   l965
 
-l806:
+l964:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -6753,12 +7968,12 @@ l806:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+64, R9
 	CMP   R8, R9
-	BLT   l806
+	BLT   l964
 
-l807:
-	JMP l805
+l965:
+	JMP l963
 
-l804:
+l962:
 	MOVD  op+0(FP), R8
 	MOVD  144(R8), R8
 	ADD   R0, R8, R19
@@ -6772,9 +7987,9 @@ l804:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l809
+	BGE   l967
 
-l808:
+l966:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -6793,21 +8008,21 @@ l808:
 	FSTPQ (F8, F9), 32(R20)
 	ADD   $+64, R9
 	CMP   R8, R9
-	BLT   l808
+	BLT   l966
 
-l809:
-l805:
+l967:
+l963:
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l802
+	BLT  l960
 
-l803:
+l961:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l810
+	BNE  l968
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6816,13 +8031,13 @@ l803:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l810:
+l968:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l800
+	BLT  l958
 
-l801:
+l959:
 	RET
 
 // func neonDenseAddDotAlongCoordinates(add *RowOp, op *RowOp)
@@ -6848,15 +8063,15 @@ TEXT ·neonDenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l812
+	BGE  l970
 
-l811:
+l969:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l814
+	BGE  l972
 
-l813:
+l971:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  add+0(FP), R7
@@ -6869,7 +8084,7 @@ l813:
 	MOVD  add+0(FP), R8
 	MOVD  176(R8), R16
 	CMP   $+0, R16
-	BNE   l815
+	BNE   l973
 	MOVD  op+8(FP), R8
 	MOVD  0(R8), R8
 	MOVD  op+8(FP), R9
@@ -6900,9 +8115,9 @@ l813:
 	FMOVD 0(R23), F4
 	MOVD  $+0, R12
 	CMP   R10, R12
-	BGE   l818
+	BGE   l976
 
-l817:
+l975:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -6926,18 +8141,18 @@ l817:
 	WORD  $0x4e68ce03 // FMLA V3, V16, V8
 	ADD   $+64, R12
 	CMP   R10, R12
-	BLT   l817
+	BLT   l975
 
-l818:
+l976:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
 	VZIP2 V0.D2, V0.D2, V1.D2
 	FADDD F0, F1, F1
 	FMOVD F1, 0(R11)
-	JMP   l816
+	JMP   l974
 
-l815:
+l973:
 	MOVD  op+8(FP), R8
 	MOVD  0(R8), R8
 	MOVD  op+8(FP), R9
@@ -6972,9 +8187,9 @@ l815:
 	FMOVD 0(R22), F5
 	MOVD  $+0, R12
 	CMP   R10, R12
-	BGE   l820
+	BGE   l978
 
-l819:
+l977:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -7002,9 +8217,9 @@ l819:
 	WORD  $0x4e69ce23 // FMLA V3, V17, V9
 	ADD   $+64, R12
 	CMP   R10, R12
-	BLT   l819
+	BLT   l977
 
-l820:
+l978:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -7012,18 +8227,18 @@ l820:
 	FADDD F0, F1, F1
 	FMOVD F1, 0(R11)
 
-l816:
+l974:
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l813
+	BLT  l971
 
-l814:
+l972:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l821
+	BNE  l979
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
@@ -7032,13 +8247,13 @@ l814:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l821:
+l979:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l811
+	BLT  l969
 
-l812:
+l970:
 	RET
 
 // func neonSparseDotAlongCoordinates(op *RowOp)
@@ -7064,15 +8279,15 @@ TEXT ·neonSparseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l823
+	BGE  l981
 
-l822:
+l980:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l825
+	BGE  l983
 
-l824:
+l982:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -7102,9 +8317,9 @@ l824:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l827
+	BGE   l985
 
-l826:
+l984:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -7131,15 +8346,15 @@ l826:
 	FMADDD F31, F0, F1, F0
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l826
+	BLT    l984
 
-l827:
+l985:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l829
+	BGE l987
 
-l828:
+l986:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -7155,15 +8370,15 @@ l828:
 	FMADDD F31, F0, F1, F0
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l828
+	BLT    l986
 
-l829:
+l987:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l831
+	BGE l989
 
-l830:
+l988:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R9)(R8<<3), F1
@@ -7172,9 +8387,9 @@ l830:
 	FMADDD F31, F0, F1, F0
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l830
+	BLT    l988
 
-l831:
+l989:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  144(R6), R6
@@ -7184,13 +8399,13 @@ l831:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l824
+	BLT   l982
 
-l825:
+l983:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l832
+	BNE  l990
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7199,13 +8414,13 @@ l825:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l832:
+l990:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l822
+	BLT  l980
 
-l823:
+l981:
 	RET
 
 // func neonSparseAddAlongCoordinates(op *RowOp)
@@ -7231,15 +8446,15 @@ TEXT ·neonSparseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l834
+	BGE  l992
 
-l833:
+l991:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l836
+	BGE  l994
 
-l835:
+l993:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -7258,9 +8473,9 @@ l835:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l838
+	BGE   l996
 
-l837:
+l995:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -7287,15 +8502,15 @@ l837:
 	FMOVD  F1, (R6)(R12<<3)
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l837
+	BLT    l995
 
-l838:
+l996:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l840
+	BGE l998
 
-l839:
+l997:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -7311,15 +8526,15 @@ l839:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l839
+	BLT    l997
 
-l840:
+l998:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l842
+	BGE l1000
 
-l841:
+l999:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R6)(R11<<3), F1
@@ -7329,21 +8544,21 @@ l841:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l841
+	BLT    l999
 
-l842:
+l1000:
 	ADD  $+0, R7
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l835
+	BLT  l993
 
-l836:
+l994:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l843
+	BNE  l1001
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7352,13 +8567,13 @@ l836:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l843:
+l1001:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l833
+	BLT  l991
 
-l834:
+l992:
 	RET
 
 DATA constants<>+0(SB)/8, $0x7fffffffffffffff
@@ -7473,4 +8688,6 @@ DATA constants<>+864(SB)/8, $0x37f0000000000000
 DATA constants<>+872(SB)/8, $0x37f0000000000000
 DATA constants<>+880(SB)/8, $0x47f0000000000000
 DATA constants<>+888(SB)/8, $0x47f0000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $896
+DATA constants<>+896(SB)/8, $0x4050000000000000
+DATA constants<>+904(SB)/8, $0x4050000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $912

@@ -17,15 +17,16 @@ var portable = Set{
 
 	Blend: blend, Product: product, Spread: spread, Rescale: rescale,
 	FlatDot:     func(a, b []float64) float64 { return dotPadded(a, b, len(a)) },
+	SumProducts: sumProducts, Solve: solve, Open: open, Uniforms: uniforms, Signs: signs,
 	SoftplusSum: softplusSum, Multiply: multiply,
 
 	AcrossLanes: Layout{
-		Combine: combineAcross, Dot: dotAcross,
+		Combine: combineAcross, Dot: dotAcross, Slope: slopeAcross,
 		DenseDot: denseDotAcross, SparseDot: sparseDotAcross, DenseAdd: denseAddAcross, SparseAdd: sparseAddAcross,
 		DenseAddDot: inTurn(denseAddAcross, denseDotAcross),
 	},
 	AlongCoordinates: Layout{
-		Combine: combineAlong, Dot: dotAlong,
+		Combine: combineAlong, Dot: dotAlong, Slope: slopeAlong,
 		DenseDot: denseDotAlong, SparseDot: sparseDotAlong, DenseAdd: denseAddAlong, SparseAdd: sparseAddAlong,
 		DenseAddDot: inTurn(denseAddAlong, denseDotAlong),
 	},

@@ -40,6 +40,16 @@ func avx512Spread(dst []float64, src []float64, times int)
 
 func avx512Rescale(dst []float64, step []float64, scale []float64, factor []float64) bool
 
+func avx512SumProducts(dst []float64, products []Factors)
+
+func avx512Solve(op *SolveOp) bool
+
+func avx512Open(states []uint64, keys []uint64, offset uint64)
+
+func avx512Uniforms(dst []float64, states []uint64)
+
+func avx512Signs(dst []float64, states []uint64)
+
 func avx512SoftplusSum(sums *SoftplusSums, z []float64)
 
 func avx512Multiply(op *MatrixOp)
@@ -47,6 +57,8 @@ func avx512Multiply(op *MatrixOp)
 func avx512CombineAcrossLanes(dst [][]float64, terms []Term, size int)
 
 func avx512DotAcrossLanes(out []float64, a [][]float64, b [][]float64, dim int)
+
+func avx512SlopeAcrossLanes(op *SlopeOp)
 
 func avx512DenseDotAcrossLanes(op *RowOp)
 
@@ -61,6 +73,8 @@ func avx512SparseAddAcrossLanes(op *RowOp)
 func avx512CombineAlongCoordinates(dst [][]float64, terms []Term, size int)
 
 func avx512DotAlongCoordinates(out []float64, a [][]float64, b [][]float64, dim int)
+
+func avx512SlopeAlongCoordinates(op *SlopeOp)
 
 func avx512DenseDotAlongCoordinates(op *RowOp)
 
@@ -108,6 +122,10 @@ func avx2Spread(dst []float64, src []float64, times int)
 
 func avx2Rescale(dst []float64, step []float64, scale []float64, factor []float64) bool
 
+func avx2SumProducts(dst []float64, products []Factors)
+
+func avx2Solve(op *SolveOp) bool
+
 func avx2SoftplusSum(sums *SoftplusSums, z []float64)
 
 func avx2Multiply(op *MatrixOp)
@@ -115,6 +133,8 @@ func avx2Multiply(op *MatrixOp)
 func avx2CombineAcrossLanes(dst [][]float64, terms []Term, size int)
 
 func avx2DotAcrossLanes(out []float64, a [][]float64, b [][]float64, dim int)
+
+func avx2SlopeAcrossLanes(op *SlopeOp)
 
 func avx2DenseDotAcrossLanes(op *RowOp)
 
@@ -129,6 +149,8 @@ func avx2SparseAddAcrossLanes(op *RowOp)
 func avx2CombineAlongCoordinates(dst [][]float64, terms []Term, size int)
 
 func avx2DotAlongCoordinates(out []float64, a [][]float64, b [][]float64, dim int)
+
+func avx2SlopeAlongCoordinates(op *SlopeOp)
 
 func avx2DenseDotAlongCoordinates(op *RowOp)
 

@@ -40,6 +40,10 @@ func neonSpread(dst []float64, src []float64, times int)
 
 func neonRescale(dst []float64, step []float64, scale []float64, factor []float64) bool
 
+func neonSumProducts(dst []float64, products []Factors)
+
+func neonSolve(op *SolveOp) bool
+
 func neonSoftplusSum(sums *SoftplusSums, z []float64)
 
 func neonMultiply(op *MatrixOp)
@@ -47,6 +51,8 @@ func neonMultiply(op *MatrixOp)
 func neonCombineAcrossLanes(dst [][]float64, terms []Term, size int)
 
 func neonDotAcrossLanes(out []float64, a [][]float64, b [][]float64, dim int)
+
+func neonSlopeAcrossLanes(op *SlopeOp)
 
 func neonDenseDotAcrossLanes(op *RowOp)
 
@@ -61,6 +67,8 @@ func neonSparseAddAcrossLanes(op *RowOp)
 func neonCombineAlongCoordinates(dst [][]float64, terms []Term, size int)
 
 func neonDotAlongCoordinates(out []float64, a [][]float64, b [][]float64, dim int)
+
+func neonSlopeAlongCoordinates(op *SlopeOp)
 
 func neonDenseDotAlongCoordinates(op *RowOp)
 

@@ -18,13 +18,17 @@ const (
 	Output
 )
 
-// Golden is 2^64/φ, SplitMix64's step.
-const Golden = 0x9e3779b97f4a7c15
+// The constants of SplitMix64.
+const (
+	Golden           = 0x9e3779b97f4a7c15 // 2^64/φ, its step
+	FirstMultiplier  = 0xbf58476d1ce4e5b9
+	SecondMultiplier = 0x94d049bb133111eb
+)
 
 // Mix is SplitMix64's finaliser.
 func Mix(z uint64) uint64 {
-	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
-	z = (z ^ z>>27) * 0x94d049bb133111eb
+	z = (z ^ z>>30) * FirstMultiplier
+	z = (z ^ z>>27) * SecondMultiplier
 	return z ^ z>>31
 }
 
@@ -36,3 +40,12 @@ func (k Key) At(i int) Key { return k + Key(i)*Golden }
 
 // Family returns the i-th family within k.
 func (k Key) Family(i int) Key { return Key(Mix(uint64(k.At(i)))) }
+
+// Next advances a stream, whose state starts as the Mix of its key, and returns its next 64 bits.
+func Next(state *uint64) uint64 {
+	*state += Golden
+	return Mix(*state)
+}
+
+// Uniform turns random bits into a number in [0, 1).
+func Uniform(word uint64) float64 { return float64(int64(word>>11)) * 0x1p-53 }

@@ -29,6 +29,8 @@ const (
 
 	// ScaleLimit is how far a factor kept apart from its vector may stray from 1, either way.
 	ScaleLimit = 0x1p128
+	// ConditionLimit is how much a matrix kept apart from two vectors may magnify their rounding errors.
+	ConditionLimit = 64
 )
 
 // Exp approximates e^r for |r| ≤ ln(2)/2, highest power first. It is 1 + r + r²·q(r), where q

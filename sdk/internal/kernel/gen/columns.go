@@ -43,16 +43,21 @@ func (l layout) eachColumn(table string, body func(entry, lanes reg.Register)) {
 }
 
 func (l layout) combine() {
-	l.kernel("Combine", "func(dst [][]float64, terms []Term, size int)", func() { l.combineAtLeast(1) })
+	l.kernel("Combine", "func(dst [][]float64, terms []Term, size int)", func() { forEachLength("terms", l.combineTerms) })
 }
 
-func (l layout) combineAtLeast(n int) {
-	if n == kernel.MaxTerms {
-		l.combineTerms(n)
-		return
+// forEachLength writes body for each length of a parameter, from 1 to MaxTerms.
+func forEachLength(slice string, body func(n int)) {
+	var atLeast func(n int)
+	atLeast = func(n int) {
+		if n == kernel.MaxTerms {
+			body(n)
+			return
+		}
+		asm.CMPQ(address(asm.Param(slice).Len()), imm(n))
+		either(asm.JGT, func() { atLeast(n + 1) }, func() { body(n) })
 	}
-	asm.CMPQ(address(asm.Param("terms").Len()), imm(n))
-	either(asm.JGT, func() { l.combineAtLeast(n + 1) }, func() { l.combineTerms(n) })
+	atLeast(1)
 }
 
 func (l layout) combineTerms(n int) {

@@ -95,29 +95,48 @@ func (t target) spread() {
 func (t target) rescale() {
 	t.kernel("Rescale", "func(dst, step, scale, factor []float64) bool", func() {
 		dst, step, scale, factor := base("dst"), base("step"), base("scale"), base("factor")
-		low, high := t.constant(1/approx.ScaleLimit), t.constant(approx.ScaleLimit)
-		least, most := t.constant(1), t.constant(1)
+		scales := t.newScaleRange()
 		count(bytes(address(asm.Param("dst").Len())), t.registerSize(), func(i reg.Register) {
 			s := t.mul(t.load(1, indexed(scale, i, 1)), t.load(1, indexed(factor, i, 1)))
 			t.store(s, indexed(scale, i, 1))
 			t.store(t.div(t.load(1, indexed(step, i, 1)), s), indexed(dst, i, 1))
-			size := t.abs(s)[0]
-			asm.VMINPD(least[0], size, least[0]) // a NaN is passed over
-			asm.VMAXPD(most[0], size, most[0])
+			scales.include(t.abs(s))
 		})
-		// A sign bit is set in each lane that is past a limit.
-		past, lanes, outside := t.or(t.sub(least, low), t.sub(high, most))[0], asm.GP32(), asm.GP8()
-		if t.width == 8 {
-			mask := asm.K()
-			asm.VPMOVQ2M(past, mask)
-			asm.KMOVB(mask, lanes)
-		} else {
-			asm.VMOVMSKPD(past, lanes)
-		}
-		asm.TESTL(lanes, lanes)
-		asm.SETNE(outside)
-		asm.Store(outside, asm.ReturnIndex(0))
+		t.returnAnyNegative(scales.margin())
 	})
+}
+
+// A scaleRange has the least and the greatest size that each lane has seen. A NaN is passed over.
+type scaleRange struct {
+	target
+	least, most pack
+}
+
+func (t target) newScaleRange() scaleRange { return scaleRange{t, t.constant(1), t.constant(1)} }
+
+func (r scaleRange) include(size pack) {
+	asm.VMINPD(r.least[0], size[0], r.least[0])
+	asm.VMAXPD(r.most[0], size[0], r.most[0])
+}
+
+// margin has its sign bit set in each lane that is past approx.ScaleLimit.
+func (r scaleRange) margin() pack {
+	return r.or(r.sub(r.least, r.constant(1/approx.ScaleLimit)), r.sub(r.constant(approx.ScaleLimit), r.most))
+}
+
+// returnAnyNegative makes the kernel return whether a sign bit is set in the register.
+func (t target) returnAnyNegative(x pack) {
+	lanes, found := asm.GP32(), asm.GP8()
+	if t.width == 8 {
+		mask := asm.K()
+		asm.VPMOVQ2M(x[0], mask)
+		asm.KMOVB(mask, lanes)
+	} else {
+		asm.VMOVMSKPD(x[0], lanes)
+	}
+	asm.TESTL(lanes, lanes)
+	asm.SETNE(found)
+	asm.Store(found, asm.ReturnIndex(0))
 }
 
 func (t target) softplusSum() {

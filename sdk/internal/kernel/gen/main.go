@@ -47,12 +47,16 @@ func writeSets(path string, targets ...target) {
 		t.flatDot()
 		t.spread()
 		t.rescale()
+		t.sumProducts()
+		t.solve()
+		t.streams()
 		t.softplusSum()
 		t.multiply()
 		for _, l := range []layout{{t, true}, {t, false}} {
 			l.layout = map[bool]string{true: "AcrossLanes", false: "AlongCoordinates"}[l.across]
 			l.combine()
 			l.dot()
+			l.slope()
 			l.rowKernels()
 		}
 		sets.WriteString("return s\n}()\n")

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"unsafe"
+
+	asm "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/gotypes"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/optsweep/optsweep/sdk/internal/kernel"
+	"github.com/optsweep/optsweep/sdk/internal/kernel/approx"
+)
+
+func (t target) sumProducts() {
+	var factors kernel.Factors
+	t.kernel("SumProducts", "func(dst []float64, products []Factors)", func() {
+		forEachLength("products", func(n int) {
+			products, ks, as, bs := base("products"), make([]pack, n), make([]reg.Register, n), make([]reg.Register, n)
+			for p := range n {
+				field := func(offset uintptr) operand.Mem { return at(products, p*int(unsafe.Sizeof(factors))+int(offset)) }
+				ks[p], as[p], bs[p] = t.broadcast(field(unsafe.Offsetof(factors.K))), integer(field(unsafe.Offsetof(factors.A))), integer(field(unsafe.Offsetof(factors.B)))
+			}
+			dst := base("dst")
+			count(bytes(address(asm.Param("dst").Len())), blockSize, func(i reg.Register) {
+				block := func(from reg.Register) pack { return t.load(t.perBlock(), indexed(from, i, 1)) }
+				sum := t.mul(t.mul(ks[0], block(as[0])), block(bs[0]))
+				for p := 1; p < n; p++ {
+					sum.addProduct(t.mul(ks[p], block(as[p])), block(bs[p]))
+				}
+				t.store(sum, indexed(dst, i, 1))
+			})
+		})
+	})
+}
+
+// cross returns a·b − c·d.
+func (t target) cross(a, b, c, d pack) pack { return t.repeat(1, a).timesMinus(b, t.mul(c, d)) }
+
+func (t target) solve() {
+	t.kernel("Solve", "func(op *SolveOp) bool", func() {
+		op := asm.Dereference(asm.Param("op"))
+		matrix, right, out := op.Field("Matrix"), op.Field("Right"), op.Field("Out")
+		var arrays []reg.Register
+		for _, slice := range []gotypes.Component{
+			matrix.Index(0).Index(0), matrix.Index(0).Index(1), matrix.Index(1).Index(0), matrix.Index(1).Index(1),
+			right.Index(0), right.Index(1), op.Field("Scale"), out.Index(0), out.Index(1),
+		} {
+			arrays = append(arrays, integer(address(slice.Base())))
+		}
+		scales, slack := t.newScaleRange(), t.constant(1)
+		count(bytes(address(out.Index(0).Len())), t.registerSize(), func(i reg.Register) {
+			load := func(array int) pack { return t.load(1, indexed(arrays[array], i, 1)) }
+			a, b, c, d := load(0), load(1), load(2), load(3)
+			det, lengths := t.cross(a, d, b, c), t.mul(t.add(t.abs(a), t.abs(c)), t.add(t.abs(b), t.abs(d)))
+			size := t.abs(det)
+			scales.include(size)
+			asm.VMINPD(slack[0], size.timesMinus(t.constant(approx.ConditionLimit), lengths)[0], slack[0])
+			first, second, scale := load(4), load(5), t.div(load(6), det)
+			t.store(t.mul(t.cross(d, first, b, second), scale), indexed(arrays[7], i, 1))
+			t.store(t.mul(t.cross(a, second, c, first), scale), indexed(arrays[8], i, 1))
+		})
+		t.returnAnyNegative(t.or(slack, scales.margin()))
+	})
+}

@@ -1,0 +1,51 @@
+package kernel
+
+import (
+	"math"
+
+	"github.com/optsweep/optsweep/sdk/internal/kernel/approx"
+)
+
+// Factors stand for K·A·B.
+type Factors struct {
+	A, B []float64
+	K    float64
+}
+
+func sumProducts(dst []float64, products []Factors) {
+	for i := range dst {
+		sum := float64(products[0].K * products[0].A[i] * products[0].B[i])
+		for p := 1; p < len(products); p++ {
+			sum = math.FMA(products[p].K*products[p].A[i], products[p].B[i], sum)
+		}
+		dst[i] = sum
+	}
+}
+
+// A SolveOp is a system of two equations in each of len(Out[0]) lanes: Matrix·Out = Scale·Right.
+type SolveOp struct {
+	Matrix     [2][2][]float64
+	Right, Out [2][]float64
+	Scale      []float64
+}
+
+// cross returns a·b − c·d.
+func cross(a, b, c, d float64) float64 { return math.FMA(a, b, -float64(c*d)) }
+
+// IllConditioned reports whether a lane's matrix is nearly singular, whatever the lengths of its
+// columns, or has a determinant that is OutOfScale.
+func IllConditioned(m *[2][2][]float64, lane int) bool {
+	a, b, c, d := m[0][0][lane], m[0][1][lane], m[1][0][lane], m[1][1][lane]
+	det, lengths := cross(a, d, b, c), float64((math.Abs(a)+math.Abs(c))*(math.Abs(b)+math.Abs(d)))
+	return OutOfScale(det) || math.FMA(math.Abs(det), approx.ConditionLimit, -lengths) < 0
+}
+
+func solve(op *SolveOp) (ill bool) {
+	for i := range op.Out[0] {
+		a, b, c, d := op.Matrix[0][0][i], op.Matrix[0][1][i], op.Matrix[1][0][i], op.Matrix[1][1][i]
+		first, second, scale := op.Right[0][i], op.Right[1][i], op.Scale[i]/cross(a, d, b, c)
+		op.Out[0][i], op.Out[1][i] = cross(d, first, b, second)*scale, cross(a, second, c, first)*scale
+		ill = ill || IllConditioned(&op.Matrix, i)
+	}
+	return ill
+}

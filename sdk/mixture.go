@@ -1,0 +1,168 @@
+package sdk
+
+import (
+	"slices"
+
+	"github.com/optsweep/optsweep/sdk/internal/kernel"
+)
+
+// A mixture lets a method that combines several vectors step in the time of a sparse row, as
+// momentum, averaging and control variates otherwise could not. Its vectors are weighted sums of a
+// few bases, which are columns, and of the latest row. A linear update only changes weights.
+//
+// One or two members own a base each, and outlast the step. When it ends, the row is absorbed: their
+// bases get the multiples of it that leave both members' values as they are. The other bases are
+// only read. Vectors that the step makes for itself are derived: they have weights and no base.
+type mixture struct {
+	s                       *scope
+	bases, members, derived []*vector
+	// row is the gradient whose row has yet to be absorbed, or nil.
+	row *vector
+	// age counts the rows that have been absorbed.
+	age int
+
+	products [kernel.MaxTerms]kernel.Factors
+	solve    kernel.SolveOp
+	// room has per-lane numbers for one operation.
+	room    [mostBases][]float64
+	zeros   []float64
+	viewing vector
+}
+
+const (
+	mostBases   = kernel.MaxTerms
+	mostMembers = 2
+	rowSlot     = mostBases
+)
+
+// weights has a vector's numbers for each base, and then for the row.
+type weights struct {
+	// of is nil where no operation has brought that part in, and otherwise lies in room.
+	of, room [mostBases + 1][]float64
+}
+
+// holds reports whether the columns of v are a base, which nothing else may then write to.
+func (m *mixture) holds(v *vector) bool { return m != nil && slices.Contains(m.bases, v) }
+
+// involves reports whether v has any part in the mixture.
+func (m *mixture) involves(v *vector) bool {
+	return m != nil && (v.form == mixed || v == m.row || m.holds(v))
+}
+
+// outlasts reports whether v stays when the pool takes back the vectors taken since mark.
+func (m *mixture) outlasts(v *vector, mark int) bool {
+	return v.scope != m.s || v.lasting || v.readOnly && !v.borrowed || v.place < mark
+}
+
+// update sets dst to the sum of the scope's sorted terms by its weights alone, if it can.
+func (m *mixture) update(dst *vector) bool {
+	s := m.s
+	if len(s.rows) == 1 && m.row != s.rows[0].v {
+		m.absorb()
+	}
+	isMember, ok := m.admits(dst)
+	if !ok {
+		return false
+	}
+	for i := range s.dense {
+		if v := s.dense[i].v; v.form != mixed && !m.holds(v) {
+			m.bases = append(m.bases, v)
+		}
+	}
+	m.weigh(dst)
+	list := &m.derived
+	if isMember {
+		list = &m.members
+	}
+	if !slices.Contains(*list, dst) {
+		*list = append(*list, dst)
+	}
+	dst.form = mixed
+	return true
+}
+
+// admits reports whether the update fits, and whether dst is then a member.
+func (m *mixture) admits(dst *vector) (isMember, ok bool) {
+	s := m.s
+	if s.stepBegan == betweenSteps || dst.borrowed || len(s.rows) > 1 || len(s.dense) == 0 || len(s.dense) > kernel.MaxTerms-len(s.rows) {
+		return false, false
+	}
+	bases, own, keepsOwn, hasRow := len(m.bases), slices.Index(m.bases, dst), false, len(s.rows) > 0
+	for i := range s.dense {
+		switch v := s.dense[i].v; {
+		case v.form == mixed:
+			keepsOwn = keepsOwn || own >= 0 && v.weights.of[own] != nil
+			hasRow = hasRow || v.weights.of[rowSlot] != nil
+			continue
+		case v.borrowed || !m.outlasts(v, s.stepBegan):
+			return false, false
+		case !m.holds(v):
+			bases++
+		}
+		keepsOwn = keepsOwn || s.dense[i].v == dst
+	}
+	if isMember = own >= 0 || m.outlasts(dst, s.stepBegan); !isMember {
+		return false, bases <= mostBases && !hasRow
+	}
+	return true, bases <= mostBases && keepsOwn && (len(m.members) < mostMembers || slices.Contains(m.members, dst))
+}
+
+// weigh works out the weights of dst.
+func (m *mixture) weigh(dst *vector) {
+	s := m.s
+	if dst.weights == nil {
+		dst.weights = new(weights)
+	}
+	for slot := range dst.weights.of {
+		products := m.products[:0]
+		for i := range s.dense {
+			if t := &s.dense[i]; m.weight(t.v, slot) != nil {
+				products = appendFactors(products, t.k, s.orOnes(t.lanes), m.weight(t.v, slot))
+			}
+		}
+		if slot == rowSlot && len(s.rows) > 0 {
+			m.row, products = s.rows[0].v, appendFactors(products, s.rows[0].k, s.orOnes(s.rows[0].lanes), s.ones)
+		}
+		if w := dst.weights; len(products) == 0 {
+			w.of[slot] = nil
+		} else {
+			w.of[slot] = sized(&w.room[slot], s.padded())
+			kernel.Active.SumProducts(w.of[slot], products)
+		}
+	}
+	dst.rewritten = dst.rewritten || !slices.ContainsFunc(s.dense, func(t term) bool { return t.v == dst })
+}
+
+func appendFactors(products []kernel.Factors, k float64, a, b []float64) []kernel.Factors {
+	products = products[:len(products)+1]
+	p := &products[len(products)-1]
+	p.K, p.A, p.B = k, a, b
+	return products
+}
+
+// weight returns how much v has of a base or of the row, or nil for nothing.
+func (m *mixture) weight(v *vector, slot int) []float64 {
+	switch {
+	case v.form == mixed:
+		return v.weights.of[slot]
+	case slot >= len(m.bases) || m.bases[slot] != v:
+		return nil
+	case v.form == scaled:
+		return v.numbers
+	}
+	return m.s.ones
+}
+
+// margins sets z to the inner products of x with the picked rows.
+func (m *mixture) margins(z []float64, x *vector, o *linearOracle, picks, ahead []kernel.Span) {
+	s, products := m.s, m.products[:0]
+	for slot, base := range m.bases {
+		if w := x.weights.of[slot]; w != nil {
+			op := s.op.set(o, base.columns[:s.n], picks, 1, sized(&m.room[slot], s.padded()))
+			op.Ahead = ahead
+			op.dot(s)
+			products = appendFactors(products, 1, w, op.Lanes)
+		}
+	}
+	kernel.Active.SumProducts(z, products)
+}

@@ -1,0 +1,201 @@
+package sdk
+
+import "github.com/optsweep/optsweep/sdk/internal/kernel"
+
+// Every linear update is staged, and then assigned. What it costs depends on the forms of its terms:
+//
+//   - stored vectors are summed in one pass (combine.go);
+//   - an SGD step on a linear model is one pass over the row, and the gradient is never written out (step.go);
+//   - other updates between sparse rows only change a few weights (mixture.go);
+//   - a diagonal's gradient is worked out in the pass that adds it (diagonal.go).
+//
+// Which shortcut is taken depends on the operations and the problem, never on a lane's values.
+
+// A term is k·lanes·v, where nil lanes are all 1.
+type term struct {
+	v     *vector
+	k     float64
+	lanes []float64
+}
+
+// updater is a scope's room for linear updates.
+type updater struct {
+	// pending is to become the sum of the staged terms. A write to a gradient's point waits like
+	// this, in the hope that the step ends before the gradient is read again.
+	pending *vector
+	staged  []term
+	// behind has yet to get the row in lagging. That waits for the next query, whose dot product
+	// shares its pass over the vector if the rows are dense.
+	behind  *vector
+	lagging rowOp
+
+	// An update's terms are sorted into those along a row of data, and the others.
+	rows  []*term
+	dense []term
+
+	sum         columnSum
+	op          rowOp
+	shrinkage   shrinkage
+	slope       kernel.SlopeOp
+	sloped      *Diagonal // whose numbers slope has
+	spare       vector
+	whole       [1]term
+	scratch     [][]float64
+	scratchUsed int
+	spill       columns
+}
+
+// stage starts an update, whose first term is dst itself if add is set.
+func (s *scope) stage(dst *vector, add bool) {
+	s.settle()
+	if s.staged = s.staged[:0]; add {
+		s.staged = appendTerm(s.staged, dst, 1, nil)
+	}
+}
+
+// appendTerm writes the fields one by one. A whole term would be built on the stack and copied in
+// wider pieces than it was written, which stalls the CPU.
+func appendTerm(terms []term, v *vector, k float64, lanes []float64) []term {
+	terms = append(terms, term{})
+	t := &terms[len(terms)-1]
+	t.v, t.k, t.lanes = v, k, lanes
+	return terms
+}
+
+func (s *scope) numbersOf(lanes []float64) []float64 {
+	if lanes != nil && cap(lanes) != len(s.ones) {
+		failForeignScalar()
+	}
+	return lanes[:cap(lanes)]
+}
+
+//go:noinline
+func failForeignScalar() { fail("a Scalar was used outside the run that it belongs to") }
+
+// assign sets dst to the sum of the staged terms.
+func (s *scope) assign(dst *vector) {
+	if dst.form == rankOne {
+		dst.load()
+	}
+	for _, g := range s.dependents {
+		if g.point == dst && g.isFormula() {
+			s.pending = dst
+			return
+		}
+	}
+	s.apply(dst, s.staged)
+}
+
+// settle finishes every write, so that the columns can be read.
+func (s *scope) settle() {
+	if s.pending != nil || s.behind != nil {
+		s.finishWrites()
+	}
+}
+
+func (s *scope) finishWrites() {
+	if s.resolve(); s.behind != nil {
+		s.behind = nil
+		s.lagging.add(s)
+	}
+}
+
+// resolve carries out the pending write, which may leave its vector behind.
+func (s *scope) resolve() {
+	if s.pending != nil {
+		s.applyPending()
+	}
+}
+
+func (s *scope) applyPending() {
+	dst := s.pending
+	s.pending = nil
+	s.detach(dst)
+	s.apply(dst, s.staged)
+}
+
+// depend takes a new formula that needs its point's value.
+func (s *scope) depend(g *vector) {
+	if s.eager || g.point.borrowed { // another Vec could write to a borrowed point unseen
+		g.load()
+	} else {
+		s.dependents = append(s.dependents, g)
+	}
+}
+
+// detach writes out the gradients that need v's present value.
+func (s *scope) detach(v *vector) {
+	for _, g := range s.dependents {
+		if g.point == v && g.isFormula() {
+			g.load()
+		}
+	}
+}
+
+func (s *scope) apply(dst *vector, terms []term) {
+	if s.mixture == nil && allStored(terms) {
+		s.combine(dst, terms)
+		return
+	}
+	if s.addSlope(dst, terms) {
+		return
+	}
+	s.sort(terms)
+	switch {
+	case len(s.rows) == 1 && len(s.dense) == 1 && s.dense[0].v == dst && !dst.borrowed && !s.mixture.involves(dst):
+		s.stepInPlace(dst, &s.dense[0], s.rows[0])
+	case s.mixture == nil || !s.mixture.update(dst):
+		s.write(dst)
+	}
+}
+
+// allStored reports whether the terms are as sort would leave them, and ready to be summed.
+func allStored(terms []term) bool {
+	for i := range terms {
+		v := terms[i].v
+		if v.form != stored {
+			return false
+		}
+		for j := range i {
+			if terms[j].v == v {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// sort deals the terms to rows and dense.
+func (s *scope) sort(terms []term) {
+	s.dense, s.rows, s.scratchUsed = s.dense[:0], s.rows[:0], 0
+	for i := range terms {
+		switch t := &terms[i]; t.v.form {
+		case rankOne:
+			s.rows = append(s.rows, t)
+			if l2 := t.v.model.L2; l2 != 0 {
+				s.addDense(t.v.point, t.k*l2, t.lanes)
+			}
+		case slope:
+			t.v.load()
+			fallthrough
+		default:
+			s.addDense(t.v, t.k, t.lanes)
+		}
+	}
+}
+
+// write sets the columns of dst to the sum of the sorted terms.
+func (s *scope) write(dst *vector) {
+	for i := range s.dense {
+		if t := &s.dense[i]; t.v.form == scaled {
+			t.k, t.lanes = 1, s.times(t, t.v.numbers)
+		}
+	}
+	if s.mixture != nil {
+		s.mixture.spell(dst)
+	}
+	s.combine(dst, s.dense)
+	for _, row := range s.rows {
+		s.op.addition(s, dst, row).add(s)
+	}
+}
