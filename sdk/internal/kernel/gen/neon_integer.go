@@ -26,7 +26,7 @@ func (t *translator) integerInstruction(opcode string, ops []operand.Op) bool {
 	case integerMoves[opcode] != "":
 		t.move(integerMoves[opcode], ops[0], ops[1])
 	case integerArithmetic[opcode] != "":
-		by, to := t.source("MOVD", ops[0], otherSpare), t.loaded("MOVD", ops[1], spare)
+		by, to := t.source("MOVD", ops[0]), t.loaded("MOVD", ops[1], spare)
 		t.emit(integerArithmetic[opcode], by, to)
 		if operand.IsMem(ops[1]) {
 			t.emit("MOVD", to, t.memory(ops[1]))
@@ -55,14 +55,14 @@ func (t *translator) otherIntegerInstruction(opcode string, ops []operand.Op) bo
 			t.emit("ADD", fmt.Sprint("$", m.Disp), from, to)
 		}
 	case "CMPQ":
-		t.emit("CMP", t.source("MOVD", ops[1], otherSpare), t.loaded("MOVD", ops[0], spare))
+		t.emit("CMP", t.source("MOVD", ops[1]), t.loaded("MOVD", ops[0], spare))
 	case "CMPB":
 		t.load("MOVB", ops[0], spare)
-		t.emit("CMP", t.source("MOVB", ops[1], otherSpare), spare)
+		t.emit("CMP", t.source("MOVB", ops[1]), spare)
 	case "TESTQ":
-		t.emit("TST", t.source("MOVD", ops[0], otherSpare), t.loaded("MOVD", ops[1], spare))
+		t.emit("TST", t.source("MOVD", ops[0]), t.loaded("MOVD", ops[1], spare))
 	case "TESTL":
-		t.emit("TSTW", t.source("MOVWU", ops[0], otherSpare), t.loaded("MOVWU", ops[1], spare))
+		t.emit("TSTW", t.source("MOVWU", ops[0]), t.loaded("MOVWU", ops[1], spare))
 	case "SETNE":
 		t.needFlags()
 		t.emit("CSET", "NE", t.integer(ops[0]))
@@ -120,12 +120,12 @@ func (t *translator) loaded(opcode string, op operand.Op, into string) string {
 	return into
 }
 
-// source is like loaded, for where a constant is allowed.
-func (t *translator) source(opcode string, op operand.Op, into string) string {
+// source is like loaded, for the operand where a constant is allowed.
+func (t *translator) source(opcode string, op operand.Op) string {
 	if _, ok := op.(operand.Constant); ok {
 		return op.Asm()
 	}
-	return t.loaded(opcode, op, into)
+	return t.loaded(opcode, op, otherSpare)
 }
 
 // A sum is base + index·scale, held in a register. An address on arm64 cannot have both an index
