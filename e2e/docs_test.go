@@ -1,8 +1,9 @@
 package e2e
 
 import (
-	"cmp"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,45 +15,34 @@ import (
 	"github.com/optsweep/optsweep/specs"
 )
 
-// notRun has the commands that the docs show and TestDocs does not run, by page and a word in them.
-// It only checks that optsweep knows their options.
-var notRun = []struct{ page, word, reason string }{
-	{"", "--slurm", "needs a cluster; the tests of Slurm start one"},
-	{"", "optsweep cancel", "needs a cluster; the tests of Slurm start one"},
-	{"", "fedac.hcl", "downloads a9a; TestFedAcMatchesThePublishedRuns gives it a copy"},
-	{"", "figure7.hcl", "downloads MNIST; TestFigure7 gives it a copy"},
-	{"", "figure6.hcl", "takes 15 s; TestFigure6 runs it"},
-	{"", "my_method", "compiles a plugin; TestGoPlugins takes these steps"},
-	{"plugins.md", "optsweep plugin test", "needs the Python example; TestPythonOracle takes this step"},
-	{"plugins.md", "optsweep plugin batch", "needs a Go plugin; TestGoPlugins takes this step"},
+// notRun has the beginnings of the commands that the docs show and the tests leave out.
+var notRun = []string{
+	"make ",        // CI runs its targets, and release_test.go those that install
+	"pip install ", // CI has the same packages from conda
+	"dlv ",         // it waits for a person
 }
 
-// TestDocs follows each page as a reader would, in an empty folder but for specs/ and what
-// testdata/docs holds: sweep.hcl, which stands for the reader's own spec.
-//
-//   - An hcl block with a graph, a problem and an algorithm is a whole spec. It is saved under the name
-//     that the page's next command uses, planned, and run if it is quick.
-//   - A block of plots and checks adds to the page's spec. Any other is completed to a small spec.
-//   - In an sh block, each optsweep command is run. It must succeed, unless it ends in "# exits N".
-//   - Each line of a text block must be in the output of the command before it.
-//
-// The SQL and Python of tables.md are run by the tests of results/tables.
+// arrivals do, at a heading, what the page takes for granted or tells its reader in words.
+var arrivals = map[string]func(*reader){
+	"Clusters":            func(r *reader) { withCluster(r.project) },
+	"A problem in Python": (*reader).enterPythonExample,
+	"Debugging":           (*reader).enterScaffold,
+	"Plugins in a spec":   (*reader).gatherPlugins,
+	"Installed plugins":   (*reader).enterScaffold,
+}
+
 func TestDocs(t *testing.T) {
-	root := testenv.Root(t)
-	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
-	readme, _ := filepath.Glob(filepath.Join(root, "README.md"))
+	pages, _ := fs.Glob(os.DirFS(testenv.Root(t)), "docs/*.md")
 	if len(pages) == 0 {
 		t.Fatal("docs/ has no page")
 	}
-	for _, path := range append(pages, readme...) {
-		t.Run(filepath.Base(path), func(t *testing.T) {
+	for _, page := range append(pages, "README.md") {
+		if page == pluginsPage {
+			continue // TestGoPlugins follows it, once Go's build cache is filled
+		}
+		t.Run(path.Base(page), func(t *testing.T) {
 			t.Parallel()
-			r := &reader{project: newProject(t), page: filepath.Base(path), specName: "sweep.hcl"}
-			text, err := os.ReadFile(path)
-			r.check(err)
-			r.check(os.CopyFS(r.dir, os.DirFS(filepath.Join("testdata", "docs"))))
-			r.check(os.CopyFS(r.path("specs"), os.DirFS(filepath.Join(root, "specs"))))
-			r.follow(string(text))
+			follow(newProject(t), page)
 		})
 	}
 }
@@ -60,38 +50,68 @@ func TestDocs(t *testing.T) {
 // A reader is partway through a page.
 type reader struct {
 	*project
-	page, specName string
+	// home is the folder in which the reader began.
+	home, page, specName string
 	// output is that of the last command, if it was run.
 	output string
 }
 
 var (
-	fence        = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```")
-	namedSpec    = regexp.MustCompile(`optsweep (?:run|plan) (\w+\.hcl)`)
-	topLevel     = regexp.MustCompile(`(?m)^(\w+)\b`)
-	callsOfPlan  = regexp.MustCompile(`([\d,]+) oracle calls`)
-	readsResults = regexp.MustCompile(`^optsweep (clean|status|report) (out/)?sweep`)
-	shownCommand = regexp.MustCompile(`^(?:\$ )?((?:\w+=\S+ )*)(?:optsweep|\./optsweep|go run \.) ([a-z-].*?)\s*(?:# exits (\d+)|#.*)?$`)
+	fenceOrHeading = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```|^#+ ([^\n]*)")
+	namedSpec      = regexp.MustCompile(`optsweep (?:run|plan) (\w+\.hcl)`)
+	topLevel       = regexp.MustCompile(`(?m)^(\w+)\b`)
+	readsResults   = regexp.MustCompile(`^optsweep (clean|status|report) (out/)?sweep`)
+	exitsWith      = regexp.MustCompile(`# exits (\d+)$`)
 )
 
-func (r *reader) follow(text string) {
-	for _, at := range fence.FindAllStringSubmatchIndex(text, -1) {
-		body := text[at[4]:at[5]]
-		r.t.Logf("%s:%d", r.page, 1+strings.Count(text[:at[0]], "\n"))
-		switch text[at[2]:at[3]] {
-		case "hcl":
-			r.spec(body, text[at[1]:])
-		case "sh", "bash", "console":
-			for line := range strings.Lines(strings.ReplaceAll(body, "\\\n", "")) {
-				r.command(strings.TrimSpace(line))
-			}
-		case "text":
-			for line := range strings.Lines(body) {
-				if line = strings.TrimSpace(line); r.output != "" && !strings.Contains(r.output, line) {
-					r.t.Errorf("the page shows %q, but the output was:\n%s", line, r.output)
-				}
+func (p *project) manual(page string) string {
+	text, err := os.ReadFile(filepath.Join(testenv.Root(p.t), page))
+	p.check(err)
+	return string(text)
+}
+
+// follow goes through a page as a reader would, in an empty folder but for specs/ and what
+// testdata/docs holds: sweep.hcl, which stands for the reader's own spec.
+//
+//   - An hcl block with a graph, a problem and an algorithm is a whole spec. It is saved under the name
+//     that the page's next command uses, and run.
+//   - A block of plots and checks adds to the page's spec. Any other is completed to a small spec.
+//   - Each line of an sh block is run. It must succeed, unless it ends in "# exits N".
+//   - Each line of a text block must be in the output of the command before it.
+func follow(p *project, page string) {
+	r, text := &reader{project: p, home: p.dir, page: page, specName: "sweep.hcl"}, p.manual(page)
+	r.check(os.CopyFS(r.dir, os.DirFS(filepath.Join("testdata", "docs"))))
+	r.check(os.CopyFS(r.path("specs"), os.DirFS(filepath.Join(testenv.Root(r.t), "specs"))))
+	for _, at := range fenceOrHeading.FindAllStringSubmatchIndex(text, -1) {
+		if at[6] < 0 {
+			r.t.Logf("%s:%d", page, 1+strings.Count(text[:at[0]], "\n"))
+			r.block(text[at[2]:at[3]], text[at[4]:at[5]], text[at[1]:])
+		} else if arrive := arrivals[text[at[6]:at[7]]]; arrive != nil {
+			arrive(r)
+		}
+	}
+}
+
+func (r *reader) block(language, body, restOfPage string) {
+	switch {
+	case language == "hcl":
+		r.spec(body, restOfPage)
+	case language == "sh":
+		for line := range strings.Lines(strings.ReplaceAll(body, "\\\n", "")) {
+			r.command(strings.TrimSpace(line))
+		}
+	case language == "text":
+		for line := range strings.Lines(body) {
+			if line = strings.TrimSpace(line); r.output != "" && !strings.Contains(r.output, line) {
+				r.t.Errorf("the page shows %q, but the output was:\n%s", line, r.output)
 			}
 		}
+	case r.page == pluginsPage && language == "python":
+		r.pythonModel(body)
+	case r.page == pluginsPage && language == "go": // testGoBlocks makes one plugin of them
+	case r.page == "docs/tables.md" && (language == "python" || language == "sql"): // results/tables checks their answers
+	default:
+		r.t.Errorf("no test runs this %q block", language)
 	}
 }
 
@@ -120,13 +140,7 @@ func (r *reader) spec(body, restOfPage string) {
 		body = complete(body, has)
 	}
 	r.write(name, body)
-	if slices.Contains(has, "plugin") {
-		// Planning starts the plugins, which are the reader's own: it must get as far as missing them.
-		r.start("plan", name).exits(1, "mine")
-		return
-	}
-	calls := callsOfPlan.FindStringSubmatch(r.run("plan", name))
-	if n, _ := strconv.Atoi(strings.ReplaceAll(calls[1], ",", "")); n <= 1e8 && !strings.Contains(restOfPage, "optsweep run "+name) {
+	if !strings.Contains(restOfPage, "optsweep run "+name) {
 		r.run("run", name, "--out", "out/block")
 	}
 }
@@ -147,32 +161,28 @@ func complete(fragment string, has []string) string {
 }
 
 func (r *reader) command(line string) {
-	r.output = ""
-	match := shownCommand.FindStringSubmatch(line)
-	if match == nil || r.page == "plugins.md" && strings.HasPrefix(line, "go run") { // there it runs the plugin
+	if r.output = ""; slices.ContainsFunc(notRun, func(start string) bool { return strings.HasPrefix(line, start) }) {
 		return
 	}
-	command := "optsweep " + match[2]
-	status, _ := strconv.Atoi(cmp.Or(match[3], "0"))
-	for _, skip := range notRun {
-		if (skip.page == "" || skip.page == r.page) && strings.Contains(command, skip.word) {
-			r.t.Logf("not running %q, which %s", command, skip.reason)
-			r.shell(command + " --help").exits(0)
-			return
-		}
+	if r.page == "README.md" { // whose reader is in the checkout
+		line = strings.Replace(line, "go run .", "optsweep", 1)
 	}
-	if readsResults.MatchString(command) {
+	if readsResults.MatchString(line) {
 		r.run("run", "sweep.hcl", "--no-report")
 	}
-	r.output = r.shell(match[1] + command).exits(status)
+	status := 0
+	if match := exitsWith.FindStringSubmatch(line); match != nil {
+		status, _ = strconv.Atoi(match[1])
+	}
+	r.output = r.shell(strings.ReplaceAll(line, " ~/", " ./home/")).exits(status)
 }
 
 // shell starts a command line, with optsweep on PATH.
 func (p *project) shell(line string) *process {
 	p.t.Helper()
 	sh := *p
-	sh.program, sh.env = "sh", append([]string{"PATH=" + filepath.Dir(p.program) + ":" + os.Getenv("PATH")}, p.env...)
-	return sh.start("-ec", line)
+	sh.program, sh.env = "bash", append(slices.Clone(p.env), "BIN="+filepath.Dir(p.program))
+	return sh.start("-ec", `PATH=$BIN:$PATH; `+line)
 }
 
 // Every example is planned from an empty folder. Those that download are run by tests of their own.

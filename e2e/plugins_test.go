@@ -64,6 +64,8 @@ func TestGoPlugins(t *testing.T) {
 	t.Run("scaffolded algorithm", func(t *testing.T) { testScaffold(t, "algorithm", "mine +logistic .* linked") })
 	for name, test := range map[string]func(*testing.T){
 		"scaffolded oracle": func(t *testing.T) { testScaffold(t, "oracle", "local_sgd +mine .* linked") },
+		"manual":            testPluginsPage,
+		"manual's Go":       testGoBlocks,
 		"edits":             testEdits,
 		"faults":            testFaults,
 		"installed":         testInstalled,
