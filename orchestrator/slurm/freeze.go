@@ -14,6 +14,7 @@ import (
 	"github.com/optsweep/optsweep/internal/wire"
 	"github.com/optsweep/optsweep/orchestrator/host"
 	"github.com/optsweep/optsweep/orchestrator/plan"
+	"github.com/optsweep/optsweep/results/outdir"
 )
 
 // freezeCommands copies each plugin's executable and files into the flight, and notes how to start the copies.
@@ -105,7 +106,9 @@ func copyPath(from, to string) error {
 	if info.IsDir() {
 		names, err := source.Readdirnames(0)
 		for _, name := range names {
-			err = cmp.Or(err, copyPath(filepath.Join(from, name), filepath.Join(to, name)))
+			if name != outdir.Hidden("") { // the copy itself may lie in there
+				err = cmp.Or(err, copyPath(filepath.Join(from, name), filepath.Join(to, name)))
+			}
 		}
 		return err
 	}

@@ -37,3 +37,15 @@ func TestAFrozenScriptOutlivesItsFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestAScriptsFolderMayHoldTheOutput(t *testing.T) {
+	project := t.TempDir()
+	script, f := filepath.Join(project, "oracle.sh"), &Flight{dir: filepath.Join(project, "out", "sweep")}
+	command := host.Command{Path: script, Args: []string{script}, Dir: project, Files: []string{script, project}}
+	if err := errors.Join(os.WriteFile(script, nil, 0o777), f.freezeCommands([]host.Command{command})); err != nil {
+		t.Fatalf("%.200v", err)
+	}
+	if _, err := os.Stat(filepath.Join(f.Commands[0].Dir, "out", "sweep", ".optsweep")); err == nil {
+		t.Error("the copy holds a copy of itself")
+	}
+}
