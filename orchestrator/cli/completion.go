@@ -2,7 +2,7 @@ package cli
 
 import "github.com/spf13/cobra"
 
-// addHelpAndCompletion adds cobra's own commands, with examples like the others'.
+// addHelpAndCompletion adds cobra's own commands, with examples and usage errors like the others'.
 func addHelpAndCompletion(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
@@ -12,8 +12,14 @@ func addHelpAndCompletion(root *cobra.Command) {
 		switch command.Name() {
 		case "help":
 			command.Example = "  optsweep help run"
+			command.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
 		case "completion":
 			command.Example = "  optsweep completion bash > optsweep.bash\n  optsweep completion zsh --help"
+			// Cobra checks the arguments only of a command that runs.
+			command.RunE = func(command *cobra.Command, _ []string) error { return command.Help() }
 			for _, shell := range command.Commands() {
 				shell.Example = "  " + shell.CommandPath() + " > optsweep." + shell.Name()
 			}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,6 +54,9 @@ func outDir(given, specPath string) string {
 // load reads the spec. Its slurm block is checked even where it is not used.
 func (i *invocation) load() (*spec.Spec, slurm.Options, error) {
 	s, err := spec.Load(i.Spec, i.Vars)
+	if errors.Is(err, spec.ErrVar) {
+		err = &exitError{exitUsage, err}
+	}
 	if err != nil {
 		return nil, slurm.Options{}, err
 	}

@@ -7,6 +7,7 @@ package spec
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -45,13 +46,16 @@ var (
 	topBlocks     = []string{"variable", "locals", "grid", "graph", "problem", "algorithm", "record", "plugin", "slurm", "plot", "check"}
 )
 
+// ErrVar is the error of a --var that is not an assignment.
+var ErrVar = errors.New("write --var NAME=VALUE")
+
 // Load reads a spec. Each of vars is NAME=VALUE, as given to --var.
 func Load(path string, vars []string) (*Spec, error) {
 	given := map[string]string{}
 	for _, assignment := range vars {
 		name, value, ok := strings.Cut(assignment, "=")
 		if !ok {
-			return nil, fmt.Errorf("--var %s: write --var NAME=VALUE", assignment)
+			return nil, fmt.Errorf("--var %s: %w", assignment, ErrVar)
 		}
 		given[strings.TrimSpace(name)] = value
 	}
