@@ -36,7 +36,9 @@ func (s Symmetric) Eigen() (values []float64, vectors [][]float64, err error) {
 	return values, vectors, err
 }
 
-func zeroSquare(n int) [][]float64 { return slices.Collect(slices.Chunk(make([]float64, n*n), max(n, 1))) }
+func zeroSquare(n int) [][]float64 {
+	return slices.Collect(slices.Chunk(make([]float64, n*n), max(n, 1)))
+}
 
 // diagonalize returns the eigenvalues, and turns the rows of an identity matrix, if given, into their vectors.
 func (s Symmetric) diagonalize(basis [][]float64) ([]float64, error) {
