@@ -96,6 +96,9 @@ func (g *group) runJobs(jobs []job) error {
 		case errors.Is(err, seedsBranch) && !g.packer.oneSeed:
 			g.packer.oneSeed = true
 			continue
+		case errors.Is(err, tilesTooSmall):
+			g.packer.taped = true
+			continue
 		case errors.Is(err, errOracleLost):
 		case half == 0:
 			err = g.fail(p.jobs, err)
@@ -157,8 +160,10 @@ func (g *group) runPack(p pack) []*wire.RunResult {
 // newEngine lays out a pack's lanes. The function runs it to the graph's last round.
 func (b *batch) newEngine(in *Instance, p pack, m *meter) (*engine, func() *Run) {
 	lanes := p.lanes()
+	tile := func(taped bool) int { return min(b.tile(in, len(lanes), taped), p.jobs[0].plan.machines()) }
 	e := &engine{
-		layout: newLayout(in.Dimension, p.width, len(lanes), min(b.tile(in, len(lanes)), p.jobs[0].plan.machines())), graph: b.graph, instance: in,
+		layout: newLayout(in.Dimension, p.width, len(lanes), tile(p.taped)), graph: b.graph, instance: in,
+		taped: p.taped, mayTape: in.profile.sharesRows && tile(true) > tile(p.taped),
 		workers: make([]*Machines, max(1, b.GetThreads())), recorder: m.newRecorder(lanes), progress: &b.round,
 	}
 	e.eager = b.GetTesting().GetEager()
@@ -188,12 +193,15 @@ func (b *batch) newEngine(in *Instance, p pack, m *meter) (*engine, func() *Run)
 }
 
 // tile returns the most machines to step together.
-func (b *batch) tile(in *Instance, lanes int) int {
+func (b *batch) tile(in *Instance, lanes int, taped bool) int {
 	const callBytes = 64 << 20
 	fit := in.profile.cacheBudget() / (8 * in.Dimension * lanes)
 	// Past a block, more machines only serve to fill lanes, and each thread should have its share.
 	most := max(machineBlock, min(maxLanes/lanes, b.graph.Machines/(2*max(1, int(b.GetThreads())))))
 	tile := max(1, min(fit, most))
+	if taped {
+		tile = max(tile, min(knob("TT", 32), knob("TB", 512)<<10/(8*in.Dimension*lanes), max(machineBlock, b.graph.Machines/(2*max(1, int(b.GetThreads()))))))
+	}
 	if tile > machineBlock {
 		tile -= tile % machineBlock
 	}

@@ -4,6 +4,7 @@ import "github.com/optsweep/optsweep/sdk/internal/kernel"
 
 // combine sets dst to the sum of the terms' columns, times their factors.
 func (s *scope) combine(dst *vector, terms []term) {
+	s.tape.interrupt()
 	if dst.allocate(); len(terms) == 0 {
 		dst.form, dst.rewritten = blank, true
 		dst.load()

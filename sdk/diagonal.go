@@ -67,6 +67,7 @@ func (s *scope) addSlope(dst *vector, terms []term) bool {
 // writeSlope sets dst to the sum of g, which is in the slope form, and of other unless that is nil.
 func (s *scope) writeSlope(dst *vector, other, g *term) {
 	op, d := &s.slope, g.v.diagonal
+	s.tape.interrupt()
 	if dst.allocate(); s.sloped != d {
 		*op, s.sloped = d.op, d
 	}

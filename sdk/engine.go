@@ -23,6 +23,9 @@ type engine struct {
 	oracleKeys []stream.Key
 	share      int
 
+	// taped is set if tiles have been sized for long tapes, and mayTape if they would then be larger.
+	taped, mayTape bool
+
 	server   *scope
 	solo     *Machines
 	workers  []*Machines // one for each thread

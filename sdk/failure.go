@@ -41,6 +41,7 @@ func (i interruption) Error() string { return string(i) }
 const (
 	seedsBranch    interruption = "the seeds take different paths"
 	settingsBranch interruption = "the settings take different paths"
+	tilesTooSmall  interruption = "the steps stay on the tape, so more machines should share it"
 )
 
 // A plainError is passed on without a stack, which it has already or does not need.

@@ -20,6 +20,8 @@ type layout struct {
 	size   int // floats in a column
 	stride int // floats from one column to the next
 	tile   int // the most machines that are stepped together
+	// sharedPeriod is a whole number of blocks and of machines' lanes.
+	sharedPeriod int
 	// ones has a 1 for every lane of a whole tile, padded to whole blocks.
 	ones []float64
 	// eager turns off every shortcut, for tests.
@@ -33,6 +35,9 @@ func newLayout(dim, width, lanes, tile int) *layout {
 		Layout: &kernel.Active.AlongCoordinates,
 		dim:    dim, width: width, groups: lanes / width, lanes: lanes, size: columnSize(dim, width), tile: tile,
 		ones: aligned(kernel.Pad(tile * lanes)),
+	}
+	for l.sharedPeriod = lanes; l.sharedPeriod%kernel.Block != 0; {
+		l.sharedPeriod += lanes
 	}
 	if width > 1 {
 		l.Layout = &kernel.Active.AcrossLanes
@@ -51,9 +56,9 @@ func fill(x []float64, value float64) {
 	}
 }
 
-// aligned returns n zeros that start a cache line.
+// aligned returns n zeros that start a cache line. A kernel may read any block that starts among them.
 func aligned(n int) []float64 {
-	x := make([]float64, n+kernel.Block-1)
+	x := make([]float64, n+2*(kernel.Block-1))
 	skip := -int(uintptr(unsafe.Pointer(unsafe.SliceData(x)))/8) & (kernel.Block - 1)
 	return x[skip : skip+n : skip+n]
 }
@@ -87,7 +92,7 @@ var chunks = sync.Pool{New: func() any { return new([]float64) }}
 
 // carve returns n zeros, a whole number of blocks, that start a cache line.
 func carve(n int) []float64 {
-	const chunk = 8<<10 - kernel.Block
+	const chunk = 8<<10 - 2*kernel.Block
 	rest := chunks.Get().(*[]float64)
 	if len(*rest) < n {
 		*rest = aligned(max(n, chunk))

@@ -111,37 +111,21 @@ func (o *linearOracle) Gradient(q *Query) Vec {
 	s.resolve()
 	picks, ahead := o.pick(q)
 	g := s.take()
-	z := g.allocateNumbers()[:s.padded()]
-	o.margins(z, x, s, picks, ahead)
-	o.subtractTargets(s, z, picks, q.share)
-	o.LinearModel.Loss.Slopes(z)
-
 	g.form, g.model, g.point, g.picks = rankOne, o, x, picks
+	switch s.tape.query(g, q.share, ahead); x.form {
+	case mixed:
+		s.mixture.read(x)
+	case scaled:
+		s.tape.read(x.columns, x.scale)
+	default:
+		s.tape.read(x.columns, nil)
+	}
 	if o.L2 != 0 || s.eager {
 		s.depend(g)
+	} else if x.borrowed { // its columns may be others by the time that the tape is played
+		s.tape.interrupt()
 	}
 	return g.handle()
-}
-
-// margins sets z to the inner products of x with the picked rows.
-func (o *linearOracle) margins(z []float64, x *vector, s *scope, picks, ahead []kernel.Span) {
-	if x.form == mixed {
-		s.settle()
-		s.mixture.margins(z, x, o, picks, ahead)
-		return
-	}
-	op := s.op.set(o, x.columns[:s.n], picks, 1, z)
-	op.Ahead = ahead
-	if s.behind == x && s.lagging.model == o && !op.sparse {
-		s.behind = nil
-		s.DenseAddDot(&s.lagging.RowOp, &op.RowOp)
-	} else {
-		s.settle()
-		op.dot(s)
-	}
-	if x.form == scaled {
-		kernel.Active.Mul(z, z, x.numbers)
-	}
 }
 
 // subtractTargets takes each row's target from its share lanes of z.

@@ -19,17 +19,11 @@ func (op *rowOp) set(o *linearOracle, columns columns, picks []kernel.Span, repe
 	if op.model != o {
 		op.model, op.sparse, op.Values, op.Indices, op.Dim = o, o.Rows.Sparse(), o.Rows.Values, o.Rows.Indices, o.Rows.Dimension
 	}
-	op.Picks, op.Ahead, op.Columns, op.Lanes, op.Keep = picks, picks, columns, lanes, nil
+	op.Picks, op.Ahead, op.Columns, op.Lanes = picks, picks, columns, lanes
 	if op.Repeat = repeat; op.Share*len(picks) != len(columns)*repeat { // dividing is slow, and seldom needed
 		op.Share = len(columns) * repeat / len(picks)
 	}
 	return op
-}
-
-// addition is for adding to dst the part of a rankOne term that is along its row.
-func (op *rowOp) addition(s *scope, dst *vector, row *term) *rowOp {
-	g := row.v
-	return op.set(g.model, dst.columns[:s.n], g.picks, 1, s.times(row, g.numbers))
 }
 
 func (op *rowOp) dot(s *scope) {
@@ -58,8 +52,6 @@ type lookahead struct {
 	first, steps, end int
 	// used is how many of the steps have been asked for.
 	used int
-	// previous is the room of the last picks, which a lagging write may still need.
-	previous []kernel.Span
 }
 
 // pick returns the query's rows, and those that the next one is likely to need.
@@ -82,8 +74,12 @@ func (o *linearOracle) pick(q *Query) (picks, ahead []kernel.Span) {
 }
 
 func (o *linearOracle) drawAhead(q *Query) {
-	const mostSteps, mostPicks = 64, 256
-	a, s, n := &q.ahead, q.scope, len(q.keys)
+	const mostSteps = 64
+	a, s, n, mostPicks := &q.ahead, q.scope, len(q.keys), 256
+	if q.taped {
+		mostPicks = n * mostSteps
+	}
+	s.tape.play()
 	for _, v := range s.pool[:s.used] {
 		if v.form == rankOne {
 			v.picks = slices.Clone(v.picks)
@@ -95,7 +91,7 @@ func (o *linearOracle) drawAhead(q *Query) {
 	if a.first+a.steps < a.end {
 		drawn++
 	}
-	a.picks, a.previous = slices.Grow(a.previous[:0], drawn*n)[:drawn*n], a.picks
+	a.picks = slices.Grow(a.picks[:0], drawn*n)[:drawn*n]
 
 	streams := q.streamsPerMachine()
 	for machine, client := range q.clients {

@@ -39,8 +39,11 @@ func (e *engine) newMachines(s *scope) *Machines {
 	if e.instance.profile.mixes && !e.eager {
 		s.mixture = &mixture{s: s}
 	}
-	return &Machines{scope: s, engine: e, query: Query{Points: Points{scope: s, seeds: e.laneSeeds()}, share: e.share}}
+	return &Machines{scope: s, engine: e, query: Query{Points: Points{scope: s, seeds: e.laneSeeds()}, share: e.share, taped: e.taped}}
 }
+
+// longTape is the fewest steps for which it pays to put more machines on a tape than the cache holds.
+const longTape = 16
 
 // step does the round's work for count machines.
 func (m *Machines) step(r *Run, first, count int, work func(*Machines)) {
@@ -52,7 +55,11 @@ func (m *Machines) step(r *Run, first, count int, work func(*Machines)) {
 	if r.averager != nil {
 		m.averaged = r.averager.accumulator(m)
 	}
+	s.tape.interruptions = 0
 	work(m)
+	if e.mayTape && e.round == 1 && !s.server && m.queries >= longTape && len(m.query.ahead.picks) > 0 && s.tape.interruptions <= m.queries/longTape+m.messages {
+		panic(tilesTooSmall)
+	}
 	s.retire(0)
 	if !s.server {
 		if m.observed > 0 {
@@ -63,7 +70,9 @@ func (m *Machines) step(r *Run, first, count int, work func(*Machines)) {
 			e.recorder.sendSpread(m, m.iterate)
 		}
 	}
-	s.release(0)
+	if s.release(0); !s.server {
+		s.tape.play()
+	}
 }
 
 // seat tells the oracle who is asking.
@@ -93,7 +102,7 @@ func (e *engine) key(seed stream.Key, machine int) stream.Key {
 // tileSize returns how many machines to step together: as many as keep their vectors in the cache.
 func (m *Machines) tileSize() int {
 	s := m.scope
-	if m.engine.instance.profile.remote {
+	if m.engine.instance.profile.remote || m.engine.taped {
 		return s.tile
 	}
 	vectors := 0

@@ -88,10 +88,7 @@ func (in *inbox) open(i int, to Vec, machines int) *message {
 
 func (m *Machines) send(to, w Vec) {
 	e, s := m.engine, m.scope
-	v, factors := s.check(w).peek(), s.ones
-	if v.form == scaled {
-		factors = v.numbers
-	}
+	v := s.check(w).peek()
 	msg := e.inbox.open(m.messages, to, m.count)
 	if m.messages == len(m.partials) {
 		m.partials = append(m.partials, nil)
@@ -113,7 +110,7 @@ func (m *Machines) send(to, w Vec) {
 			n = min(m.count-i, machineBlock-inBlock)
 			s.sum.add(*partial, s.ones, 1)
 		}
-		s.sum.add(v.columns[i*s.groups:], factors[i*s.lanes:], 1)
+		s.sum.add(v.columns[i*s.groups:], v.scale[i*s.lanes:], 1)
 		s.sum.into(s.layout, (*partial)[:n*s.groups], s.size)
 		if i += n; inBlock+n == machineBlock || m.first+i == senders {
 			*partial = e.inbox.commit(s, msg, (m.first+i-1)/machineBlock, *partial)

@@ -20,13 +20,12 @@ type mixture struct {
 	row *vector
 	// age counts the rows that have been absorbed.
 	age int
+	// period is the length of the weights, which repeat if all machines have the same.
+	period int
 
 	products [kernel.MaxTerms]kernel.Factors
 	solve    kernel.SolveOp
-	// room has per-lane numbers for one operation.
-	room    [mostBases][]float64
-	zeros   []float64
-	viewing vector
+	zeros    []float64
 }
 
 const (
@@ -44,11 +43,6 @@ type weights struct {
 // holds reports whether the columns of v are a base, which nothing else may then write to.
 func (m *mixture) holds(v *vector) bool { return m != nil && slices.Contains(m.bases, v) }
 
-// involves reports whether v has any part in the mixture.
-func (m *mixture) involves(v *vector) bool {
-	return m != nil && (v.form == mixed || v == m.row || m.holds(v))
-}
-
 // outlasts reports whether v stays when the pool takes back the vectors taken since mark.
 func (m *mixture) outlasts(v *vector, mark int) bool {
 	return v.scope != m.s || v.lasting || v.readOnly && !v.borrowed || v.place < mark
@@ -64,10 +58,20 @@ func (m *mixture) update(dst *vector) bool {
 	if !ok {
 		return false
 	}
+	period := s.period
+	if len(m.bases) > 0 {
+		period = max(period, m.period)
+	}
 	for i := range s.dense {
 		if v := s.dense[i].v; v.form != mixed && !m.holds(v) {
 			m.bases = append(m.bases, v)
 		}
+		if v := s.dense[i].v; v.form == scaled {
+			period = max(period, len(v.scale))
+		}
+	}
+	if period != m.period {
+		m.setPeriod(period)
 	}
 	m.weigh(dst)
 	list := &m.derived
@@ -107,6 +111,18 @@ func (m *mixture) admits(dst *vector) (isMember, ok bool) {
 	return true, bases <= mostBases && keepsOwn && (len(m.members) < mostMembers || slices.Contains(m.members, dst))
 }
 
+// setPeriod widens any weights that there are to all lanes.
+func (m *mixture) setPeriod(period int) {
+	m.period = period
+	for _, v := range slices.Concat(m.members, m.derived) {
+		for slot, w := range v.weights.of {
+			if w != nil && v.form == mixed {
+				v.weights.of[slot] = m.s.widen(w)
+			}
+		}
+	}
+}
+
 // weigh works out the weights of dst.
 func (m *mixture) weigh(dst *vector) {
 	s := m.s
@@ -116,8 +132,9 @@ func (m *mixture) weigh(dst *vector) {
 	for slot := range dst.weights.of {
 		products := m.products[:0]
 		for i := range s.dense {
-			if t := &s.dense[i]; m.weight(t.v, slot) != nil {
-				products = appendFactors(products, t.k, s.orOnes(t.lanes), m.weight(t.v, slot))
+			t := &s.dense[i]
+			if w := m.weight(t.v, slot); w != nil {
+				products = appendFactors(products, t.k, s.orOnes(t.lanes), w)
 			}
 		}
 		if slot == rowSlot && len(s.rows) > 0 {
@@ -126,7 +143,7 @@ func (m *mixture) weigh(dst *vector) {
 		if w := dst.weights; len(products) == 0 {
 			w.of[slot] = nil
 		} else {
-			w.of[slot] = sized(&w.room[slot], s.padded())
+			w.of[slot] = sized(&w.room[slot], len(s.ones))[:m.period]
 			kernel.Active.SumProducts(w.of[slot], products)
 		}
 	}
@@ -147,22 +164,19 @@ func (m *mixture) weight(v *vector, slot int) []float64 {
 		return v.weights.of[slot]
 	case slot >= len(m.bases) || m.bases[slot] != v:
 		return nil
+	case v.form == scaled && len(v.scale) < m.period:
+		return m.s.widen(v.scale)
 	case v.form == scaled:
-		return v.numbers
+		return v.scale
 	}
 	return m.s.ones
 }
 
-// margins sets z to the inner products of x with the picked rows.
-func (m *mixture) margins(z []float64, x *vector, o *linearOracle, picks, ahead []kernel.Span) {
-	s, products := m.s, m.products[:0]
+// read puts x on the tape as the point of a query.
+func (m *mixture) read(x *vector) {
 	for slot, base := range m.bases {
 		if w := x.weights.of[slot]; w != nil {
-			op := s.op.set(o, base.columns[:s.n], picks, 1, sized(&m.room[slot], s.padded()))
-			op.Ahead = ahead
-			op.dot(s)
-			products = appendFactors(products, 1, w, op.Lanes)
+			m.s.tape.read(base.columns, w)
 		}
 	}
-	kernel.Active.SumProducts(z, products)
 }

@@ -18,7 +18,7 @@ func (m *mixture) absorb() {
 func (m *mixture) absorbRow() {
 	s, g, op := m.s, m.row, &m.solve
 	m.storeDerived()
-	m.row, op.Scale = nil, g.numbers
+	m.row = nil
 	op.Matrix[1] = [2][]float64{nil, s.ones} // a second member that nothing touches, if there is none
 	op.Matrix[0][1], op.Right[1] = nil, nil
 	for i, v := range m.members {
@@ -32,7 +32,7 @@ func (m *mixture) absorbRow() {
 		moves[i] = op.Right[i] != nil || op.Right[1-i] != nil && op.Matrix[i][1-i] != nil
 	}
 	for i := range moves {
-		op.Matrix[i][1-i], op.Right[i], op.Out[i] = m.orZeros(op.Matrix[i][1-i]), m.orZeros(op.Right[i]), sized(&m.room[i], s.padded())
+		op.Matrix[i][1-i], op.Right[i], op.Out[i] = m.orZeros(op.Matrix[i][1-i]), m.orZeros(op.Right[i]), s.tape.newWeights(m.period)
 	}
 	if kernel.Active.Solve(op) {
 		m.fold()
@@ -40,7 +40,7 @@ func (m *mixture) absorbRow() {
 	}
 	for i, v := range m.members {
 		if moves[i] {
-			s.op.set(g.model, v.columns[:s.n], g.picks, 1, op.Out[i]).add(s)
+			s.tape.write(g, v.columns, 1, op.Out[i])
 		}
 	}
 	// A member's base cancels ever more of a base that is added at every step, so it starts afresh
@@ -54,18 +54,15 @@ func (m *mixture) orZeros(numbers []float64) []float64 {
 	if numbers != nil {
 		return numbers
 	}
-	return sized(&m.zeros, m.s.padded())
+	return sized(&m.zeros, m.period)
 }
 
 // fold multiplies the members' weights into their bases, in the lanes where they are about to lose
 // accuracy. The other lanes are multiplied by the identity.
 func (m *mixture) fold() {
 	s, matrix := m.s, &m.solve.Matrix
-	var by [2][2][]float64
-	for i := range 4 {
-		by[i/2][i%2] = sized(&m.room[i], s.padded())
-	}
-	ill := make([]bool, s.padded())
+	s.tape.play()
+	by, ill := [2][2][]float64{{s.newNumbers(), s.newNumbers()}, {s.newNumbers(), s.newNumbers()}}, make([]bool, m.period)
 	for lane := range ill {
 		ill[lane] = kernel.IllConditioned(matrix, lane)
 		for i := range 4 {
@@ -77,13 +74,14 @@ func (m *mixture) fold() {
 		}
 	}
 	for c := range s.n {
-		if !slices.Contains(ill[c*s.width:][:s.width], true) {
+		lane := c * s.width % m.period
+		if !slices.Contains(ill[lane:][:s.width], true) {
 			continue
 		}
 		m.rewriteMembers(c, c+1, func(i int) {
 			for j, owner := range m.members {
 				if m.members[i].weights.of[slices.Index(m.bases, owner)] != nil {
-					s.sum.add(owner.columns[c:], by[i][j][c*s.width:], 1)
+					s.sum.add(owner.columns[c:], by[i][j][lane:], 1)
 				}
 			}
 		})
@@ -113,9 +111,10 @@ func (m *mixture) rewriteMembers(from, to int, start func(i int)) {
 
 // startSum begins the sum that is the value of v, which has no row.
 func (m *mixture) startSum(v *vector) {
+	m.s.tape.interrupt()
 	for slot, base := range m.bases {
 		if w := v.weights.of[slot]; w != nil {
-			m.s.sum.add(base.columns, w, 1)
+			m.s.sum.add(base.columns, m.s.widen(w), 1)
 		}
 	}
 }
@@ -152,15 +151,14 @@ func (m *mixture) dissolve() {
 	m.bases, m.members, m.age = m.bases[:0], m.members[:0], 0
 }
 
-// view returns a stored copy of v, which lasts until the next operation.
-func (m *mixture) view(v *vector) *vector {
+// view returns the value of v, in columns that last until the next operation.
+func (m *mixture) view(v *vector) columns {
 	if m.absorb(); v.form != mixed {
-		return v
+		return v.columns
 	}
-	m.viewing.scope, m.viewing.columns = m.s, m.s.spillColumns()
 	m.startSum(v)
-	m.s.sum.into(m.s.layout, m.viewing.columns, m.s.size)
-	return &m.viewing
+	m.s.sum.into(m.s.layout, m.s.spillColumns(), m.s.size)
+	return m.s.spill
 }
 
 // release forgets the vectors that the pool takes back, and absorbs the row.
@@ -195,7 +193,7 @@ func (m *mixture) spell(dst *vector) {
 		}
 		for slot, base := range m.bases {
 			if w := t.v.weights.of[slot]; w != nil {
-				s.dense = appendTerm(s.dense, base, 1, s.times(&t, w))
+				s.dense = appendTerm(s.dense, base, 1, s.times(&t, s.widen(w)))
 			}
 		}
 	}

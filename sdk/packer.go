@@ -19,6 +19,7 @@ type pack struct {
 	// set, and otherwise only the last.
 	width   int
 	aligned bool
+	taped   bool
 }
 
 // A packer deals the runs of one group into packs.
@@ -31,6 +32,8 @@ type packer struct {
 	limit int
 	// oneSeed is set once the runs have shown that seeds cannot be mixed.
 	oneSeed bool
+	// taped is set once they have shown that their steps stay on the tape.
+	taped bool
 }
 
 // width chooses the layout that is quicker for n runs that can share a column.
@@ -69,10 +72,10 @@ func (p packer) next(jobs []job) pack {
 		if share < n && n < len(jobs) {
 			n = n / share * share
 		}
-		return pack{jobs: jobs[:n], width: p.width(n)}
+		return pack{jobs: jobs[:n], width: p.width(n), taped: p.taped}
 	}
 	if share >= lanes {
-		return pack{jobs[:lanes], p.width(lanes), true}
+		return pack{jobs[:lanes], p.width(lanes), true, p.taped}
 	}
 	width, n := p.width(share), share
 	if width == 1 && share < 8 {
@@ -81,7 +84,7 @@ func (p packer) next(jobs []job) pack {
 	for padded := roundUp(share, width); !p.oneSeed && n < len(jobs) && sameSeed(n) == share && (n/share+1)*padded <= lanes; {
 		n += share
 	}
-	return pack{jobs[:n], width, true}
+	return pack{jobs[:n], width, true, p.taped}
 }
 
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }

@@ -70,6 +70,8 @@ type Query struct {
 	streams []Rand
 	draws   []float64
 	ahead   lookahead
+	// taped is set if the steps are known to stay on the tape for long.
+	taped bool
 }
 
 // A batchOracle is quicker at the mean over n consecutive samples than n calls would be.

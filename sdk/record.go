@@ -76,13 +76,14 @@ func (r *recorder) endRound(e *engine, output *vector) {
 	if due {
 		r.record(e, value)
 	} else {
-		r.checkFinite(e.server, value)
+		r.checkFinite(value)
 	}
 	delete(r.own, wire.ConsensusError)
 }
 
 // checkFinite multiplies the output with zero, which gives NaN unless it is finite.
-func (r *recorder) checkFinite(s *scope, output *vector) {
+func (r *recorder) checkFinite(output value) {
+	s := output.scope
 	if r.zeros == nil {
 		r.zeros = slices.Repeat(s.newColumns(1), s.groups)
 	}
@@ -90,13 +91,13 @@ func (r *recorder) checkFinite(s *scope, output *vector) {
 	products := s.newScratch()
 	s.Dot(products, r.zeros, output.columns, s.dim)
 	for run := range r.runs {
-		if lane := r.runs[run].lane; products[lane] != 0 || output.form == scaled && !finite(output.numbers[lane]) {
+		if lane := r.runs[run].lane; products[lane] != 0 || !finite(output.scale[lane]) {
 			r.runs[run].diverged = min(r.runs[run].diverged, r.next)
 		}
 	}
 }
 
-func (r *recorder) record(e *engine, output *vector) {
+func (r *recorder) record(e *engine, output value) {
 	for run := range r.runs {
 		r.column(run, callsColumn)[r.next] = float64(e.calls)
 		r.column(run, bitsColumn)[r.next] = float64(e.bits)
@@ -123,13 +124,10 @@ func orInf(value float64) float64 {
 
 // take queues a run's lane of v, on the machine whose lanes begin at first, to be measured. It
 // reports whether that is finite.
-func (r *recorder) take(p *probe, v *vector, first, run int) bool {
-	lane, scale := first+r.runs[run].lane, 1.0
-	if v.form == scaled {
-		scale = v.numbers[lane]
-	}
+func (r *recorder) take(p *probe, v value, first, run int) bool {
+	lane := first + r.runs[run].lane
 	p.points.seeds[p.count] = r.runs[run].seed
-	if !p.add(v.scope.lane(v.columns, lane), v.scope.width, scale) {
+	if !p.add(v.lane(v.columns, lane), v.width, v.scale[lane]) {
 		return false
 	}
 	if p.targets = append(p.targets, target{run, r.next}); p.full() {
@@ -140,10 +138,10 @@ func (r *recorder) take(p *probe, v *vector, first, run int) bool {
 
 // watchPoints takes in query points or iterates for min_iterate_grad_norm_sq.
 func (r *recorder) watchPoints(s *scope, x *vector) {
-	x = x.peek()
-	for first := 0; first < x.scope.count(); first += s.lanes {
+	points := x.peek()
+	for first := 0; first < points.count(); first += s.lanes {
 		for run := range r.runs {
-			r.take(&r.iterates, x, first, run)
+			r.take(&r.iterates, points, first, run)
 		}
 	}
 }

@@ -12,7 +12,7 @@ type form uint8
 const (
 	stored  form = iota
 	blank        // zero, whatever its columns hold
-	scaled       // numbers × columns, so that shrinking it does not touch every coordinate
+	scaled       // scale × columns, so that shrinking it does not touch every coordinate
 	mixed        // weights × the columns of the scope's mixture
 	rankOne      // numbers × a row of data + l2 × point, with no columns: a linear model's gradient
 	slope        // a diagonal's gradient at point, with no columns
@@ -25,7 +25,9 @@ type vector struct {
 	// adjacent is how many of the first columns lie end to end, and can be treated as one.
 	adjacent int
 	numbers  []float64
-	form     form
+	// scale repeats, if all machines have the same.
+	scale []float64
+	form  form
 	// epoch counts the times that the pool has taken the vector back, which outdates its Vecs.
 	epoch uint32
 	place int // in the pool
@@ -87,7 +89,9 @@ type knownConstant struct {
 const betweenSteps = -1
 
 func newScope(l *layout) *scope {
-	return &scope{layout: l, n: l.groups, stepBegan: betweenSteps, constants: map[*float64]*vector{}}
+	s := &scope{layout: l, n: l.groups, stepBegan: betweenSteps, constants: map[*float64]*vector{}}
+	s.tape.s = s
+	return s
 }
 
 // count is the number of lanes in use, and padded the same in whole blocks.
@@ -139,6 +143,9 @@ func (s *scope) release(mark int) {
 	if s.retire(mark); s.mixture != nil {
 		s.mixture.release(mark)
 	}
+	if s.tape.open != nil && s.tape.open.place >= mark {
+		s.tape.open = nil
+	}
 	for _, v := range s.pool[mark:s.used] {
 		v.epoch++
 	}
@@ -164,7 +171,7 @@ func (v *vector) allocateNumbers() []float64 {
 	return v.numbers
 }
 
-// load brings a vector to the stored form. Its scope must be settled.
+// load brings a vector to the stored form. Its scope must have no pending write.
 func (v *vector) load() {
 	if v.form != stored {
 		v.store()
@@ -172,7 +179,8 @@ func (v *vector) load() {
 }
 
 func (v *vector) store() {
-	switch s := v.scope; v.form {
+	s := v.scope
+	switch s.tape.interrupt(); v.form {
 	case blank:
 		v.allocate()
 		if v.adjacent >= s.n {
@@ -198,17 +206,25 @@ func (v *vector) store() {
 	}
 }
 
-// peek returns v with columns that can be read, and perhaps a scale. It leaves a vector that is
-// still in use in its form: changing that would let measuring change the bits of a run.
-func (v *vector) peek() *vector {
-	switch v.scope.settle(); v.form {
+// A value is a vector as scale × columns, to be read at once.
+type value struct {
+	*scope
+	columns columns
+	scale   []float64
+}
+
+// peek leaves a vector that is still in use in its form: changing that would let measuring change
+// the bits of a run.
+func (v *vector) peek() value {
+	s := v.scope
+	switch s.settle(); v.form {
 	case mixed:
-		return v.scope.mixture.view(v)
+		return value{s, s.mixture.view(v), s.ones}
 	case scaled:
-	default:
-		v.load()
+		return value{s, v.columns, s.widen(v.scale)}
 	}
-	return v
+	v.load()
+	return value{s, v.columns, s.ones}
 }
 
 // check returns the vector behind a Vec that this scope may read.

@@ -6,41 +6,45 @@ import (
 	"github.com/optsweep/optsweep/sdk/internal/kernel"
 )
 
-// stepInPlace multiplies dst by keep's factor, and adds the part of a rankOne term that is along its row.
+// stepInPlace multiplies dst by keep's factor, and adds the part of a rankOne term that is along its
+// row. The factor only changes a scale.
 func (s *scope) stepInPlace(dst *vector, keep, row *term) {
-	op, shrinks := s.lagging.addition(s, dst, row), keep.k != 1 || keep.lanes != nil
-	switch {
-	case op.sparse && (shrinks || dst.form == scaled):
-		op.Lanes = s.rescale(dst, s.factor(keep), op.Lanes)
-	case dst.form == scaled:
-		keep.k, keep.lanes = 1, s.times(keep, dst.numbers)
-		s.combine(dst, s.dense)
-	case shrinks:
-		op.Keep = s.factor(keep)
+	step := s.orOnes(row.lanes)
+	if keep.k != 1 || keep.lanes != nil || dst.form == scaled {
+		step = s.rescale(dst, s.factor(keep), step)
+	} else {
+		step = step[:s.period]
 	}
-	s.behind = dst
+	s.tape.write(row.v, dst.columns, row.k, step)
 }
 
 // rescale multiplies v's scale by factor, and returns the step in units of the new scale. A lane
 // whose scale is about to vanish or overflow has it folded into its coordinates.
 func (s *scope) rescale(v *vector, factor, step []float64) []float64 {
 	if v.form != scaled {
-		copy(v.allocateNumbers(), s.ones)
-		v.form = scaled
+		if v.scale == nil {
+			v.scale = s.newNumbers()
+		}
+		v.form, v.scale = scaled, append(v.scale[:0], s.ones[:s.period]...)
 		if s.server && !slices.Contains(s.rescaled, v) {
 			s.rescaled = append(s.rescaled, v)
 		}
 	}
-	relative := s.newScratch()
-	if !kernel.Active.Rescale(relative, step, v.numbers, factor) {
+	if len(v.scale) < s.period {
+		v.scale = s.widen(v.scale)
+	}
+	relative := s.tape.newWeights(len(v.scale))
+	if !kernel.Active.Rescale(relative, step, v.scale, factor) {
 		return relative
 	}
-	fold := s.newScratch()
+	s.tape.play()
+	fold := s.newScratch()[:len(v.scale)]
 	for i := range fold {
-		if fold[i] = 1; kernel.OutOfScale(v.numbers[i]) {
-			fold[i], v.numbers[i], relative[i] = v.numbers[i], 1, step[i]
+		if fold[i] = 1; kernel.OutOfScale(v.scale[i]) {
+			fold[i], v.scale[i], relative[i] = v.scale[i], 1, step[i]
 		}
 	}
+	fold = s.widen(fold)
 	for c := range s.n {
 		if lanes := fold[c*s.width:]; !slices.Equal(lanes[:s.width], s.ones[:s.width]) {
 			s.sum.add(v.columns[c:], lanes, 1)

@@ -5,7 +5,7 @@ import "github.com/optsweep/optsweep/sdk/internal/kernel"
 // Every linear update is staged, and then assigned. What it costs depends on the forms of its terms:
 //
 //   - stored vectors are summed in one pass (combine.go);
-//   - an SGD step on a linear model is one pass over the row, and the gradient is never written out (step.go);
+//   - an SGD step on a linear model is one pass over the row, and the gradient is never written out (step.go, tape.go);
 //   - other updates between sparse rows only change a few weights (mixture.go);
 //   - a diagonal's gradient is worked out in the pass that adds it (diagonal.go).
 //
@@ -24,10 +24,9 @@ type updater struct {
 	// this, in the hope that the step ends before the gradient is read again.
 	pending *vector
 	staged  []term
-	// behind has yet to get the row in lagging. That waits for the next query, whose dot product
-	// shares its pass over the vector if the rows are dense.
-	behind  *vector
-	lagging rowOp
+	// period is that of the staged terms' factors, in whole blocks: short if all machines have the same.
+	period int
+	tape   tape
 
 	// An update's terms are sorted into those along a row of data, and the others.
 	rows  []*term
@@ -47,7 +46,7 @@ type updater struct {
 
 // stage starts an update, whose first term is dst itself if add is set.
 func (s *scope) stage(dst *vector, add bool) {
-	s.settle()
+	s.resolve()
 	if s.staged = s.staged[:0]; add {
 		s.staged = appendTerm(s.staged, dst, 1, nil)
 	}
@@ -88,19 +87,11 @@ func (s *scope) assign(dst *vector) {
 
 // settle finishes every write, so that the columns can be read.
 func (s *scope) settle() {
-	if s.pending != nil || s.behind != nil {
-		s.finishWrites()
-	}
+	s.resolve()
+	s.tape.interrupt()
 }
 
-func (s *scope) finishWrites() {
-	if s.resolve(); s.behind != nil {
-		s.behind = nil
-		s.lagging.add(s)
-	}
-}
-
-// resolve carries out the pending write, which may leave its vector behind.
+// resolve carries out the pending write, perhaps only on the tape.
 func (s *scope) resolve() {
 	if s.pending != nil {
 		s.applyPending()
@@ -142,11 +133,16 @@ func (s *scope) apply(dst *vector, terms []term) {
 	}
 	s.sort(terms)
 	switch {
-	case len(s.rows) == 1 && len(s.dense) == 1 && s.dense[0].v == dst && !dst.borrowed && !s.mixture.involves(dst):
+	case len(s.rows) == 1 && len(s.dense) == 1 && s.dense[0].v == dst && !dst.borrowed && dst.form != mixed && !s.mixture.holds(dst):
 		s.stepInPlace(dst, &s.dense[0], s.rows[0])
 	case s.mixture == nil || !s.mixture.update(dst):
 		s.write(dst)
 	}
+}
+
+// widen repeats numbers, within their capacity, for all the lanes in use.
+func (s *scope) widen(numbers []float64) []float64 {
+	return sharedScalar(numbers[:s.padded()], len(numbers)).lanes[:s.padded()]
 }
 
 // allStored reports whether the terms are as sort would leave them, and ready to be summed.
@@ -188,7 +184,7 @@ func (s *scope) sort(terms []term) {
 func (s *scope) write(dst *vector) {
 	for i := range s.dense {
 		if t := &s.dense[i]; t.v.form == scaled {
-			t.k, t.lanes = 1, s.times(t, t.v.numbers)
+			t.k, t.lanes = 1, s.times(t, s.widen(t.v.scale))
 		}
 	}
 	if s.mixture != nil {
@@ -196,6 +192,6 @@ func (s *scope) write(dst *vector) {
 	}
 	s.combine(dst, s.dense)
 	for _, row := range s.rows {
-		s.op.addition(s, dst, row).add(s)
+		s.tape.write(row.v, dst.columns, row.k, s.orOnes(row.lanes))
 	}
 }

@@ -1,6 +1,11 @@
 package sdk
 
-import "unsafe"
+import (
+	"math"
+	"unsafe"
+
+	"github.com/optsweep/optsweep/sdk/internal/kernel"
+)
 
 // A Vec is a point of the problem's space, in every run that advances together, and on every
 // machine being stepped. Like a slice, it is a reference: methods write to the receiver, which may
@@ -20,12 +25,17 @@ type Term struct {
 	v      *vector
 	k      float64
 	lanes  *float64
-	counts struct{ epoch, lanes uint32 }
+	counts termCounts
+}
+
+type termCounts struct {
+	epoch          uint32
+	blocks, period uint16
 }
 
 // Times returns the term a·x.
 func (x Vec) Times(a Scalar) Term {
-	return Term{x.v, a.k, unsafe.SliceData(a.lanes), struct{ epoch, lanes uint32 }{x.epoch, uint32(cap(a.lanes))}}
+	return Term{x.v, a.k, unsafe.SliceData(a.lanes), termCounts{x.epoch, uint16(cap(a.lanes) / kernel.Block), uint16(min(len(a.lanes), math.MaxUint16))}}
 }
 
 // By returns the term k·x.
@@ -73,8 +83,13 @@ func (x Vec) Add(terms ...Term) { x.update(true, terms) }
 func (x Vec) update(add bool, terms []Term) {
 	s := x.writable()
 	s.stage(x.v, add)
-	for _, t := range terms {
-		s.staged = appendTerm(s.staged, s.check(Vec{t.v, t.counts.epoch}), t.k, s.numbersOf(unsafe.Slice(t.lanes, t.counts.lanes)))
+	s.period = min(s.sharedPeriod, s.padded())
+	for i := range terms {
+		t := &terms[i]
+		lanes := s.numbersOf(unsafe.Slice(t.lanes, int(t.counts.blocks)*kernel.Block))
+		if s.staged = appendTerm(s.staged, s.check(Vec{t.v, t.counts.epoch}), t.k, lanes); int(t.counts.period) > s.lanes {
+			s.period = s.padded()
+		}
 	}
 	s.assign(x.v)
 }

@@ -44,7 +44,8 @@ type Set struct {
 	// Rescale multiplies scale by factor and sets dst to step/scale. It reports whether any scale
 	// has left the range of approx.ScaleLimit.
 	Rescale func(dst, step, scale, factor []float64) bool
-	// SumProducts gives the sum of 1 to MaxTerms products, and dst may be among their factors.
+	// SumProducts gives the sum of 1 to MaxTerms products, and dst may be among their Bs. The As
+	// start again after the length of the first.
 	SumProducts func(dst []float64, products []Factors)
 	// Solve reports whether any lane's matrix is IllConditioned.
 	Solve func(op *SolveOp) bool
@@ -102,8 +103,6 @@ type RowOp struct {
 	Share, Repeat int
 	// Lanes has the numbers of each pick and column, in that order.
 	Lanes []float64
-	// Keep, if not empty, is shaped like Lanes, and DenseAdd multiplies the columns by it first.
-	Keep []float64
 }
 
 // A MatrixOp multiplies a matrix with two columns across lanes:

@@ -97,12 +97,12 @@ func TestMixingKernelsAgree(t *testing.T) {
 	agree(t, func(s *Set, d *drawer) {
 		n, wild := Block*d.IntN(4), d.IntN(2) == 0
 		in := func() []float64 { return d.floats(n, wild) }
-		products := []Factors{{in(), in(), 0.3}}
+		products := []Factors{{d.floats(Block*(1+d.IntN(4)), wild), in(), 0.3}}
 		for range d.IntN(MaxTerms) {
 			products = append(products, Factors{in(), in(), d.Float64()})
 		}
 		s.SumProducts(products[0].B, products)
-		op := SolveOp{[2][2][]float64{{in(), in()}, {in(), in()}}, [2][]float64{in(), in()}, [2][]float64{in(), in()}, in()}
+		op := SolveOp{[2][2][]float64{{in(), in()}, {in(), in()}}, [2][]float64{in(), in()}, [2][]float64{in(), in()}}
 		if flag := d.floats(1, false); s.Solve(&op) {
 			flag[0] = 1
 		}
@@ -160,16 +160,12 @@ func exerciseLayout(d *drawer, l *Layout, dim, width, size int) {
 		op.Lanes = d.floats(n*op.Repeat*width, false)
 		f(&op)
 	}
-	op.Keep = d.floats(len(op.Lanes), false)
-	l.DenseAdd(&op)
 	add := op
 	add.Picks, add.Repeat = op.Picks[:3], 1
 	dot := add
 	dot.Picks = []Span{op.Picks[2], op.Picks[0], op.Picks[1]}
-	for _, add.Keep = range [][]float64{op.Keep, nil} {
-		dot.Lanes = d.floats(n*width, false)
-		l.DenseAddDot(&add, &dot)
-	}
+	dot.Lanes = d.floats(n*width, false)
+	l.DenseAddDot(&add, &dot)
 	l.Dot(d.floats(n*width, false), op.Columns, d.columns(n, size), dim)
 
 	terms := []Term{{op.Columns, d.floats(n*width, false), 0.7}}

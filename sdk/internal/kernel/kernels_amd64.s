@@ -2413,70 +2413,90 @@ GLOBL c47f0000000000000<>(SB), RODATA|NOPTR, $8
 
 // func avx512SumProducts(dst []float64, products []Factors)
 // Requires: AVX, AVX512F
-TEXT ·avx512SumProducts(SB), NOSPLIT, $0-48
+TEXT ·avx512SumProducts(SB), NOSPLIT, $32-48
 	CMPQ         products_len+32(FP), $+1
 	JGT          l97
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
-	MOVQ         24(AX), AX
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         dst_len+8(FP), BX
-	SHLQ         $0x03, BX
+	MOVQ         24(AX), DX
+	MOVQ         dst_base+0(FP), BX
 	MOVQ         $+0, SI
-	CMPQ         SI, BX
+	MOVQ         8(AX), AX
+	SHLQ         $0x03, AX
+	MOVQ         AX, (SP)
+	MOVQ         dst_len+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         $+0, DI
+	CMPQ         DI, AX
 	JGE          l100
 
 l99:
 	VMOVUPD (CX)(SI*1), Z1
 	VMULPD  Z1, Z0, Z1
-	VMOVUPD (AX)(SI*1), Z2
+	VMOVUPD (DX)(DI*1), Z2
 	VMULPD  Z2, Z1, Z1
-	VMOVUPD Z1, (DX)(SI*1)
+	VMOVUPD Z1, (BX)(DI*1)
 	ADDQ    $+64, SI
-	CMPQ    SI, BX
-	JLT     l99
+	CMPQ    SI, (SP)
+	JLT     l101
+	MOVQ    $+0, SI
+
+l101:
+	ADDQ $+64, DI
+	CMPQ DI, AX
+	JLT  l99
 
 l100:
 	JMP l98
 
 l97:
 	CMPQ         products_len+32(FP), $+2
-	JGT          l101
+	JGT          l102
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
 	MOVQ         24(AX), DX
 	VBROADCASTSD 104(AX), Z1
 	MOVQ         56(AX), BX
-	MOVQ         80(AX), AX
-	MOVQ         dst_base+0(FP), SI
-	MOVQ         dst_len+8(FP), DI
-	SHLQ         $0x03, DI
+	MOVQ         80(AX), SI
+	MOVQ         dst_base+0(FP), DI
 	MOVQ         $+0, R8
-	CMPQ         R8, DI
-	JGE          l104
+	MOVQ         8(AX), AX
+	SHLQ         $0x03, AX
+	MOVQ         AX, 8(SP)
+	MOVQ         dst_len+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         $+0, R9
+	CMPQ         R9, AX
+	JGE          l105
 
-l103:
+l104:
 	VMOVUPD     (CX)(R8*1), Z2
 	VMULPD      Z2, Z0, Z2
-	VMOVUPD     (DX)(R8*1), Z3
+	VMOVUPD     (DX)(R9*1), Z3
 	VMULPD      Z3, Z2, Z2
 	VMOVUPD     (BX)(R8*1), Z3
 	VMULPD      Z3, Z1, Z3
-	VMOVUPD     (AX)(R8*1), Z4
+	VMOVUPD     (SI)(R9*1), Z4
 	VFMADD231PD Z4, Z3, Z2
-	VMOVUPD     Z2, (SI)(R8*1)
+	VMOVUPD     Z2, (DI)(R9*1)
 	ADDQ        $+64, R8
-	CMPQ        R8, DI
-	JLT         l103
+	CMPQ        R8, 8(SP)
+	JLT         l106
+	MOVQ        $+0, R8
 
-l104:
-	JMP l102
+l106:
+	ADDQ $+64, R9
+	CMPQ R9, AX
+	JLT  l104
 
-l101:
+l105:
+	JMP l103
+
+l102:
 	CMPQ         products_len+32(FP), $+3
-	JGT          l105
+	JGT          l107
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
@@ -2486,36 +2506,46 @@ l101:
 	MOVQ         80(AX), SI
 	VBROADCASTSD 160(AX), Z2
 	MOVQ         112(AX), DI
-	MOVQ         136(AX), AX
-	MOVQ         dst_base+0(FP), R8
-	MOVQ         dst_len+8(FP), R9
-	SHLQ         $0x03, R9
+	MOVQ         136(AX), R8
+	MOVQ         dst_base+0(FP), R9
 	MOVQ         $+0, R10
-	CMPQ         R10, R9
-	JGE          l108
+	MOVQ         8(AX), AX
+	SHLQ         $0x03, AX
+	MOVQ         AX, 16(SP)
+	MOVQ         dst_len+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         $+0, R11
+	CMPQ         R11, AX
+	JGE          l110
 
-l107:
+l109:
 	VMOVUPD     (CX)(R10*1), Z3
 	VMULPD      Z3, Z0, Z3
-	VMOVUPD     (DX)(R10*1), Z4
+	VMOVUPD     (DX)(R11*1), Z4
 	VMULPD      Z4, Z3, Z3
 	VMOVUPD     (BX)(R10*1), Z4
 	VMULPD      Z4, Z1, Z4
-	VMOVUPD     (SI)(R10*1), Z5
+	VMOVUPD     (SI)(R11*1), Z5
 	VFMADD231PD Z5, Z4, Z3
 	VMOVUPD     (DI)(R10*1), Z4
 	VMULPD      Z4, Z2, Z4
-	VMOVUPD     (AX)(R10*1), Z5
+	VMOVUPD     (R8)(R11*1), Z5
 	VFMADD231PD Z5, Z4, Z3
-	VMOVUPD     Z3, (R8)(R10*1)
+	VMOVUPD     Z3, (R9)(R11*1)
 	ADDQ        $+64, R10
-	CMPQ        R10, R9
-	JLT         l107
+	CMPQ        R10, 16(SP)
+	JLT         l111
+	MOVQ        $+0, R10
 
-l108:
-	JMP l106
+l111:
+	ADDQ $+64, R11
+	CMPQ R11, AX
+	JLT  l109
 
-l105:
+l110:
+	JMP l108
+
+l107:
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
@@ -2528,39 +2558,49 @@ l105:
 	MOVQ         136(AX), R8
 	VBROADCASTSD 216(AX), Z3
 	MOVQ         168(AX), R9
-	MOVQ         192(AX), AX
-	MOVQ         dst_base+0(FP), R10
-	MOVQ         dst_len+8(FP), R11
-	SHLQ         $0x03, R11
+	MOVQ         192(AX), R10
+	MOVQ         dst_base+0(FP), R11
 	MOVQ         $+0, R12
-	CMPQ         R12, R11
-	JGE          l110
+	MOVQ         8(AX), AX
+	SHLQ         $0x03, AX
+	MOVQ         AX, 24(SP)
+	MOVQ         dst_len+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         $+0, R13
+	CMPQ         R13, AX
+	JGE          l113
 
-l109:
+l112:
 	VMOVUPD     (CX)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
-	VMOVUPD     (DX)(R12*1), Z5
+	VMOVUPD     (DX)(R13*1), Z5
 	VMULPD      Z5, Z4, Z4
 	VMOVUPD     (BX)(R12*1), Z5
 	VMULPD      Z5, Z1, Z5
-	VMOVUPD     (SI)(R12*1), Z6
+	VMOVUPD     (SI)(R13*1), Z6
 	VFMADD231PD Z6, Z5, Z4
 	VMOVUPD     (DI)(R12*1), Z5
 	VMULPD      Z5, Z2, Z5
-	VMOVUPD     (R8)(R12*1), Z6
+	VMOVUPD     (R8)(R13*1), Z6
 	VFMADD231PD Z6, Z5, Z4
 	VMOVUPD     (R9)(R12*1), Z5
 	VMULPD      Z5, Z3, Z5
-	VMOVUPD     (AX)(R12*1), Z6
+	VMOVUPD     (R10)(R13*1), Z6
 	VFMADD231PD Z6, Z5, Z4
-	VMOVUPD     Z4, (R10)(R12*1)
+	VMOVUPD     Z4, (R11)(R13*1)
 	ADDQ        $+64, R12
-	CMPQ        R12, R11
-	JLT         l109
+	CMPQ        R12, 24(SP)
+	JLT         l114
+	MOVQ        $+0, R12
 
-l110:
-l106:
-l102:
+l114:
+	ADDQ $+64, R13
+	CMPQ R13, AX
+	JLT  l112
+
+l113:
+l108:
+l103:
 l98:
 	VZEROUPPER
 	RET
@@ -2575,23 +2615,22 @@ TEXT ·avx512Solve(SB), NOSPLIT, $0-9
 	MOVQ         72(AX), SI
 	MOVQ         96(AX), DI
 	MOVQ         120(AX), R8
-	MOVQ         192(AX), R9
-	MOVQ         144(AX), R10
-	MOVQ         168(AX), R11
+	MOVQ         144(AX), R9
+	MOVQ         168(AX), R10
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z1
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z2
 	MOVQ         152(AX), AX
 	SHLQ         $0x03, AX
-	MOVQ         $+0, R12
-	CMPQ         R12, AX
-	JGE          l112
+	MOVQ         $+0, R11
+	CMPQ         R11, AX
+	JGE          l116
 
-l111:
-	VMOVUPD      (CX)(R12*1), Z3
-	VMOVUPD      (DX)(R12*1), Z4
-	VMOVUPD      (BX)(R12*1), Z5
-	VMOVUPD      (SI)(R12*1), Z6
+l115:
+	VMOVUPD      (CX)(R11*1), Z3
+	VMOVUPD      (DX)(R11*1), Z4
+	VMOVUPD      (BX)(R11*1), Z5
+	VMOVUPD      (SI)(R11*1), Z6
 	VMOVAPD      Z3, Z7
 	VMULPD       Z5, Z4, Z8
 	VFMSUB213PD  Z8, Z6, Z7
@@ -2613,25 +2652,25 @@ l111:
 	VBROADCASTSD c4050000000000000<>+0(SB), Z10
 	VFMSUB213PD  Z8, Z10, Z9
 	VMINPD       Z2, Z9, Z2
-	VMOVUPD      (DI)(R12*1), Z8
-	VMOVUPD      (R8)(R12*1), Z9
-	VMOVUPD      (R9)(R12*1), Z10
+	VMOVUPD      (DI)(R11*1), Z8
+	VMOVUPD      (R8)(R11*1), Z9
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z10
 	VDIVPD       Z7, Z10, Z7
 	VMOVAPD      Z6, Z6
 	VMULPD       Z9, Z4, Z4
 	VFMSUB213PD  Z4, Z8, Z6
 	VMULPD       Z7, Z6, Z4
-	VMOVUPD      Z4, (R10)(R12*1)
+	VMOVUPD      Z4, (R9)(R11*1)
 	VMOVAPD      Z3, Z3
 	VMULPD       Z8, Z5, Z4
 	VFMSUB213PD  Z4, Z9, Z3
 	VMULPD       Z7, Z3, Z3
-	VMOVUPD      Z3, (R11)(R12*1)
-	ADDQ         $+64, R12
-	CMPQ         R12, AX
-	JLT          l111
+	VMOVUPD      Z3, (R10)(R11*1)
+	ADDQ         $+64, R11
+	CMPQ         R11, AX
+	JLT          l115
 
-l112:
+l116:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Z3
 	VSUBPD       Z3, Z0, Z0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Z3
@@ -2661,9 +2700,9 @@ TEXT ·avx512Open(SB), NOSPLIT, $0-56
 	SHLQ         $0x03, DX
 	MOVQ         $+0, BX
 	CMPQ         BX, DX
-	JGE          l114
+	JGE          l118
 
-l113:
+l117:
 	VMOVUPD (CX)(BX*1), Z3
 	VPADDQ  Z0, Z3, Z3
 	VPSRLQ  $0x1e, Z3, Z4
@@ -2677,9 +2716,9 @@ l113:
 	VMOVUPD Z3, (AX)(BX*1)
 	ADDQ    $+64, BX
 	CMPQ    BX, DX
-	JLT     l113
+	JLT     l117
 
-l114:
+l118:
 	VZEROUPPER
 	RET
 
@@ -2702,9 +2741,9 @@ TEXT ·avx512Uniforms(SB), NOSPLIT, $0-48
 	SHLQ         $0x03, DX
 	MOVQ         $+0, BX
 	CMPQ         BX, DX
-	JGE          l116
+	JGE          l120
 
-l115:
+l119:
 	VMOVUPD   (CX)(BX*1), Z4
 	VPADDQ    Z0, Z4, Z4
 	VMOVUPD   Z4, (CX)(BX*1)
@@ -2722,9 +2761,9 @@ l115:
 	VMOVUPD   Z4, (AX)(BX*1)
 	ADDQ      $+64, BX
 	CMPQ      BX, DX
-	JLT       l115
+	JLT       l119
 
-l116:
+l120:
 	VZEROUPPER
 	RET
 
@@ -2748,9 +2787,9 @@ TEXT ·avx512Signs(SB), NOSPLIT, $0-48
 	SHLQ         $0x03, DX
 	MOVQ         $+0, BX
 	CMPQ         BX, DX
-	JGE          l118
+	JGE          l122
 
-l117:
+l121:
 	VMOVUPD (CX)(BX*1), Z5
 	VPADDQ  Z0, Z5, Z5
 	VMOVUPD Z5, (CX)(BX*1)
@@ -2767,9 +2806,9 @@ l117:
 	VMOVUPD Z5, (AX)(BX*1)
 	ADDQ    $+64, BX
 	CMPQ    BX, DX
-	JLT     l117
+	JLT     l121
 
-l118:
+l122:
 	VZEROUPPER
 	RET
 
@@ -2782,9 +2821,9 @@ TEXT ·avx512SoftplusSum(SB), NOSPLIT, $0-32
 	SHLQ $0x03, DX
 	MOVQ $+0, BX
 	CMPQ BX, DX
-	JGE  l120
+	JGE  l124
 
-l119:
+l123:
 	VMOVUPD      (CX)(BX*1), Z0
 	VMOVUPD      64(CX)(BX*1), Z1
 	VMOVUPD      128(CX)(BX*1), Z2
@@ -3047,9 +3086,9 @@ l119:
 	VMOVUPD      Z8, 448(AX)
 	ADDQ         $+512, BX
 	CMPQ         BX, DX
-	JLT          l119
+	JLT          l123
 
-l120:
+l124:
 	VZEROUPPER
 	RET
 
@@ -3059,9 +3098,9 @@ TEXT ·avx512Multiply(SB), NOSPLIT, $0-8
 	MOVQ op+0(FP), AX
 	MOVQ $+0, CX
 	CMPQ CX, 152(AX)
-	JGE  l122
+	JGE  l126
 
-l121:
+l125:
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
@@ -3079,7 +3118,7 @@ l121:
 	VXORPD  Z14, Z14, Z14
 	VXORPD  Z15, Z15, Z15
 	CMPB    168(AX), $0x00
-	JEQ     l123
+	JEQ     l127
 	MOVQ    144(AX), DX
 	SHLQ    $0x03, DX
 	MOVQ    DX, BX
@@ -3120,10 +3159,10 @@ l121:
 	ADDQ    DX, BX
 	VMOVUPD (BX), Z15
 	ADDQ    DX, BX
-	JMP     l124
+	JMP     l128
 
-l123:
-l124:
+l127:
+l128:
 	MOVQ  24(AX), DX
 	SHLQ  $0x03, DX
 	MOVQ  32(AX), BX
@@ -3140,7 +3179,7 @@ l124:
 	MOVQ  64(AX), R12
 	MOVQ  160(AX), R13
 
-l125:
+l129:
 	VMOVUPD      (R11), Z16
 	VMOVUPD      (R12), Z17
 	VBROADCASTSD (DI), Z18
@@ -3174,7 +3213,7 @@ l125:
 	ADDQ         SI, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNE          l125
+	JNE          l129
 	MOVQ         144(AX), DX
 	SHLQ         $0x03, DX
 	MOVQ         DX, BX
@@ -3217,9 +3256,9 @@ l125:
 	ADDQ         DX, BX
 	ADDQ         $+8, CX
 	CMPQ         CX, 152(AX)
-	JLT          l121
+	JLT          l125
 
-l122:
+l126:
 	VZEROUPPER
 	RET
 
@@ -3227,7 +3266,7 @@ l122:
 // Requires: AVX, AVX512F
 TEXT ·avx512CombineAcrossLanes(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l126
+	JGT    l130
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -3236,9 +3275,9 @@ TEXT ·avx512CombineAcrossLanes(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l129
+	JGE    l133
 
-l128:
+l132:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -3249,28 +3288,28 @@ l128:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l131
+	JGE          l135
 
-l130:
+l134:
 	VMOVUPD (DI)(R9*1), Z1
 	VMULPD  Z1, Z0, Z1
 	VMOVUPD Z1, (R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l130
+	JLT     l134
 
-l131:
+l135:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l128
+	JLT  l132
 
-l129:
-	JMP l127
+l133:
+	JMP l131
 
-l126:
+l130:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l132
+	JGT    l136
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -3279,9 +3318,9 @@ l126:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l135
+	JGE    l139
 
-l134:
+l138:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -3298,9 +3337,9 @@ l134:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l137
+	JGE          l141
 
-l136:
+l140:
 	VMOVUPD     (DI)(R10*1), Z2
 	VMULPD      Z2, Z0, Z2
 	VMOVUPD     (R8)(R10*1), Z3
@@ -3308,77 +3347,20 @@ l136:
 	VMOVUPD     Z2, (R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l136
-
-l137:
-	ADDQ $+64, BX
-	ADDQ $+24, SI
-	CMPQ SI, DX
-	JLT  l134
-
-l135:
-	JMP l133
-
-l132:
-	CMPQ   terms_len+32(FP), $+3
-	JGT    l138
-	MOVQ   terms_base+24(FP), AX
-	MOVQ   size+48(FP), CX
-	SHLQ   $0x03, CX
-	MOVQ   dst_len+8(FP), DX
-	MOVQ   $+0, BX
-	IMUL3Q $+24, DX, DX
-	MOVQ   $+0, SI
-	CMPQ   SI, DX
-	JGE    l141
-
-l140:
-	MOVQ         24(AX), DI
-	VMOVUPD      (DI)(BX*1), Z0
-	VBROADCASTSD 48(AX), Z1
-	VMULPD       Z0, Z1, Z0
-	MOVQ         (AX), DI
-	MOVQ         (DI)(SI*1), DI
-	MOVQ         80(AX), R8
-	VMOVUPD      (R8)(BX*1), Z1
-	VBROADCASTSD 104(AX), Z2
-	VMULPD       Z1, Z2, Z1
-	MOVQ         56(AX), R8
-	MOVQ         (R8)(SI*1), R8
-	MOVQ         136(AX), R9
-	VMOVUPD      (R9)(BX*1), Z2
-	VBROADCASTSD 160(AX), Z3
-	VMULPD       Z2, Z3, Z2
-	MOVQ         112(AX), R9
-	MOVQ         (R9)(SI*1), R9
-	MOVQ         dst_base+0(FP), R10
-	MOVQ         (R10)(SI*1), R10
-	MOVQ         $+0, R11
-	CMPQ         R11, CX
-	JGE          l143
-
-l142:
-	VMOVUPD     (DI)(R11*1), Z3
-	VMULPD      Z3, Z0, Z3
-	VMOVUPD     (R8)(R11*1), Z4
-	VFMADD231PD Z4, Z1, Z3
-	VMOVUPD     (R9)(R11*1), Z4
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, (R10)(R11*1)
-	ADDQ        $+64, R11
-	CMPQ        R11, CX
-	JLT         l142
-
-l143:
-	ADDQ $+64, BX
-	ADDQ $+24, SI
-	CMPQ SI, DX
-	JLT  l140
+	JLT         l140
 
 l141:
-	JMP l139
+	ADDQ $+64, BX
+	ADDQ $+24, SI
+	CMPQ SI, DX
+	JLT  l138
 
-l138:
+l139:
+	JMP l137
+
+l136:
+	CMPQ   terms_len+32(FP), $+3
+	JGT    l142
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -3408,6 +3390,63 @@ l144:
 	VMULPD       Z2, Z3, Z2
 	MOVQ         112(AX), R9
 	MOVQ         (R9)(SI*1), R9
+	MOVQ         dst_base+0(FP), R10
+	MOVQ         (R10)(SI*1), R10
+	MOVQ         $+0, R11
+	CMPQ         R11, CX
+	JGE          l147
+
+l146:
+	VMOVUPD     (DI)(R11*1), Z3
+	VMULPD      Z3, Z0, Z3
+	VMOVUPD     (R8)(R11*1), Z4
+	VFMADD231PD Z4, Z1, Z3
+	VMOVUPD     (R9)(R11*1), Z4
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, (R10)(R11*1)
+	ADDQ        $+64, R11
+	CMPQ        R11, CX
+	JLT         l146
+
+l147:
+	ADDQ $+64, BX
+	ADDQ $+24, SI
+	CMPQ SI, DX
+	JLT  l144
+
+l145:
+	JMP l143
+
+l142:
+	MOVQ   terms_base+24(FP), AX
+	MOVQ   size+48(FP), CX
+	SHLQ   $0x03, CX
+	MOVQ   dst_len+8(FP), DX
+	MOVQ   $+0, BX
+	IMUL3Q $+24, DX, DX
+	MOVQ   $+0, SI
+	CMPQ   SI, DX
+	JGE    l149
+
+l148:
+	MOVQ         24(AX), DI
+	VMOVUPD      (DI)(BX*1), Z0
+	VBROADCASTSD 48(AX), Z1
+	VMULPD       Z0, Z1, Z0
+	MOVQ         (AX), DI
+	MOVQ         (DI)(SI*1), DI
+	MOVQ         80(AX), R8
+	VMOVUPD      (R8)(BX*1), Z1
+	VBROADCASTSD 104(AX), Z2
+	VMULPD       Z1, Z2, Z1
+	MOVQ         56(AX), R8
+	MOVQ         (R8)(SI*1), R8
+	MOVQ         136(AX), R9
+	VMOVUPD      (R9)(BX*1), Z2
+	VBROADCASTSD 160(AX), Z3
+	VMULPD       Z2, Z3, Z2
+	MOVQ         112(AX), R9
+	MOVQ         (R9)(SI*1), R9
 	MOVQ         192(AX), R10
 	VMOVUPD      (R10)(BX*1), Z3
 	VBROADCASTSD 216(AX), Z4
@@ -3418,9 +3457,9 @@ l144:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l147
+	JGE          l151
 
-l146:
+l150:
 	VMOVUPD     (DI)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
 	VMOVUPD     (R8)(R12*1), Z5
@@ -3432,18 +3471,18 @@ l146:
 	VMOVUPD     Z4, (R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l146
+	JLT         l150
 
-l147:
+l151:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l144
+	JLT  l148
 
-l145:
-l139:
-l133:
-l127:
+l149:
+l143:
+l137:
+l131:
 	VZEROUPPER
 	RET
 
@@ -3458,9 +3497,9 @@ TEXT ·avx512DotAcrossLanes(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l149
+	JGE    l153
 
-l148:
+l152:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -3476,9 +3515,9 @@ l148:
 	MOVQ   $+0, R9
 	LEAQ   -63(CX), R10
 	CMPQ   R9, R10
-	JGE    l152
+	JGE    l156
 
-l151:
+l155:
 	VMOVUPD     (DI)(R9*8), Z8
 	VFMADD231PD (R8)(R9*8), Z8, Z0
 	VMOVUPD     64(DI)(R9*8), Z8
@@ -3497,41 +3536,41 @@ l151:
 	VFMADD231PD 448(R8)(R9*8), Z8, Z7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l151
+	JLT         l155
 
-l152:
+l156:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l150
+	JLE         l154
 	VMOVUPD     (DI)(R9*8), Z8
 	VFMADD231PD (R8)(R9*8), Z8, Z0
 	CMPQ        R10, $+8
-	JLE         l150
+	JLE         l154
 	VMOVUPD     64(DI)(R9*8), Z8
 	VFMADD231PD 64(R8)(R9*8), Z8, Z1
 	CMPQ        R10, $+16
-	JLE         l150
+	JLE         l154
 	VMOVUPD     128(DI)(R9*8), Z8
 	VFMADD231PD 128(R8)(R9*8), Z8, Z2
 	CMPQ        R10, $+24
-	JLE         l150
+	JLE         l154
 	VMOVUPD     192(DI)(R9*8), Z8
 	VFMADD231PD 192(R8)(R9*8), Z8, Z3
 	CMPQ        R10, $+32
-	JLE         l150
+	JLE         l154
 	VMOVUPD     256(DI)(R9*8), Z8
 	VFMADD231PD 256(R8)(R9*8), Z8, Z4
 	CMPQ        R10, $+40
-	JLE         l150
+	JLE         l154
 	VMOVUPD     320(DI)(R9*8), Z8
 	VFMADD231PD 320(R8)(R9*8), Z8, Z5
 	CMPQ        R10, $+48
-	JLE         l150
+	JLE         l154
 	VMOVUPD     384(DI)(R9*8), Z8
 	VFMADD231PD 384(R8)(R9*8), Z8, Z6
 
-l150:
+l154:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -3543,9 +3582,9 @@ l150:
 	ADDQ    $+64, BX
 	ADDQ    $+24, SI
 	CMPQ    SI, DX
-	JLT     l148
+	JLT     l152
 
-l149:
+l153:
 	VZEROUPPER
 	RET
 
@@ -3556,10 +3595,10 @@ TEXT ·avx512SlopeAcrossLanes(SB), NOSPLIT, $32-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l153
+	JNE    l157
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l155
+	JEQ    l159
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -3576,9 +3615,9 @@ TEXT ·avx512SlopeAcrossLanes(SB), NOSPLIT, $32-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l158
+	JGE    l162
 
-l157:
+l161:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -3605,9 +3644,9 @@ l157:
 	VMULPD       Z3, Z2, Z2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l160
+	JGE          l164
 
-l159:
+l163:
 	VBROADCASTSD (DX)(R12*1), Z3
 	VBROADCASTSD (BX)(R12*1), Z4
 	VBROADCASTSD (SI)(R12*1), Z5
@@ -3626,18 +3665,18 @@ l159:
 	VMOVUPD      Z3, (R9)(R12*8)
 	ADDQ         $+8, R12
 	CMPQ         R12, R8
-	JLT          l159
+	JLT          l163
 
-l160:
+l164:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l157
+	JLT  l161
 
-l158:
-	JMP l156
+l162:
+	JMP l160
 
-l155:
+l159:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -3654,9 +3693,9 @@ l155:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l162
+	JGE    l166
 
-l161:
+l165:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -3675,9 +3714,9 @@ l161:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l164
+	JGE          l168
 
-l163:
+l167:
 	VBROADCASTSD (DX)(R11*1), Z2
 	VBROADCASTSD (BX)(R11*1), Z3
 	VBROADCASTSD (SI)(R11*1), Z4
@@ -3694,19 +3733,19 @@ l163:
 	VMOVUPD      Z2, (R9)(R11*8)
 	ADDQ         $+8, R11
 	CMPQ         R11, R8
-	JLT          l163
+	JLT          l167
 
-l164:
+l168:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l161
+	JLT  l165
 
-l162:
-l156:
-	JMP l154
+l166:
+l160:
+	JMP l158
 
-l153:
+l157:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+72, DX
@@ -3723,9 +3762,9 @@ l153:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l166
+	JGE    l170
 
-l165:
+l169:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R10
@@ -3756,9 +3795,9 @@ l165:
 	VMULPD       Z8, Z4, Z4
 	MOVQ         $+0, R13
 	CMPQ         R13, R8
-	JGE          l168
+	JGE          l172
 
-l167:
+l171:
 	VBROADCASTSD (DX)(R13*1), Z8
 	VBROADCASTSD (BX)(R13*1), Z9
 	VBROADCASTSD (SI)(R13*1), Z10
@@ -3805,15 +3844,15 @@ l167:
 	VMOVUPD      Z8, (R9)(R13*8)
 	ADDQ         $+8, R13
 	CMPQ         R13, R8
-	JLT          l167
+	JLT          l171
 
-l168:
+l172:
 	ADDQ $+256, CX
 	ADDQ $+96, AX
 	CMPQ AX, 16(SP)
-	JLT  l165
+	JLT  l169
 
-l166:
+l170:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -3830,9 +3869,9 @@ l166:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 24(SP)
-	JGE    l170
+	JGE    l174
 
-l169:
+l173:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -3848,9 +3887,9 @@ l169:
 	VMULPD       Z2, Z1, Z1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l172
+	JGE          l176
 
-l171:
+l175:
 	VBROADCASTSD (DX)(R10*1), Z2
 	VBROADCASTSD (BX)(R10*1), Z3
 	VBROADCASTSD (SI)(R10*1), Z4
@@ -3867,16 +3906,16 @@ l171:
 	VMOVUPD      Z2, (R9)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R8
-	JLT          l171
+	JLT          l175
 
-l172:
+l176:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 24(SP)
-	JLT  l169
+	JLT  l173
 
-l170:
-l154:
+l174:
+l158:
 	VZEROUPPER
 	RET
 
@@ -3885,7 +3924,7 @@ l154:
 TEXT ·avx512DenseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 128(AX)
-	JNE    l173
+	JNE    l177
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, (SP)
@@ -3900,14 +3939,14 @@ TEXT ·avx512DenseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l176
+	JGE    l180
 
-l175:
+l179:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l178
+	JGE  l182
 
-l177:
+l181:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   24(CX)(BX*1), DI
 	MOVQ   op+0(FP), R8
@@ -3947,9 +3986,9 @@ l177:
 	MOVQ   $+0, R12
 	LEAQ   -63(R10), R13
 	CMPQ   R12, R13
-	JGE    l181
+	JGE    l185
 
-l180:
+l184:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z16
 	VFMADD231PD  (SI)(R12*8), Z16, Z0
@@ -3977,48 +4016,48 @@ l180:
 	VFMADD231PD  448(DI)(R12*8), Z16, Z15
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l180
+	JLT          l184
 
-l181:
+l185:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l179
+	JLE          l183
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z16
 	VFMADD231PD  (SI)(R12*8), Z16, Z0
 	VFMADD231PD  (DI)(R12*8), Z16, Z1
 	CMPQ         R10, $+8
-	JLE          l179
+	JLE          l183
 	VBROADCASTSD 8(R8)(R12*1), Z16
 	VFMADD231PD  64(SI)(R12*8), Z16, Z2
 	VFMADD231PD  64(DI)(R12*8), Z16, Z3
 	CMPQ         R10, $+16
-	JLE          l179
+	JLE          l183
 	VBROADCASTSD 16(R8)(R12*1), Z16
 	VFMADD231PD  128(SI)(R12*8), Z16, Z4
 	VFMADD231PD  128(DI)(R12*8), Z16, Z5
 	CMPQ         R10, $+24
-	JLE          l179
+	JLE          l183
 	VBROADCASTSD 24(R8)(R12*1), Z16
 	VFMADD231PD  192(SI)(R12*8), Z16, Z6
 	VFMADD231PD  192(DI)(R12*8), Z16, Z7
 	CMPQ         R10, $+32
-	JLE          l179
+	JLE          l183
 	VBROADCASTSD 32(R8)(R12*1), Z16
 	VFMADD231PD  256(SI)(R12*8), Z16, Z8
 	VFMADD231PD  256(DI)(R12*8), Z16, Z9
 	CMPQ         R10, $+40
-	JLE          l179
+	JLE          l183
 	VBROADCASTSD 40(R8)(R12*1), Z16
 	VFMADD231PD  320(SI)(R12*8), Z16, Z10
 	VFMADD231PD  320(DI)(R12*8), Z16, Z11
 	CMPQ         R10, $+48
-	JLE          l179
+	JLE          l183
 	VBROADCASTSD 48(R8)(R12*1), Z16
 	VFMADD231PD  384(SI)(R12*8), Z16, Z12
 	VFMADD231PD  384(DI)(R12*8), Z16, Z13
 
-l179:
+l183:
 	VADDPD  Z8, Z0, Z0
 	VADDPD  Z9, Z1, Z1
 	VADDPD  Z10, Z2, Z2
@@ -4038,25 +4077,25 @@ l179:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l177
+	JLT     l181
 
-l178:
+l182:
 	DECQ   16(SP)
-	JNE    l182
+	JNE    l186
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l182:
+l186:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l175
+	JLT  l179
 
-l176:
-	JMP l174
+l180:
+	JMP l178
 
-l173:
+l177:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, 24(SP)
@@ -4071,14 +4110,14 @@ l173:
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l184
+	JGE    l188
 
-l183:
+l187:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l186
+	JGE  l190
 
-l185:
+l189:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -4109,9 +4148,9 @@ l185:
 	MOVQ   $+0, R11
 	LEAQ   -63(R9), R12
 	CMPQ   R11, R12
-	JGE    l189
+	JGE    l193
 
-l188:
+l192:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Z8
 	VFMADD231PD  (SI)(R11*8), Z8, Z0
@@ -4131,41 +4170,41 @@ l188:
 	VFMADD231PD  448(SI)(R11*8), Z8, Z7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l188
+	JLT          l192
 
-l189:
+l193:
 	SUBQ         R11, R9
 	CMPQ         R9, $+0
-	JLE          l187
+	JLE          l191
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Z8
 	VFMADD231PD  (SI)(R11*8), Z8, Z0
 	CMPQ         R9, $+8
-	JLE          l187
+	JLE          l191
 	VBROADCASTSD 8(DI)(R11*1), Z8
 	VFMADD231PD  64(SI)(R11*8), Z8, Z1
 	CMPQ         R9, $+16
-	JLE          l187
+	JLE          l191
 	VBROADCASTSD 16(DI)(R11*1), Z8
 	VFMADD231PD  128(SI)(R11*8), Z8, Z2
 	CMPQ         R9, $+24
-	JLE          l187
+	JLE          l191
 	VBROADCASTSD 24(DI)(R11*1), Z8
 	VFMADD231PD  192(SI)(R11*8), Z8, Z3
 	CMPQ         R9, $+32
-	JLE          l187
+	JLE          l191
 	VBROADCASTSD 32(DI)(R11*1), Z8
 	VFMADD231PD  256(SI)(R11*8), Z8, Z4
 	CMPQ         R9, $+40
-	JLE          l187
+	JLE          l191
 	VBROADCASTSD 40(DI)(R11*1), Z8
 	VFMADD231PD  320(SI)(R11*8), Z8, Z5
 	CMPQ         R9, $+48
-	JLE          l187
+	JLE          l191
 	VBROADCASTSD 48(DI)(R11*1), Z8
 	VFMADD231PD  384(SI)(R11*8), Z8, Z6
 
-l187:
+l191:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -4177,23 +4216,23 @@ l187:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l185
+	JLT     l189
 
-l186:
+l190:
 	DECQ   40(SP)
-	JNE    l190
+	JNE    l194
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 40(SP)
 
-l190:
+l194:
 	ADDQ $+24, DX
 	CMPQ DX, 24(SP)
-	JLT  l183
+	JLT  l187
 
-l184:
-l174:
+l188:
+l178:
 	VZEROUPPER
 	RET
 
@@ -4202,7 +4241,7 @@ l174:
 TEXT ·avx512DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 128(AX)
-	JNE    l191
+	JNE    l195
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, (SP)
@@ -4217,14 +4256,14 @@ TEXT ·avx512DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l194
+	JGE    l198
 
-l193:
+l197:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l196
+	JGE  l200
 
-l195:
+l199:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -4234,9 +4273,6 @@ l195:
 	MOVQ    (R9)(DX*1), R9
 	LEAQ    (R8)(R9*8), R8
 	MOVQ    op+0(FP), R9
-	CMPQ    176(R9), $+0
-	JNE     l197
-	MOVQ    op+0(FP), R9
 	MOVQ    144(R9), R9
 	VMOVUPD (R9)(AX*1), Z0
 	VMOVUPD 64(R9)(AX*1), Z1
@@ -4245,9 +4281,9 @@ l195:
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
-	JGE     l200
+	JGE     l202
 
-l199:
+l201:
 	VBROADCASTSD (R8)(R10*1), Z2
 	VMOVUPD      (SI)(R10*8), Z3
 	VFMADD231PD  Z2, Z0, Z3
@@ -4257,49 +4293,15 @@ l199:
 	VMOVUPD      Z3, (DI)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R9
-	JLT          l199
-
-l200:
-	JMP l198
-
-l197:
-	MOVQ    op+0(FP), R9
-	MOVQ    144(R9), R9
-	VMOVUPD (R9)(AX*1), Z0
-	VMOVUPD 64(R9)(AX*1), Z1
-	MOVQ    op+0(FP), R9
-	MOVQ    168(R9), R9
-	VMOVUPD (R9)(AX*1), Z2
-	VMOVUPD 64(R9)(AX*1), Z3
-	MOVQ    op+0(FP), R9
-	MOVQ    48(R9), R9
-	SHLQ    $0x03, R9
-	MOVQ    $+0, R10
-	CMPQ    R10, R9
-	JGE     l202
-
-l201:
-	VBROADCASTSD (R8)(R10*1), Z4
-	VMOVUPD      (SI)(R10*8), Z5
-	VMULPD       Z2, Z5, Z5
-	VFMADD231PD  Z4, Z0, Z5
-	VMOVUPD      Z5, (SI)(R10*8)
-	VMOVUPD      (DI)(R10*8), Z5
-	VMULPD       Z3, Z5, Z5
-	VFMADD231PD  Z4, Z1, Z5
-	VMOVUPD      Z5, (DI)(R10*8)
-	ADDQ         $+8, R10
-	CMPQ         R10, R9
 	JLT          l201
 
 l202:
-l198:
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l195
+	JLT  l199
 
-l196:
+l200:
 	DECQ   16(SP)
 	JNE    l203
 	ADDQ   8(SP), CX
@@ -4310,12 +4312,12 @@ l196:
 l203:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l193
+	JLT  l197
 
-l194:
-	JMP l192
+l198:
+	JMP l196
 
-l191:
+l195:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, 24(SP)
@@ -4346,9 +4348,6 @@ l206:
 	MOVQ    (R8)(DX*1), R8
 	LEAQ    (DI)(R8*8), DI
 	MOVQ    op+0(FP), R8
-	CMPQ    176(R8), $+0
-	JNE     l208
-	MOVQ    op+0(FP), R8
 	MOVQ    144(R8), R8
 	VMOVUPD (R8)(AX*1), Z0
 	MOVQ    op+0(FP), R8
@@ -4356,45 +4355,17 @@ l206:
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
-	JGE     l211
+	JGE     l209
 
-l210:
+l208:
 	VBROADCASTSD (DI)(R9*1), Z1
 	VMOVUPD      (SI)(R9*8), Z2
 	VFMADD231PD  Z1, Z0, Z2
 	VMOVUPD      Z2, (SI)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R8
-	JLT          l210
+	JLT          l208
 
-l211:
-	JMP l209
-
-l208:
-	MOVQ    op+0(FP), R8
-	MOVQ    144(R8), R8
-	VMOVUPD (R8)(AX*1), Z0
-	MOVQ    op+0(FP), R8
-	MOVQ    168(R8), R8
-	VMOVUPD (R8)(AX*1), Z1
-	MOVQ    op+0(FP), R8
-	MOVQ    48(R8), R8
-	SHLQ    $0x03, R8
-	MOVQ    $+0, R9
-	CMPQ    R9, R8
-	JGE     l213
-
-l212:
-	VBROADCASTSD (DI)(R9*1), Z2
-	VMOVUPD      (SI)(R9*8), Z3
-	VMULPD       Z1, Z3, Z3
-	VFMADD231PD  Z2, Z0, Z3
-	VMOVUPD      Z3, (SI)(R9*8)
-	ADDQ         $+8, R9
-	CMPQ         R9, R8
-	JLT          l212
-
-l213:
 l209:
 	ADDQ $+64, AX
 	ADDQ $+24, BX
@@ -4403,19 +4374,19 @@ l209:
 
 l207:
 	DECQ   40(SP)
-	JNE    l214
+	JNE    l210
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 40(SP)
 
-l214:
+l210:
 	ADDQ $+24, DX
 	CMPQ DX, 24(SP)
 	JLT  l204
 
 l205:
-l192:
+l196:
 	VZEROUPPER
 	RET
 
@@ -4424,7 +4395,7 @@ l192:
 TEXT ·avx512DenseAddDotAcrossLanes(SB), NOSPLIT, $48-16
 	MOVQ   op+8(FP), AX
 	TESTQ  $+1, 128(AX)
-	JNE    l215
+	JNE    l211
 	MOVQ   op+8(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, (SP)
@@ -4439,14 +4410,14 @@ TEXT ·avx512DenseAddDotAcrossLanes(SB), NOSPLIT, $48-16
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l218
+	JGE    l214
 
-l217:
+l213:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l220
+	JGE  l216
 
-l219:
+l215:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    add+0(FP), R8
@@ -4455,9 +4426,6 @@ l219:
 	MOVQ    56(R9), R9
 	MOVQ    (R9)(DX*1), R9
 	LEAQ    (R8)(R9*8), R8
-	MOVQ    add+0(FP), R9
-	CMPQ    176(R9), $+0
-	JNE     l221
 	MOVQ    op+8(FP), R9
 	MOVQ    (R9), R9
 	MOVQ    op+8(FP), R10
@@ -4499,9 +4467,9 @@ l219:
 	MOVQ    $+0, R13
 	LEAQ    -63(R11), R14
 	CMPQ    R13, R14
-	JGE     l225
+	JGE     l219
 
-l224:
+l218:
 	PREFETCHT0   (R10)(R13*1)
 	VBROADCASTSD (R9)(R13*1), Z18
 	VBROADCASTSD (R8)(R13*1), Z19
@@ -4585,12 +4553,12 @@ l224:
 	VFMADD231PD  Z20, Z18, Z17
 	ADDQ         $+64, R13
 	CMPQ         R13, R14
-	JLT          l224
+	JLT          l218
 
-l225:
+l219:
 	SUBQ         R13, R11
 	CMPQ         R11, $+0
-	JLE          l223
+	JLE          l217
 	PREFETCHT0   (R10)(R13*1)
 	VBROADCASTSD (R9)(R13*1), Z18
 	VBROADCASTSD (R8)(R13*1), Z19
@@ -4603,7 +4571,7 @@ l225:
 	VMOVUPD      Z20, (DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z3
 	CMPQ         R11, $+8
-	JLE          l223
+	JLE          l217
 	VBROADCASTSD 8(R9)(R13*1), Z18
 	VBROADCASTSD 8(R8)(R13*1), Z19
 	VMOVUPD      64(SI)(R13*8), Z20
@@ -4615,7 +4583,7 @@ l225:
 	VMOVUPD      Z20, 64(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z5
 	CMPQ         R11, $+16
-	JLE          l223
+	JLE          l217
 	VBROADCASTSD 16(R9)(R13*1), Z18
 	VBROADCASTSD 16(R8)(R13*1), Z19
 	VMOVUPD      128(SI)(R13*8), Z20
@@ -4627,7 +4595,7 @@ l225:
 	VMOVUPD      Z20, 128(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z7
 	CMPQ         R11, $+24
-	JLE          l223
+	JLE          l217
 	VBROADCASTSD 24(R9)(R13*1), Z18
 	VBROADCASTSD 24(R8)(R13*1), Z19
 	VMOVUPD      192(SI)(R13*8), Z20
@@ -4639,7 +4607,7 @@ l225:
 	VMOVUPD      Z20, 192(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z9
 	CMPQ         R11, $+32
-	JLE          l223
+	JLE          l217
 	VBROADCASTSD 32(R9)(R13*1), Z18
 	VBROADCASTSD 32(R8)(R13*1), Z19
 	VMOVUPD      256(SI)(R13*8), Z20
@@ -4651,7 +4619,7 @@ l225:
 	VMOVUPD      Z20, 256(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z11
 	CMPQ         R11, $+40
-	JLE          l223
+	JLE          l217
 	VBROADCASTSD 40(R9)(R13*1), Z18
 	VBROADCASTSD 40(R8)(R13*1), Z19
 	VMOVUPD      320(SI)(R13*8), Z20
@@ -4663,7 +4631,7 @@ l225:
 	VMOVUPD      Z20, 320(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z13
 	CMPQ         R11, $+48
-	JLE          l223
+	JLE          l217
 	VBROADCASTSD 48(R9)(R13*1), Z18
 	VBROADCASTSD 48(R8)(R13*1), Z19
 	VMOVUPD      384(SI)(R13*8), Z20
@@ -4675,7 +4643,7 @@ l225:
 	VMOVUPD      Z0, 384(DI)(R13*8)
 	VFMADD231PD  Z0, Z18, Z15
 
-l223:
+l217:
 	VADDPD  Z10, Z2, Z0
 	VADDPD  Z11, Z3, Z1
 	VADDPD  Z12, Z4, Z2
@@ -4692,301 +4660,28 @@ l223:
 	VADDPD  Z3, Z1, Z1
 	VMOVUPD Z0, (R12)
 	VMOVUPD Z1, 64(R12)
-	JMP     l222
+	ADDQ    $+128, AX
+	ADDQ    $+48, BX
+	CMPQ    BX, 8(SP)
+	JLT     l215
 
-l221:
-	MOVQ    op+8(FP), R9
-	MOVQ    (R9), R9
-	MOVQ    op+8(FP), R10
-	MOVQ    56(R10), R10
-	MOVQ    (R10)(DX*1), R10
-	LEAQ    (R9)(R10*8), R9
-	MOVQ    op+8(FP), R10
-	MOVQ    (R10), R10
-	MOVQ    op+8(FP), R11
-	MOVQ    80(R11), R11
-	MOVQ    (R11)(DX*1), R11
-	LEAQ    (R10)(R11*8), R10
-	MOVQ    op+8(FP), R11
-	MOVQ    48(R11), R11
-	SHLQ    $0x03, R11
-	MOVQ    op+8(FP), R12
-	MOVQ    144(R12), R12
-	LEAQ    (R12)(AX*1), R12
-	MOVQ    add+0(FP), R13
-	MOVQ    144(R13), R13
-	VMOVUPD (R13)(AX*1), Z0
-	VMOVUPD 64(R13)(AX*1), Z1
-	MOVQ    add+0(FP), R13
-	MOVQ    168(R13), R13
-	VMOVUPD (R13)(AX*1), Z2
-	VMOVUPD 64(R13)(AX*1), Z3
-	VXORPD  Z4, Z4, Z4
-	VXORPD  Z5, Z5, Z5
-	VXORPD  Z6, Z6, Z6
-	VXORPD  Z7, Z7, Z7
-	VXORPD  Z8, Z8, Z8
-	VXORPD  Z9, Z9, Z9
-	VXORPD  Z10, Z10, Z10
-	VXORPD  Z11, Z11, Z11
-	VXORPD  Z12, Z12, Z12
-	VXORPD  Z13, Z13, Z13
-	VXORPD  Z14, Z14, Z14
-	VXORPD  Z15, Z15, Z15
-	VXORPD  Z16, Z16, Z16
-	VXORPD  Z17, Z17, Z17
-	VXORPD  Z18, Z18, Z18
-	VXORPD  Z19, Z19, Z19
-	MOVQ    $+0, R13
-	LEAQ    -63(R11), R14
-	CMPQ    R13, R14
-	JGE     l228
-
-l227:
-	PREFETCHT0   (R10)(R13*1)
-	VBROADCASTSD (R9)(R13*1), Z20
-	VBROADCASTSD (R8)(R13*1), Z21
-	VMOVUPD      (SI)(R13*8), Z22
-	VMULPD       Z2, Z22, Z22
-	VFMADD231PD  Z21, Z0, Z22
-	VMOVUPD      Z22, (SI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z4
-	VMOVUPD      (DI)(R13*8), Z22
-	VMULPD       Z3, Z22, Z22
-	VFMADD231PD  Z21, Z1, Z22
-	VMOVUPD      Z22, (DI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z5
-	VBROADCASTSD 8(R9)(R13*1), Z20
-	VBROADCASTSD 8(R8)(R13*1), Z21
-	VMOVUPD      64(SI)(R13*8), Z22
-	VMULPD       Z2, Z22, Z22
-	VFMADD231PD  Z21, Z0, Z22
-	VMOVUPD      Z22, 64(SI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z6
-	VMOVUPD      64(DI)(R13*8), Z22
-	VMULPD       Z3, Z22, Z22
-	VFMADD231PD  Z21, Z1, Z22
-	VMOVUPD      Z22, 64(DI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z7
-	VBROADCASTSD 16(R9)(R13*1), Z20
-	VBROADCASTSD 16(R8)(R13*1), Z21
-	VMOVUPD      128(SI)(R13*8), Z22
-	VMULPD       Z2, Z22, Z22
-	VFMADD231PD  Z21, Z0, Z22
-	VMOVUPD      Z22, 128(SI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z8
-	VMOVUPD      128(DI)(R13*8), Z22
-	VMULPD       Z3, Z22, Z22
-	VFMADD231PD  Z21, Z1, Z22
-	VMOVUPD      Z22, 128(DI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z9
-	VBROADCASTSD 24(R9)(R13*1), Z20
-	VBROADCASTSD 24(R8)(R13*1), Z21
-	VMOVUPD      192(SI)(R13*8), Z22
-	VMULPD       Z2, Z22, Z22
-	VFMADD231PD  Z21, Z0, Z22
-	VMOVUPD      Z22, 192(SI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z10
-	VMOVUPD      192(DI)(R13*8), Z22
-	VMULPD       Z3, Z22, Z22
-	VFMADD231PD  Z21, Z1, Z22
-	VMOVUPD      Z22, 192(DI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z11
-	VBROADCASTSD 32(R9)(R13*1), Z20
-	VBROADCASTSD 32(R8)(R13*1), Z21
-	VMOVUPD      256(SI)(R13*8), Z22
-	VMULPD       Z2, Z22, Z22
-	VFMADD231PD  Z21, Z0, Z22
-	VMOVUPD      Z22, 256(SI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z12
-	VMOVUPD      256(DI)(R13*8), Z22
-	VMULPD       Z3, Z22, Z22
-	VFMADD231PD  Z21, Z1, Z22
-	VMOVUPD      Z22, 256(DI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z13
-	VBROADCASTSD 40(R9)(R13*1), Z20
-	VBROADCASTSD 40(R8)(R13*1), Z21
-	VMOVUPD      320(SI)(R13*8), Z22
-	VMULPD       Z2, Z22, Z22
-	VFMADD231PD  Z21, Z0, Z22
-	VMOVUPD      Z22, 320(SI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z14
-	VMOVUPD      320(DI)(R13*8), Z22
-	VMULPD       Z3, Z22, Z22
-	VFMADD231PD  Z21, Z1, Z22
-	VMOVUPD      Z22, 320(DI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z15
-	VBROADCASTSD 48(R9)(R13*1), Z20
-	VBROADCASTSD 48(R8)(R13*1), Z21
-	VMOVUPD      384(SI)(R13*8), Z22
-	VMULPD       Z2, Z22, Z22
-	VFMADD231PD  Z21, Z0, Z22
-	VMOVUPD      Z22, 384(SI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z16
-	VMOVUPD      384(DI)(R13*8), Z22
-	VMULPD       Z3, Z22, Z22
-	VFMADD231PD  Z21, Z1, Z22
-	VMOVUPD      Z22, 384(DI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z17
-	VBROADCASTSD 56(R9)(R13*1), Z20
-	VBROADCASTSD 56(R8)(R13*1), Z21
-	VMOVUPD      448(SI)(R13*8), Z22
-	VMULPD       Z2, Z22, Z22
-	VFMADD231PD  Z21, Z0, Z22
-	VMOVUPD      Z22, 448(SI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z18
-	VMOVUPD      448(DI)(R13*8), Z22
-	VMULPD       Z3, Z22, Z22
-	VFMADD231PD  Z21, Z1, Z22
-	VMOVUPD      Z22, 448(DI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z19
-	ADDQ         $+64, R13
-	CMPQ         R13, R14
-	JLT          l227
-
-l228:
-	SUBQ         R13, R11
-	CMPQ         R11, $+0
-	JLE          l226
-	PREFETCHT0   (R10)(R13*1)
-	VBROADCASTSD (R9)(R13*1), Z20
-	VBROADCASTSD (R8)(R13*1), Z21
-	VMOVUPD      (SI)(R13*8), Z22
-	VMULPD       Z2, Z22, Z22
-	VFMADD231PD  Z21, Z0, Z22
-	VMOVUPD      Z22, (SI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z4
-	VMOVUPD      (DI)(R13*8), Z22
-	VMULPD       Z3, Z22, Z22
-	VFMADD231PD  Z21, Z1, Z22
-	VMOVUPD      Z22, (DI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z5
-	CMPQ         R11, $+8
-	JLE          l226
-	VBROADCASTSD 8(R9)(R13*1), Z20
-	VBROADCASTSD 8(R8)(R13*1), Z21
-	VMOVUPD      64(SI)(R13*8), Z22
-	VMULPD       Z2, Z22, Z22
-	VFMADD231PD  Z21, Z0, Z22
-	VMOVUPD      Z22, 64(SI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z6
-	VMOVUPD      64(DI)(R13*8), Z22
-	VMULPD       Z3, Z22, Z22
-	VFMADD231PD  Z21, Z1, Z22
-	VMOVUPD      Z22, 64(DI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z7
-	CMPQ         R11, $+16
-	JLE          l226
-	VBROADCASTSD 16(R9)(R13*1), Z20
-	VBROADCASTSD 16(R8)(R13*1), Z21
-	VMOVUPD      128(SI)(R13*8), Z22
-	VMULPD       Z2, Z22, Z22
-	VFMADD231PD  Z21, Z0, Z22
-	VMOVUPD      Z22, 128(SI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z8
-	VMOVUPD      128(DI)(R13*8), Z22
-	VMULPD       Z3, Z22, Z22
-	VFMADD231PD  Z21, Z1, Z22
-	VMOVUPD      Z22, 128(DI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z9
-	CMPQ         R11, $+24
-	JLE          l226
-	VBROADCASTSD 24(R9)(R13*1), Z20
-	VBROADCASTSD 24(R8)(R13*1), Z21
-	VMOVUPD      192(SI)(R13*8), Z22
-	VMULPD       Z2, Z22, Z22
-	VFMADD231PD  Z21, Z0, Z22
-	VMOVUPD      Z22, 192(SI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z10
-	VMOVUPD      192(DI)(R13*8), Z22
-	VMULPD       Z3, Z22, Z22
-	VFMADD231PD  Z21, Z1, Z22
-	VMOVUPD      Z22, 192(DI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z11
-	CMPQ         R11, $+32
-	JLE          l226
-	VBROADCASTSD 32(R9)(R13*1), Z20
-	VBROADCASTSD 32(R8)(R13*1), Z21
-	VMOVUPD      256(SI)(R13*8), Z22
-	VMULPD       Z2, Z22, Z22
-	VFMADD231PD  Z21, Z0, Z22
-	VMOVUPD      Z22, 256(SI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z12
-	VMOVUPD      256(DI)(R13*8), Z22
-	VMULPD       Z3, Z22, Z22
-	VFMADD231PD  Z21, Z1, Z22
-	VMOVUPD      Z22, 256(DI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z13
-	CMPQ         R11, $+40
-	JLE          l226
-	VBROADCASTSD 40(R9)(R13*1), Z20
-	VBROADCASTSD 40(R8)(R13*1), Z21
-	VMOVUPD      320(SI)(R13*8), Z22
-	VMULPD       Z2, Z22, Z22
-	VFMADD231PD  Z21, Z0, Z22
-	VMOVUPD      Z22, 320(SI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z14
-	VMOVUPD      320(DI)(R13*8), Z22
-	VMULPD       Z3, Z22, Z22
-	VFMADD231PD  Z21, Z1, Z22
-	VMOVUPD      Z22, 320(DI)(R13*8)
-	VFMADD231PD  Z22, Z20, Z15
-	CMPQ         R11, $+48
-	JLE          l226
-	VBROADCASTSD 48(R9)(R13*1), Z20
-	VBROADCASTSD 48(R8)(R13*1), Z21
-	VMOVUPD      384(SI)(R13*8), Z22
-	VMULPD       Z2, Z22, Z2
-	VFMADD231PD  Z21, Z0, Z2
-	VMOVUPD      Z2, 384(SI)(R13*8)
-	VFMADD231PD  Z2, Z20, Z16
-	VMOVUPD      384(DI)(R13*8), Z0
-	VMULPD       Z3, Z0, Z0
-	VFMADD231PD  Z21, Z1, Z0
-	VMOVUPD      Z0, 384(DI)(R13*8)
-	VFMADD231PD  Z0, Z20, Z17
-
-l226:
-	VADDPD  Z12, Z4, Z0
-	VADDPD  Z13, Z5, Z1
-	VADDPD  Z14, Z6, Z2
-	VADDPD  Z15, Z7, Z3
-	VADDPD  Z16, Z8, Z4
-	VADDPD  Z17, Z9, Z5
-	VADDPD  Z18, Z10, Z6
-	VADDPD  Z19, Z11, Z7
-	VADDPD  Z4, Z0, Z0
-	VADDPD  Z5, Z1, Z1
-	VADDPD  Z6, Z2, Z2
-	VADDPD  Z7, Z3, Z3
-	VADDPD  Z2, Z0, Z0
-	VADDPD  Z3, Z1, Z1
-	VMOVUPD Z0, (R12)
-	VMOVUPD Z1, 64(R12)
-
-l222:
-	ADDQ $+128, AX
-	ADDQ $+48, BX
-	CMPQ BX, 8(SP)
-	JLT  l219
-
-l220:
+l216:
 	DECQ   16(SP)
-	JNE    l229
+	JNE    l220
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l229:
+l220:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l217
+	JLT  l213
 
-l218:
-	JMP l216
+l214:
+	JMP l212
 
-l215:
+l211:
 	MOVQ   op+8(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, 24(SP)
@@ -5001,14 +4696,14 @@ l215:
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l231
+	JGE    l222
 
-l230:
+l221:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l233
+	JGE  l224
 
-l232:
+l223:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    add+0(FP), DI
 	MOVQ    (DI), DI
@@ -5016,9 +4711,6 @@ l232:
 	MOVQ    56(R8), R8
 	MOVQ    (R8)(DX*1), R8
 	LEAQ    (DI)(R8*8), DI
-	MOVQ    add+0(FP), R8
-	CMPQ    176(R8), $+0
-	JNE     l234
 	MOVQ    op+8(FP), R8
 	MOVQ    (R8), R8
 	MOVQ    op+8(FP), R9
@@ -5051,9 +4743,9 @@ l232:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l238
+	JGE     l227
 
-l237:
+l226:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z9
 	VBROADCASTSD (DI)(R12*1), Z10
@@ -5105,12 +4797,12 @@ l237:
 	VFMADD231PD  Z11, Z9, Z8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l237
+	JLT          l226
 
-l238:
+l227:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l236
+	JLE          l225
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z9
 	VBROADCASTSD (DI)(R12*1), Z10
@@ -5119,7 +4811,7 @@ l238:
 	VMOVUPD      Z11, (SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z1
 	CMPQ         R10, $+8
-	JLE          l236
+	JLE          l225
 	VBROADCASTSD 8(R8)(R12*1), Z9
 	VBROADCASTSD 8(DI)(R12*1), Z10
 	VMOVUPD      64(SI)(R12*8), Z11
@@ -5127,7 +4819,7 @@ l238:
 	VMOVUPD      Z11, 64(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z2
 	CMPQ         R10, $+16
-	JLE          l236
+	JLE          l225
 	VBROADCASTSD 16(R8)(R12*1), Z9
 	VBROADCASTSD 16(DI)(R12*1), Z10
 	VMOVUPD      128(SI)(R12*8), Z11
@@ -5135,7 +4827,7 @@ l238:
 	VMOVUPD      Z11, 128(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z3
 	CMPQ         R10, $+24
-	JLE          l236
+	JLE          l225
 	VBROADCASTSD 24(R8)(R12*1), Z9
 	VBROADCASTSD 24(DI)(R12*1), Z10
 	VMOVUPD      192(SI)(R12*8), Z11
@@ -5143,7 +4835,7 @@ l238:
 	VMOVUPD      Z11, 192(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z4
 	CMPQ         R10, $+32
-	JLE          l236
+	JLE          l225
 	VBROADCASTSD 32(R8)(R12*1), Z9
 	VBROADCASTSD 32(DI)(R12*1), Z10
 	VMOVUPD      256(SI)(R12*8), Z11
@@ -5151,7 +4843,7 @@ l238:
 	VMOVUPD      Z11, 256(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z5
 	CMPQ         R10, $+40
-	JLE          l236
+	JLE          l225
 	VBROADCASTSD 40(R8)(R12*1), Z9
 	VBROADCASTSD 40(DI)(R12*1), Z10
 	VMOVUPD      320(SI)(R12*8), Z11
@@ -5159,7 +4851,7 @@ l238:
 	VMOVUPD      Z11, 320(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z6
 	CMPQ         R10, $+48
-	JLE          l236
+	JLE          l225
 	VBROADCASTSD 48(R8)(R12*1), Z9
 	VBROADCASTSD 48(DI)(R12*1), Z10
 	VMOVUPD      384(SI)(R12*8), Z11
@@ -5167,7 +4859,7 @@ l238:
 	VMOVUPD      Z11, 384(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z7
 
-l236:
+l225:
 	VADDPD  Z5, Z1, Z0
 	VADDPD  Z6, Z2, Z1
 	VADDPD  Z7, Z3, Z2
@@ -5176,206 +4868,26 @@ l236:
 	VADDPD  Z3, Z1, Z1
 	VADDPD  Z1, Z0, Z0
 	VMOVUPD Z0, (R11)
-	JMP     l235
+	ADDQ    $+64, AX
+	ADDQ    $+24, BX
+	CMPQ    BX, 32(SP)
+	JLT     l223
 
-l234:
-	MOVQ    op+8(FP), R8
-	MOVQ    (R8), R8
-	MOVQ    op+8(FP), R9
-	MOVQ    56(R9), R9
-	MOVQ    (R9)(DX*1), R9
-	LEAQ    (R8)(R9*8), R8
-	MOVQ    op+8(FP), R9
-	MOVQ    (R9), R9
-	MOVQ    op+8(FP), R10
-	MOVQ    80(R10), R10
-	MOVQ    (R10)(DX*1), R10
-	LEAQ    (R9)(R10*8), R9
-	MOVQ    op+8(FP), R10
-	MOVQ    48(R10), R10
-	SHLQ    $0x03, R10
-	MOVQ    op+8(FP), R11
-	MOVQ    144(R11), R11
-	LEAQ    (R11)(AX*1), R11
-	MOVQ    add+0(FP), R12
-	MOVQ    144(R12), R12
-	VMOVUPD (R12)(AX*1), Z0
-	MOVQ    add+0(FP), R12
-	MOVQ    168(R12), R12
-	VMOVUPD (R12)(AX*1), Z1
-	VXORPD  Z2, Z2, Z2
-	VXORPD  Z3, Z3, Z3
-	VXORPD  Z4, Z4, Z4
-	VXORPD  Z5, Z5, Z5
-	VXORPD  Z6, Z6, Z6
-	VXORPD  Z7, Z7, Z7
-	VXORPD  Z8, Z8, Z8
-	VXORPD  Z9, Z9, Z9
-	MOVQ    $+0, R12
-	LEAQ    -63(R10), R13
-	CMPQ    R12, R13
-	JGE     l241
-
-l240:
-	PREFETCHT0   (R9)(R12*1)
-	VBROADCASTSD (R8)(R12*1), Z10
-	VBROADCASTSD (DI)(R12*1), Z11
-	VMOVUPD      (SI)(R12*8), Z12
-	VMULPD       Z1, Z12, Z12
-	VFMADD231PD  Z11, Z0, Z12
-	VMOVUPD      Z12, (SI)(R12*8)
-	VFMADD231PD  Z12, Z10, Z2
-	VBROADCASTSD 8(R8)(R12*1), Z10
-	VBROADCASTSD 8(DI)(R12*1), Z11
-	VMOVUPD      64(SI)(R12*8), Z12
-	VMULPD       Z1, Z12, Z12
-	VFMADD231PD  Z11, Z0, Z12
-	VMOVUPD      Z12, 64(SI)(R12*8)
-	VFMADD231PD  Z12, Z10, Z3
-	VBROADCASTSD 16(R8)(R12*1), Z10
-	VBROADCASTSD 16(DI)(R12*1), Z11
-	VMOVUPD      128(SI)(R12*8), Z12
-	VMULPD       Z1, Z12, Z12
-	VFMADD231PD  Z11, Z0, Z12
-	VMOVUPD      Z12, 128(SI)(R12*8)
-	VFMADD231PD  Z12, Z10, Z4
-	VBROADCASTSD 24(R8)(R12*1), Z10
-	VBROADCASTSD 24(DI)(R12*1), Z11
-	VMOVUPD      192(SI)(R12*8), Z12
-	VMULPD       Z1, Z12, Z12
-	VFMADD231PD  Z11, Z0, Z12
-	VMOVUPD      Z12, 192(SI)(R12*8)
-	VFMADD231PD  Z12, Z10, Z5
-	VBROADCASTSD 32(R8)(R12*1), Z10
-	VBROADCASTSD 32(DI)(R12*1), Z11
-	VMOVUPD      256(SI)(R12*8), Z12
-	VMULPD       Z1, Z12, Z12
-	VFMADD231PD  Z11, Z0, Z12
-	VMOVUPD      Z12, 256(SI)(R12*8)
-	VFMADD231PD  Z12, Z10, Z6
-	VBROADCASTSD 40(R8)(R12*1), Z10
-	VBROADCASTSD 40(DI)(R12*1), Z11
-	VMOVUPD      320(SI)(R12*8), Z12
-	VMULPD       Z1, Z12, Z12
-	VFMADD231PD  Z11, Z0, Z12
-	VMOVUPD      Z12, 320(SI)(R12*8)
-	VFMADD231PD  Z12, Z10, Z7
-	VBROADCASTSD 48(R8)(R12*1), Z10
-	VBROADCASTSD 48(DI)(R12*1), Z11
-	VMOVUPD      384(SI)(R12*8), Z12
-	VMULPD       Z1, Z12, Z12
-	VFMADD231PD  Z11, Z0, Z12
-	VMOVUPD      Z12, 384(SI)(R12*8)
-	VFMADD231PD  Z12, Z10, Z8
-	VBROADCASTSD 56(R8)(R12*1), Z10
-	VBROADCASTSD 56(DI)(R12*1), Z11
-	VMOVUPD      448(SI)(R12*8), Z12
-	VMULPD       Z1, Z12, Z12
-	VFMADD231PD  Z11, Z0, Z12
-	VMOVUPD      Z12, 448(SI)(R12*8)
-	VFMADD231PD  Z12, Z10, Z9
-	ADDQ         $+64, R12
-	CMPQ         R12, R13
-	JLT          l240
-
-l241:
-	SUBQ         R12, R10
-	CMPQ         R10, $+0
-	JLE          l239
-	PREFETCHT0   (R9)(R12*1)
-	VBROADCASTSD (R8)(R12*1), Z10
-	VBROADCASTSD (DI)(R12*1), Z11
-	VMOVUPD      (SI)(R12*8), Z12
-	VMULPD       Z1, Z12, Z12
-	VFMADD231PD  Z11, Z0, Z12
-	VMOVUPD      Z12, (SI)(R12*8)
-	VFMADD231PD  Z12, Z10, Z2
-	CMPQ         R10, $+8
-	JLE          l239
-	VBROADCASTSD 8(R8)(R12*1), Z10
-	VBROADCASTSD 8(DI)(R12*1), Z11
-	VMOVUPD      64(SI)(R12*8), Z12
-	VMULPD       Z1, Z12, Z12
-	VFMADD231PD  Z11, Z0, Z12
-	VMOVUPD      Z12, 64(SI)(R12*8)
-	VFMADD231PD  Z12, Z10, Z3
-	CMPQ         R10, $+16
-	JLE          l239
-	VBROADCASTSD 16(R8)(R12*1), Z10
-	VBROADCASTSD 16(DI)(R12*1), Z11
-	VMOVUPD      128(SI)(R12*8), Z12
-	VMULPD       Z1, Z12, Z12
-	VFMADD231PD  Z11, Z0, Z12
-	VMOVUPD      Z12, 128(SI)(R12*8)
-	VFMADD231PD  Z12, Z10, Z4
-	CMPQ         R10, $+24
-	JLE          l239
-	VBROADCASTSD 24(R8)(R12*1), Z10
-	VBROADCASTSD 24(DI)(R12*1), Z11
-	VMOVUPD      192(SI)(R12*8), Z12
-	VMULPD       Z1, Z12, Z12
-	VFMADD231PD  Z11, Z0, Z12
-	VMOVUPD      Z12, 192(SI)(R12*8)
-	VFMADD231PD  Z12, Z10, Z5
-	CMPQ         R10, $+32
-	JLE          l239
-	VBROADCASTSD 32(R8)(R12*1), Z10
-	VBROADCASTSD 32(DI)(R12*1), Z11
-	VMOVUPD      256(SI)(R12*8), Z12
-	VMULPD       Z1, Z12, Z12
-	VFMADD231PD  Z11, Z0, Z12
-	VMOVUPD      Z12, 256(SI)(R12*8)
-	VFMADD231PD  Z12, Z10, Z6
-	CMPQ         R10, $+40
-	JLE          l239
-	VBROADCASTSD 40(R8)(R12*1), Z10
-	VBROADCASTSD 40(DI)(R12*1), Z11
-	VMOVUPD      320(SI)(R12*8), Z12
-	VMULPD       Z1, Z12, Z12
-	VFMADD231PD  Z11, Z0, Z12
-	VMOVUPD      Z12, 320(SI)(R12*8)
-	VFMADD231PD  Z12, Z10, Z7
-	CMPQ         R10, $+48
-	JLE          l239
-	VBROADCASTSD 48(R8)(R12*1), Z10
-	VBROADCASTSD 48(DI)(R12*1), Z11
-	VMOVUPD      384(SI)(R12*8), Z12
-	VMULPD       Z1, Z12, Z1
-	VFMADD231PD  Z11, Z0, Z1
-	VMOVUPD      Z1, 384(SI)(R12*8)
-	VFMADD231PD  Z1, Z10, Z8
-
-l239:
-	VADDPD  Z6, Z2, Z0
-	VADDPD  Z7, Z3, Z1
-	VADDPD  Z8, Z4, Z2
-	VADDPD  Z9, Z5, Z3
-	VADDPD  Z2, Z0, Z0
-	VADDPD  Z3, Z1, Z1
-	VADDPD  Z1, Z0, Z0
-	VMOVUPD Z0, (R11)
-
-l235:
-	ADDQ $+64, AX
-	ADDQ $+24, BX
-	CMPQ BX, 32(SP)
-	JLT  l232
-
-l233:
+l224:
 	DECQ   40(SP)
-	JNE    l242
+	JNE    l228
 	ADDQ   32(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 40(SP)
 
-l242:
+l228:
 	ADDQ $+24, DX
 	CMPQ DX, 24(SP)
-	JLT  l230
+	JLT  l221
 
-l231:
-l216:
+l222:
+l212:
 	VZEROUPPER
 	RET
 
@@ -5384,7 +4896,7 @@ l216:
 TEXT ·avx512SparseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 128(AX)
-	JNE    l243
+	JNE    l229
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, (SP)
@@ -5399,14 +4911,14 @@ TEXT ·avx512SparseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l246
+	JGE    l232
 
-l245:
+l231:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l248
+	JGE  l234
 
-l247:
+l233:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -5433,9 +4945,9 @@ l247:
 	MOVQ       24(R11), R11
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l250
+	JGE        l236
 
-l249:
+l235:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -5468,15 +4980,15 @@ l249:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l249
+	JLT          l235
 
-l250:
+l236:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l252
+	JGE  l238
 
-l251:
+l237:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -5494,15 +5006,15 @@ l251:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l251
+	JLT          l237
 
-l252:
+l238:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l254
+	JGE  l240
 
-l253:
+l239:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Z2
@@ -5512,9 +5024,9 @@ l253:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l253
+	JLT          l239
 
-l254:
+l240:
 	ADDQ    $+0, R8
 	MOVQ    op+0(FP), SI
 	MOVQ    144(SI), SI
@@ -5523,25 +5035,25 @@ l254:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l247
+	JLT     l233
 
-l248:
+l234:
 	DECQ   16(SP)
-	JNE    l255
+	JNE    l241
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l255:
+l241:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l245
+	JLT  l231
 
-l246:
-	JMP l244
+l232:
+	JMP l230
 
-l243:
+l229:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, 24(SP)
@@ -5556,14 +5068,14 @@ l243:
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l257
+	JGE    l243
 
-l256:
+l242:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l259
+	JGE  l245
 
-l258:
+l244:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       80(DI), DI
@@ -5588,9 +5100,9 @@ l258:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l261
+	JGE        l247
 
-l260:
+l246:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -5615,15 +5127,15 @@ l260:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l260
+	JLT          l246
 
-l261:
+l247:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l263
+	JGE  l249
 
-l262:
+l248:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -5637,15 +5149,15 @@ l262:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l262
+	JLT          l248
 
-l263:
+l249:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l265
+	JGE  l251
 
-l264:
+l250:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Z1
@@ -5653,9 +5165,9 @@ l264:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l264
+	JLT          l250
 
-l265:
+l251:
 	ADDQ    $+0, DI
 	MOVQ    op+0(FP), SI
 	MOVQ    144(SI), SI
@@ -5663,23 +5175,23 @@ l265:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l258
+	JLT     l244
 
-l259:
+l245:
 	DECQ   40(SP)
-	JNE    l266
+	JNE    l252
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 40(SP)
 
-l266:
+l252:
 	ADDQ $+24, DX
 	CMPQ DX, 24(SP)
-	JLT  l256
+	JLT  l242
 
-l257:
-l244:
+l243:
+l230:
 	VZEROUPPER
 	RET
 
@@ -5688,7 +5200,7 @@ l244:
 TEXT ·avx512SparseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 128(AX)
-	JNE    l267
+	JNE    l253
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, (SP)
@@ -5703,14 +5215,14 @@ TEXT ·avx512SparseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l270
+	JGE    l256
 
-l269:
+l255:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l272
+	JGE  l258
 
-l271:
+l257:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -5727,9 +5239,9 @@ l271:
 	MOVQ    24(R11), R11
 	SUBQ    $+3, R8
 	CMPQ    R9, R8
-	JGE     l274
+	JGE     l260
 
-l273:
+l259:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -5770,15 +5282,15 @@ l273:
 	VMOVUPD      Z3, (DI)(R13*8)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l273
+	JLT          l259
 
-l274:
+l260:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l276
+	JGE  l262
 
-l275:
+l261:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -5800,15 +5312,15 @@ l275:
 	VMOVUPD      Z3, (DI)(R12*8)
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l275
+	JLT          l261
 
-l276:
+l262:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l278
+	JGE  l264
 
-l277:
+l263:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Z2
@@ -5820,32 +5332,32 @@ l277:
 	VMOVUPD      Z3, (DI)(R12*8)
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l277
+	JLT          l263
 
-l278:
+l264:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l271
+	JLT  l257
 
-l272:
+l258:
 	DECQ   16(SP)
-	JNE    l279
+	JNE    l265
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l279:
+l265:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l269
+	JLT  l255
 
-l270:
-	JMP l268
+l256:
+	JMP l254
 
-l267:
+l253:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, 24(SP)
@@ -5860,14 +5372,14 @@ l267:
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l281
+	JGE    l267
 
-l280:
+l266:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l283
+	JGE  l269
 
-l282:
+l268:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    144(DI), DI
@@ -5882,9 +5394,9 @@ l282:
 	MOVQ    24(R10), R10
 	SUBQ    $+3, DI
 	CMPQ    R8, DI
-	JGE     l285
+	JGE     l271
 
-l284:
+l270:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -5913,15 +5425,15 @@ l284:
 	VMOVUPD      Z2, (SI)(R12*8)
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l284
+	JLT          l270
 
-l285:
+l271:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l287
+	JGE  l273
 
-l286:
+l272:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -5937,15 +5449,15 @@ l286:
 	VMOVUPD      Z2, (SI)(R11*8)
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l286
+	JLT          l272
 
-l287:
+l273:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l289
+	JGE  l275
 
-l288:
+l274:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Z1
@@ -5954,30 +5466,30 @@ l288:
 	VMOVUPD      Z2, (SI)(R11*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l288
+	JLT          l274
 
-l289:
+l275:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l282
+	JLT  l268
 
-l283:
+l269:
 	DECQ   40(SP)
-	JNE    l290
+	JNE    l276
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 40(SP)
 
-l290:
+l276:
 	ADDQ $+24, DX
 	CMPQ DX, 24(SP)
-	JLT  l280
+	JLT  l266
 
-l281:
-l268:
+l267:
+l254:
 	VZEROUPPER
 	RET
 
@@ -5985,7 +5497,7 @@ l268:
 // Requires: AVX, AVX512F
 TEXT ·avx512CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l291
+	JGT    l277
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -5994,9 +5506,9 @@ TEXT ·avx512CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l294
+	JGE    l280
 
-l293:
+l279:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -6007,28 +5519,28 @@ l293:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l296
+	JGE          l282
 
-l295:
+l281:
 	VMOVUPD (DI)(R9*1), Z1
 	VMULPD  Z1, Z0, Z1
 	VMOVUPD Z1, (R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l295
+	JLT     l281
 
-l296:
+l282:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l293
+	JLT  l279
 
-l294:
-	JMP l292
+l280:
+	JMP l278
 
-l291:
+l277:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l297
+	JGT    l283
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -6037,9 +5549,9 @@ l291:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l300
+	JGE    l286
 
-l299:
+l285:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -6056,9 +5568,9 @@ l299:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l302
+	JGE          l288
 
-l301:
+l287:
 	VMOVUPD     (DI)(R10*1), Z2
 	VMULPD      Z2, Z0, Z2
 	VMOVUPD     (R8)(R10*1), Z3
@@ -6066,20 +5578,20 @@ l301:
 	VMOVUPD     Z2, (R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l301
+	JLT         l287
 
-l302:
+l288:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l299
+	JLT  l285
 
-l300:
-	JMP l298
+l286:
+	JMP l284
 
-l297:
+l283:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l303
+	JGT    l289
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -6088,9 +5600,9 @@ l297:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l306
+	JGE    l292
 
-l305:
+l291:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -6113,9 +5625,9 @@ l305:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l308
+	JGE          l294
 
-l307:
+l293:
 	VMOVUPD     (DI)(R11*1), Z3
 	VMULPD      Z3, Z0, Z3
 	VMOVUPD     (R8)(R11*1), Z4
@@ -6125,18 +5637,18 @@ l307:
 	VMOVUPD     Z3, (R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l307
+	JLT         l293
 
-l308:
+l294:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l305
+	JLT  l291
 
-l306:
-	JMP l304
+l292:
+	JMP l290
 
-l303:
+l289:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -6145,9 +5657,9 @@ l303:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l310
+	JGE    l296
 
-l309:
+l295:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -6176,9 +5688,9 @@ l309:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l312
+	JGE          l298
 
-l311:
+l297:
 	VMOVUPD     (DI)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
 	VMOVUPD     (R8)(R12*1), Z5
@@ -6190,18 +5702,18 @@ l311:
 	VMOVUPD     Z4, (R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l311
+	JLT         l297
 
-l312:
+l298:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l309
+	JLT  l295
 
-l310:
-l304:
-l298:
-l292:
+l296:
+l290:
+l284:
+l278:
 	VZEROUPPER
 	RET
 
@@ -6216,9 +5728,9 @@ TEXT ·avx512DotAlongCoordinates(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l314
+	JGE    l300
 
-l313:
+l299:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -6226,17 +5738,17 @@ l313:
 	VXORPD Z0, Z0, Z0
 	MOVQ   $+0, R9
 	CMPQ   R9, CX
-	JGE    l316
+	JGE    l302
 
-l315:
+l301:
 	VMOVUPD     (DI)(R9*1), Z1
 	VMOVUPD     (R8)(R9*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, R9
 	CMPQ        R9, CX
-	JLT         l315
+	JLT         l301
 
-l316:
+l302:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -6247,9 +5759,9 @@ l316:
 	ADDQ          $+8, BX
 	ADDQ          $+24, SI
 	CMPQ          SI, DX
-	JLT           l313
+	JLT           l299
 
-l314:
+l300:
 	VZEROUPPER
 	RET
 
@@ -6260,10 +5772,10 @@ TEXT ·avx512SlopeAlongCoordinates(SB), NOSPLIT, $32-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l317
+	JNE    l303
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l319
+	JEQ    l305
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -6280,9 +5792,9 @@ TEXT ·avx512SlopeAlongCoordinates(SB), NOSPLIT, $32-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l322
+	JGE    l308
 
-l321:
+l307:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -6309,9 +5821,9 @@ l321:
 	VMULPD       Z3, Z2, Z2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l324
+	JGE          l310
 
-l323:
+l309:
 	VMOVUPD     (DX)(R12*1), Z3
 	VMOVUPD     (BX)(R12*1), Z4
 	VMOVUPD     (SI)(R12*1), Z5
@@ -6330,18 +5842,18 @@ l323:
 	VMOVUPD     Z3, (R9)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, R8
-	JLT         l323
+	JLT         l309
 
-l324:
+l310:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l321
+	JLT  l307
 
-l322:
-	JMP l320
+l308:
+	JMP l306
 
-l319:
+l305:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -6358,9 +5870,9 @@ l319:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l326
+	JGE    l312
 
-l325:
+l311:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -6379,9 +5891,9 @@ l325:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l328
+	JGE          l314
 
-l327:
+l313:
 	VMOVUPD     (DX)(R11*1), Z2
 	VMOVUPD     (BX)(R11*1), Z3
 	VMOVUPD     (SI)(R11*1), Z4
@@ -6398,19 +5910,19 @@ l327:
 	VMOVUPD     Z2, (R9)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, R8
-	JLT         l327
+	JLT         l313
 
-l328:
+l314:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l325
+	JLT  l311
 
-l326:
-l320:
-	JMP l318
+l312:
+l306:
+	JMP l304
 
-l317:
+l303:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+72, DX
@@ -6427,9 +5939,9 @@ l317:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l330
+	JGE    l316
 
-l329:
+l315:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R10
@@ -6460,9 +5972,9 @@ l329:
 	VMULPD       Z8, Z4, Z4
 	MOVQ         $+0, R13
 	CMPQ         R13, R8
-	JGE          l332
+	JGE          l318
 
-l331:
+l317:
 	VMOVUPD     (DX)(R13*1), Z8
 	VMOVUPD     (BX)(R13*1), Z9
 	VMOVUPD     (SI)(R13*1), Z10
@@ -6509,15 +6021,15 @@ l331:
 	VMOVUPD     Z8, (R9)(R13*1)
 	ADDQ        $+64, R13
 	CMPQ        R13, R8
-	JLT         l331
+	JLT         l317
 
-l332:
+l318:
 	ADDQ $+32, CX
 	ADDQ $+96, AX
 	CMPQ AX, 16(SP)
-	JLT  l329
+	JLT  l315
 
-l330:
+l316:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -6534,9 +6046,9 @@ l330:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 24(SP)
-	JGE    l334
+	JGE    l320
 
-l333:
+l319:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -6552,9 +6064,9 @@ l333:
 	VMULPD       Z2, Z1, Z1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l336
+	JGE          l322
 
-l335:
+l321:
 	VMOVUPD     (DX)(R10*1), Z2
 	VMOVUPD     (BX)(R10*1), Z3
 	VMOVUPD     (SI)(R10*1), Z4
@@ -6571,16 +6083,16 @@ l335:
 	VMOVUPD     Z2, (R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R8
-	JLT         l335
+	JLT         l321
 
-l336:
+l322:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 24(SP)
-	JLT  l333
+	JLT  l319
 
-l334:
-l318:
+l320:
+l304:
 	VZEROUPPER
 	RET
 
@@ -6601,14 +6113,14 @@ TEXT ·avx512DenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l338
+	JGE    l324
 
-l337:
+l323:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l340
+	JGE  l326
 
-l339:
+l325:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -6631,18 +6143,18 @@ l339:
 	VXORPD Z0, Z0, Z0
 	MOVQ   $+0, R11
 	CMPQ   R11, R9
-	JGE    l342
+	JGE    l328
 
-l341:
+l327:
 	PREFETCHT0  (R8)(R11*1)
 	VMOVUPD     (DI)(R11*1), Z1
 	VMOVUPD     (SI)(R11*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, R11
 	CMPQ        R11, R9
-	JLT         l341
+	JLT         l327
 
-l342:
+l328:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -6653,13 +6165,187 @@ l342:
 	ADDQ          $+8, AX
 	ADDQ          $+24, BX
 	CMPQ          BX, 8(SP)
+	JLT           l325
+
+l326:
+	DECQ   16(SP)
+	JNE    l329
+	ADDQ   8(SP), CX
+	MOVQ   op+0(FP), BX
+	IMUL3Q $+1, 136(BX), BX
+	MOVQ   BX, 16(SP)
+
+l329:
+	ADDQ $+24, DX
+	CMPQ DX, (SP)
+	JLT  l323
+
+l324:
+	VZEROUPPER
+	RET
+
+// func avx512DenseAddAlongCoordinates(op *RowOp)
+// Requires: AVX, AVX512F
+TEXT ·avx512DenseAddAlongCoordinates(SB), NOSPLIT, $24-8
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+24, 64(AX), AX
+	MOVQ   AX, (SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+24, 128(AX), AX
+	MOVQ   AX, 8(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+1, 136(AX), AX
+	MOVQ   AX, 16(SP)
+	MOVQ   $+0, AX
+	MOVQ   op+0(FP), CX
+	MOVQ   104(CX), CX
+	MOVQ   $+0, DX
+	CMPQ   DX, (SP)
+	JGE    l331
+
+l330:
+	MOVQ $+0, BX
+	CMPQ BX, 8(SP)
+	JGE  l333
+
+l332:
+	MOVQ         (CX)(BX*1), SI
+	MOVQ         op+0(FP), DI
+	MOVQ         (DI), DI
+	MOVQ         op+0(FP), R8
+	MOVQ         56(R8), R8
+	MOVQ         (R8)(DX*1), R8
+	LEAQ         (DI)(R8*8), DI
+	MOVQ         op+0(FP), R8
+	MOVQ         144(R8), R8
+	VBROADCASTSD (R8)(AX*1), Z0
+	MOVQ         op+0(FP), R8
+	MOVQ         48(R8), R8
+	SHLQ         $0x03, R8
+	MOVQ         $+0, R9
+	CMPQ         R9, R8
+	JGE          l335
+
+l334:
+	VMOVUPD     (DI)(R9*1), Z1
+	VMOVUPD     (SI)(R9*1), Z2
+	VFMADD231PD Z1, Z0, Z2
+	VMOVUPD     Z2, (SI)(R9*1)
+	ADDQ        $+64, R9
+	CMPQ        R9, R8
+	JLT         l334
+
+l335:
+	ADDQ $+8, AX
+	ADDQ $+24, BX
+	CMPQ BX, 8(SP)
+	JLT  l332
+
+l333:
+	DECQ   16(SP)
+	JNE    l336
+	ADDQ   8(SP), CX
+	MOVQ   op+0(FP), BX
+	IMUL3Q $+1, 136(BX), BX
+	MOVQ   BX, 16(SP)
+
+l336:
+	ADDQ $+24, DX
+	CMPQ DX, (SP)
+	JLT  l330
+
+l331:
+	VZEROUPPER
+	RET
+
+// func avx512DenseAddDotAlongCoordinates(add *RowOp, op *RowOp)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512DenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
+	MOVQ   op+8(FP), AX
+	IMUL3Q $+24, 64(AX), AX
+	MOVQ   AX, (SP)
+	MOVQ   op+8(FP), AX
+	IMUL3Q $+24, 128(AX), AX
+	MOVQ   AX, 8(SP)
+	MOVQ   op+8(FP), AX
+	IMUL3Q $+1, 136(AX), AX
+	MOVQ   AX, 16(SP)
+	MOVQ   $+0, AX
+	MOVQ   op+8(FP), CX
+	MOVQ   104(CX), CX
+	MOVQ   $+0, DX
+	CMPQ   DX, (SP)
+	JGE    l338
+
+l337:
+	MOVQ $+0, BX
+	CMPQ BX, 8(SP)
+	JGE  l340
+
+l339:
+	MOVQ         (CX)(BX*1), SI
+	MOVQ         add+0(FP), DI
+	MOVQ         (DI), DI
+	MOVQ         add+0(FP), R8
+	MOVQ         56(R8), R8
+	MOVQ         (R8)(DX*1), R8
+	LEAQ         (DI)(R8*8), DI
+	MOVQ         op+8(FP), R8
+	MOVQ         (R8), R8
+	MOVQ         op+8(FP), R9
+	MOVQ         56(R9), R9
+	MOVQ         (R9)(DX*1), R9
+	LEAQ         (R8)(R9*8), R8
+	MOVQ         op+8(FP), R9
+	MOVQ         (R9), R9
+	MOVQ         op+8(FP), R10
+	MOVQ         80(R10), R10
+	MOVQ         (R10)(DX*1), R10
+	LEAQ         (R9)(R10*8), R9
+	MOVQ         op+8(FP), R10
+	MOVQ         48(R10), R10
+	SHLQ         $0x03, R10
+	MOVQ         op+8(FP), R11
+	MOVQ         144(R11), R11
+	LEAQ         (R11)(AX*1), R11
+	VXORPD       Z0, Z0, Z0
+	MOVQ         add+0(FP), R12
+	MOVQ         144(R12), R12
+	VBROADCASTSD (R12)(AX*1), Z1
+	MOVQ         $+0, R12
+	CMPQ         R12, R10
+	JGE          l342
+
+l341:
+	PREFETCHT0  (R9)(R12*1)
+	VMOVUPD     (R8)(R12*1), Z2
+	VMOVUPD     (DI)(R12*1), Z3
+	VMOVUPD     (SI)(R12*1), Z4
+	VFMADD231PD Z3, Z1, Z4
+	VMOVUPD     Z4, (SI)(R12*1)
+	VFMADD231PD Z4, Z2, Z0
+	ADDQ        $+64, R12
+	CMPQ        R12, R10
+	JLT         l341
+
+l342:
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X0, X1, X1
+	VMOVSD        X1, (R11)
+	ADDQ          $+8, AX
+	ADDQ          $+24, BX
+	CMPQ          BX, 8(SP)
 	JLT           l339
 
 l340:
 	DECQ   16(SP)
 	JNE    l343
 	ADDQ   8(SP), CX
-	MOVQ   op+0(FP), BX
+	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
@@ -6672,9 +6358,9 @@ l338:
 	VZEROUPPER
 	RET
 
-// func avx512DenseAddAlongCoordinates(op *RowOp)
-// Requires: AVX, AVX512F
-TEXT ·avx512DenseAddAlongCoordinates(SB), NOSPLIT, $24-8
+// func avx512SparseDotAlongCoordinates(op *RowOp)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx512SparseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, (SP)
@@ -6697,269 +6383,6 @@ l344:
 	JGE  l347
 
 l346:
-	MOVQ         (CX)(BX*1), SI
-	MOVQ         op+0(FP), DI
-	MOVQ         (DI), DI
-	MOVQ         op+0(FP), R8
-	MOVQ         56(R8), R8
-	MOVQ         (R8)(DX*1), R8
-	LEAQ         (DI)(R8*8), DI
-	MOVQ         op+0(FP), R8
-	CMPQ         176(R8), $+0
-	JNE          l348
-	MOVQ         op+0(FP), R8
-	MOVQ         144(R8), R8
-	VBROADCASTSD (R8)(AX*1), Z0
-	MOVQ         op+0(FP), R8
-	MOVQ         48(R8), R8
-	SHLQ         $0x03, R8
-	MOVQ         $+0, R9
-	CMPQ         R9, R8
-	JGE          l351
-
-l350:
-	VMOVUPD     (DI)(R9*1), Z1
-	VMOVUPD     (SI)(R9*1), Z2
-	VFMADD231PD Z1, Z0, Z2
-	VMOVUPD     Z2, (SI)(R9*1)
-	ADDQ        $+64, R9
-	CMPQ        R9, R8
-	JLT         l350
-
-l351:
-	JMP l349
-
-l348:
-	MOVQ         op+0(FP), R8
-	MOVQ         144(R8), R8
-	VBROADCASTSD (R8)(AX*1), Z0
-	MOVQ         op+0(FP), R8
-	MOVQ         168(R8), R8
-	VBROADCASTSD (R8)(AX*1), Z1
-	MOVQ         op+0(FP), R8
-	MOVQ         48(R8), R8
-	SHLQ         $0x03, R8
-	MOVQ         $+0, R9
-	CMPQ         R9, R8
-	JGE          l353
-
-l352:
-	VMOVUPD     (DI)(R9*1), Z2
-	VMOVUPD     (SI)(R9*1), Z3
-	VMULPD      Z1, Z3, Z3
-	VFMADD231PD Z2, Z0, Z3
-	VMOVUPD     Z3, (SI)(R9*1)
-	ADDQ        $+64, R9
-	CMPQ        R9, R8
-	JLT         l352
-
-l353:
-l349:
-	ADDQ $+8, AX
-	ADDQ $+24, BX
-	CMPQ BX, 8(SP)
-	JLT  l346
-
-l347:
-	DECQ   16(SP)
-	JNE    l354
-	ADDQ   8(SP), CX
-	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
-	MOVQ   BX, 16(SP)
-
-l354:
-	ADDQ $+24, DX
-	CMPQ DX, (SP)
-	JLT  l344
-
-l345:
-	VZEROUPPER
-	RET
-
-// func avx512DenseAddDotAlongCoordinates(add *RowOp, op *RowOp)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·avx512DenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
-	MOVQ   op+8(FP), AX
-	IMUL3Q $+24, 64(AX), AX
-	MOVQ   AX, (SP)
-	MOVQ   op+8(FP), AX
-	IMUL3Q $+24, 128(AX), AX
-	MOVQ   AX, 8(SP)
-	MOVQ   op+8(FP), AX
-	IMUL3Q $+1, 136(AX), AX
-	MOVQ   AX, 16(SP)
-	MOVQ   $+0, AX
-	MOVQ   op+8(FP), CX
-	MOVQ   104(CX), CX
-	MOVQ   $+0, DX
-	CMPQ   DX, (SP)
-	JGE    l356
-
-l355:
-	MOVQ $+0, BX
-	CMPQ BX, 8(SP)
-	JGE  l358
-
-l357:
-	MOVQ         (CX)(BX*1), SI
-	MOVQ         add+0(FP), DI
-	MOVQ         (DI), DI
-	MOVQ         add+0(FP), R8
-	MOVQ         56(R8), R8
-	MOVQ         (R8)(DX*1), R8
-	LEAQ         (DI)(R8*8), DI
-	MOVQ         add+0(FP), R8
-	CMPQ         176(R8), $+0
-	JNE          l359
-	MOVQ         op+8(FP), R8
-	MOVQ         (R8), R8
-	MOVQ         op+8(FP), R9
-	MOVQ         56(R9), R9
-	MOVQ         (R9)(DX*1), R9
-	LEAQ         (R8)(R9*8), R8
-	MOVQ         op+8(FP), R9
-	MOVQ         (R9), R9
-	MOVQ         op+8(FP), R10
-	MOVQ         80(R10), R10
-	MOVQ         (R10)(DX*1), R10
-	LEAQ         (R9)(R10*8), R9
-	MOVQ         op+8(FP), R10
-	MOVQ         48(R10), R10
-	SHLQ         $0x03, R10
-	MOVQ         op+8(FP), R11
-	MOVQ         144(R11), R11
-	LEAQ         (R11)(AX*1), R11
-	VXORPD       Z0, Z0, Z0
-	MOVQ         add+0(FP), R12
-	MOVQ         144(R12), R12
-	VBROADCASTSD (R12)(AX*1), Z1
-	MOVQ         $+0, R12
-	CMPQ         R12, R10
-	JGE          l362
-
-l361:
-	PREFETCHT0  (R9)(R12*1)
-	VMOVUPD     (R8)(R12*1), Z2
-	VMOVUPD     (DI)(R12*1), Z3
-	VMOVUPD     (SI)(R12*1), Z4
-	VFMADD231PD Z3, Z1, Z4
-	VMOVUPD     Z4, (SI)(R12*1)
-	VFMADD231PD Z4, Z2, Z0
-	ADDQ        $+64, R12
-	CMPQ        R12, R10
-	JLT         l361
-
-l362:
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X1, X0, X0
-	VUNPCKHPD     X0, X0, X1
-	VADDSD        X0, X1, X1
-	VMOVSD        X1, (R11)
-	JMP           l360
-
-l359:
-	MOVQ         op+8(FP), R8
-	MOVQ         (R8), R8
-	MOVQ         op+8(FP), R9
-	MOVQ         56(R9), R9
-	MOVQ         (R9)(DX*1), R9
-	LEAQ         (R8)(R9*8), R8
-	MOVQ         op+8(FP), R9
-	MOVQ         (R9), R9
-	MOVQ         op+8(FP), R10
-	MOVQ         80(R10), R10
-	MOVQ         (R10)(DX*1), R10
-	LEAQ         (R9)(R10*8), R9
-	MOVQ         op+8(FP), R10
-	MOVQ         48(R10), R10
-	SHLQ         $0x03, R10
-	MOVQ         op+8(FP), R11
-	MOVQ         144(R11), R11
-	LEAQ         (R11)(AX*1), R11
-	VXORPD       Z0, Z0, Z0
-	MOVQ         add+0(FP), R12
-	MOVQ         144(R12), R12
-	VBROADCASTSD (R12)(AX*1), Z1
-	MOVQ         add+0(FP), R12
-	MOVQ         168(R12), R12
-	VBROADCASTSD (R12)(AX*1), Z2
-	MOVQ         $+0, R12
-	CMPQ         R12, R10
-	JGE          l364
-
-l363:
-	PREFETCHT0  (R9)(R12*1)
-	VMOVUPD     (R8)(R12*1), Z3
-	VMOVUPD     (DI)(R12*1), Z4
-	VMOVUPD     (SI)(R12*1), Z5
-	VMULPD      Z2, Z5, Z5
-	VFMADD231PD Z4, Z1, Z5
-	VMOVUPD     Z5, (SI)(R12*1)
-	VFMADD231PD Z5, Z3, Z0
-	ADDQ        $+64, R12
-	CMPQ        R12, R10
-	JLT         l363
-
-l364:
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X1, X0, X0
-	VUNPCKHPD     X0, X0, X1
-	VADDSD        X0, X1, X1
-	VMOVSD        X1, (R11)
-
-l360:
-	ADDQ $+8, AX
-	ADDQ $+24, BX
-	CMPQ BX, 8(SP)
-	JLT  l357
-
-l358:
-	DECQ   16(SP)
-	JNE    l365
-	ADDQ   8(SP), CX
-	MOVQ   op+8(FP), BX
-	IMUL3Q $+1, 136(BX), BX
-	MOVQ   BX, 16(SP)
-
-l365:
-	ADDQ $+24, DX
-	CMPQ DX, (SP)
-	JLT  l355
-
-l356:
-	VZEROUPPER
-	RET
-
-// func avx512SparseDotAlongCoordinates(op *RowOp)
-// Requires: AVX, FMA3, MMX+
-TEXT ·avx512SparseDotAlongCoordinates(SB), NOSPLIT, $24-8
-	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
-	MOVQ   AX, (SP)
-	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
-	MOVQ   AX, 8(SP)
-	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
-	MOVQ   AX, 16(SP)
-	MOVQ   $+0, AX
-	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
-	MOVQ   $+0, DX
-	CMPQ   DX, (SP)
-	JGE    l367
-
-l366:
-	MOVQ $+0, BX
-	CMPQ BX, 8(SP)
-	JGE  l369
-
-l368:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       80(DI), DI
@@ -6984,9 +6407,9 @@ l368:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l371
+	JGE        l349
 
-l370:
+l348:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -7003,15 +6426,15 @@ l370:
 	VFMADD231SD (SI)(R12*8), X1, X0
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l370
+	JLT         l348
 
-l371:
+l349:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l373
+	JGE  l351
 
-l372:
+l350:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (R9)(R8*8), X1
@@ -7021,23 +6444,23 @@ l372:
 	VFMADD231SD (SI)(R11*8), X1, X0
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l372
+	JLT         l350
 
-l373:
+l351:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l375
+	JGE  l353
 
-l374:
+l352:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (R9)(R8*8), X1
 	VFMADD231SD (SI)(R11*8), X1, X0
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l374
+	JLT         l352
 
-l375:
+l353:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   144(SI), SI
@@ -7045,22 +6468,22 @@ l375:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 8(SP)
-	JLT    l368
+	JLT    l346
 
-l369:
+l347:
 	DECQ   16(SP)
-	JNE    l376
+	JNE    l354
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l376:
+l354:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l366
+	JLT  l344
 
-l367:
+l345:
 	VZEROUPPER
 	RET
 
@@ -7081,14 +6504,14 @@ TEXT ·avx512SparseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l378
+	JGE    l356
 
-l377:
+l355:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l380
+	JGE  l358
 
-l379:
+l357:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         144(DI), DI
@@ -7103,9 +6526,9 @@ l379:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l382
+	JGE          l360
 
-l381:
+l359:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -7126,15 +6549,15 @@ l381:
 	VMOVSD      X1, (SI)(R12*8)
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l381
+	JLT         l359
 
-l382:
+l360:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l384
+	JGE  l362
 
-l383:
+l361:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -7146,44 +6569,44 @@ l383:
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l383
+	JLT         l361
 
-l384:
+l362:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l386
+	JGE  l364
 
-l385:
+l363:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X0, X1
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l385
+	JLT         l363
 
-l386:
+l364:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l379
+	JLT  l357
 
-l380:
+l358:
 	DECQ   16(SP)
-	JNE    l387
+	JNE    l365
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l387:
+l365:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l377
+	JLT  l355
 
-l378:
+l356:
 	VZEROUPPER
 	RET
 
@@ -7197,9 +6620,9 @@ TEXT ·avx2Sqrt(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l389
+	JGE  l367
 
-l388:
+l366:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD 64(BX)(DX*1), Y2
@@ -7214,14 +6637,14 @@ l388:
 	VMOVUPD Y3, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, SI
-	JLT     l388
+	JLT     l366
 
-l389:
+l367:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l391
+	JGE  l369
 
-l390:
+l368:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VSQRTPD Y0, Y0
@@ -7230,9 +6653,9 @@ l390:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l390
+	JLT     l368
 
-l391:
+l369:
 	VZEROUPPER
 	RET
 
@@ -7246,9 +6669,9 @@ TEXT ·avx2Abs(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l393
+	JGE  l371
 
-l392:
+l370:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      64(BX)(DX*1), Y2
@@ -7264,14 +6687,14 @@ l392:
 	VMOVUPD      Y3, 96(AX)(DX*1)
 	ADDQ         $+128, DX
 	CMPQ         DX, SI
-	JLT          l392
+	JLT          l370
 
-l393:
+l371:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l395
+	JGE  l373
 
-l394:
+l372:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y2
@@ -7281,9 +6704,9 @@ l394:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l394
+	JLT          l372
 
-l395:
+l373:
 	VZEROUPPER
 	RET
 
@@ -7297,9 +6720,9 @@ TEXT ·avx2Floor(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l397
+	JGE  l375
 
-l396:
+l374:
 	VMOVUPD  (BX)(DX*1), Y0
 	VMOVUPD  32(BX)(DX*1), Y1
 	VMOVUPD  64(BX)(DX*1), Y2
@@ -7314,14 +6737,14 @@ l396:
 	VMOVUPD  Y3, 96(AX)(DX*1)
 	ADDQ     $+128, DX
 	CMPQ     DX, SI
-	JLT      l396
+	JLT      l374
 
-l397:
+l375:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l399
+	JGE  l377
 
-l398:
+l376:
 	VMOVUPD  (BX)(DX*1), Y0
 	VMOVUPD  32(BX)(DX*1), Y1
 	VROUNDPD $0x09, Y0, Y0
@@ -7330,9 +6753,9 @@ l398:
 	VMOVUPD  Y1, 32(AX)(DX*1)
 	ADDQ     $+64, DX
 	CMPQ     DX, CX
-	JLT      l398
+	JLT      l376
 
-l399:
+l377:
 	VZEROUPPER
 	RET
 
@@ -7346,9 +6769,9 @@ TEXT ·avx2Sign(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l401
+	JGE  l379
 
-l400:
+l378:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VXORPD       Y2, Y2, Y2
@@ -7368,9 +6791,9 @@ l400:
 	VMOVUPD      Y5, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l400
+	JLT          l378
 
-l401:
+l379:
 	VZEROUPPER
 	RET
 
@@ -7384,9 +6807,9 @@ TEXT ·avx2Exp(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l403
+	JGE  l381
 
-l402:
+l380:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD cc087500000000000<>+0(SB), Y2
@@ -7467,9 +6890,9 @@ l402:
 	VMOVUPD      Y0, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l402
+	JLT          l380
 
-l403:
+l381:
 	VZEROUPPER
 	RET
 
@@ -7483,9 +6906,9 @@ TEXT ·avx2Log(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l405
+	JGE  l383
 
-l404:
+l382:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c0010000000000000<>+0(SB), Y2
@@ -7591,9 +7014,9 @@ l404:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l404
+	JLT          l382
 
-l405:
+l383:
 	VZEROUPPER
 	RET
 
@@ -7607,9 +7030,9 @@ TEXT ·avx2Softplus(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l407
+	JGE  l385
 
-l406:
+l384:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c8000000000000000<>+0(SB), Y2
@@ -7762,9 +7185,9 @@ l406:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l406
+	JLT          l384
 
-l407:
+l385:
 	VZEROUPPER
 	RET
 
@@ -7778,9 +7201,9 @@ TEXT ·avx2SoftplusSlope(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l409
+	JGE  l387
 
-l408:
+l386:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD cc082c00000000000<>+0(SB), Y2
@@ -7839,9 +7262,9 @@ l408:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l408
+	JLT          l386
 
-l409:
+l387:
 	VZEROUPPER
 	RET
 
@@ -7856,9 +7279,9 @@ TEXT ·avx2Mul(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l411
+	JGE  l389
 
-l410:
+l388:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD (SI)(DX*1), Y2
@@ -7869,9 +7292,9 @@ l410:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l410
+	JLT     l388
 
-l411:
+l389:
 	VZEROUPPER
 	RET
 
@@ -7886,9 +7309,9 @@ TEXT ·avx2Div(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l413
+	JGE  l391
 
-l412:
+l390:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD (SI)(DX*1), Y2
@@ -7899,9 +7322,9 @@ l412:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l412
+	JLT     l390
 
-l413:
+l391:
 	VZEROUPPER
 	RET
 
@@ -7916,9 +7339,9 @@ TEXT ·avx2Min(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l415
+	JGE  l393
 
-l414:
+l392:
 	VMOVUPD   (BX)(DX*1), Y0
 	VMOVUPD   32(BX)(DX*1), Y1
 	VMOVUPD   (SI)(DX*1), Y2
@@ -7933,9 +7356,9 @@ l414:
 	VMOVUPD   Y0, 32(AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JLT       l414
+	JLT       l392
 
-l415:
+l393:
 	VZEROUPPER
 	RET
 
@@ -7950,9 +7373,9 @@ TEXT ·avx2Max(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l417
+	JGE  l395
 
-l416:
+l394:
 	VMOVUPD   (BX)(DX*1), Y0
 	VMOVUPD   32(BX)(DX*1), Y1
 	VMOVUPD   (SI)(DX*1), Y2
@@ -7967,9 +7390,9 @@ l416:
 	VMOVUPD   Y0, 32(AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JLT       l416
+	JLT       l394
 
-l417:
+l395:
 	VZEROUPPER
 	RET
 
@@ -7984,9 +7407,9 @@ TEXT ·avx2Less(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l419
+	JGE  l397
 
-l418:
+l396:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      (SI)(DX*1), Y2
@@ -8006,9 +7429,9 @@ l418:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l418
+	JLT          l396
 
-l419:
+l397:
 	VZEROUPPER
 	RET
 
@@ -8025,9 +7448,9 @@ TEXT ·avx2Blend(SB), NOSPLIT, $0-88
 	MOVQ         b_base+64(FP), SI
 	LEAQ         -127(CX), DI
 	CMPQ         DX, DI
-	JGE          l421
+	JGE          l399
 
-l420:
+l398:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     64(BX)(DX*1), Y4
@@ -8050,14 +7473,14 @@ l420:
 	VMOVUPD     Y5, 96(AX)(DX*1)
 	ADDQ        $+128, DX
 	CMPQ        DX, DI
-	JLT         l420
+	JLT         l398
 
-l421:
+l399:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l423
+	JGE  l401
 
-l422:
+l400:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     (SI)(DX*1), Y4
@@ -8070,9 +7493,9 @@ l422:
 	VMOVUPD     Y3, 32(AX)(DX*1)
 	ADDQ        $+64, DX
 	CMPQ        DX, CX
-	JLT         l422
+	JLT         l400
 
-l423:
+l401:
 	VZEROUPPER
 	RET
 
@@ -8088,9 +7511,9 @@ TEXT ·avx2Product(SB), NOSPLIT, $0-80
 	MOVQ         b_base+56(FP), SI
 	LEAQ         -127(CX), DI
 	CMPQ         DX, DI
-	JGE          l425
+	JGE          l403
 
-l424:
+l402:
 	VMOVUPD (BX)(DX*1), Y1
 	VMOVUPD 32(BX)(DX*1), Y2
 	VMOVUPD 64(BX)(DX*1), Y3
@@ -8113,14 +7536,14 @@ l424:
 	VMOVUPD Y4, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, DI
-	JLT     l424
+	JLT     l402
 
-l425:
+l403:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l427
+	JGE  l405
 
-l426:
+l404:
 	VMOVUPD (BX)(DX*1), Y1
 	VMOVUPD 32(BX)(DX*1), Y2
 	VMOVUPD (SI)(DX*1), Y3
@@ -8133,9 +7556,9 @@ l426:
 	VMOVUPD Y2, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l426
+	JLT     l404
 
-l427:
+l405:
 	VZEROUPPER
 	RET
 
@@ -8150,9 +7573,9 @@ TEXT ·avx2FlatDot(SB), NOSPLIT, $0-56
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, BX
 	CMPQ   BX, DX
-	JGE    l429
+	JGE    l407
 
-l428:
+l406:
 	VMOVUPD     (AX)(BX*1), Y2
 	VMOVUPD     32(AX)(BX*1), Y3
 	VMOVUPD     (CX)(BX*1), Y4
@@ -8161,9 +7584,9 @@ l428:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, BX
 	CMPQ        BX, DX
-	JLT         l428
+	JLT         l406
 
-l429:
+l407:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -8183,27 +7606,27 @@ TEXT ·avx2Spread(SB), NOSPLIT, $0-56
 	MOVQ src_len+32(FP), BX
 	MOVQ $+0, SI
 	CMPQ SI, BX
-	JGE  l431
+	JGE  l409
 
-l430:
+l408:
 	VBROADCASTSD (CX)(SI*8), Y0
 	MOVQ         $+0, DI
 	CMPQ         DI, DX
-	JGE          l433
+	JGE          l411
 
-l432:
+l410:
 	VMOVUPD Y0, (AX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, DX
-	JLT     l432
+	JLT     l410
 
-l433:
+l411:
 	ADDQ DX, AX
 	ADDQ $+1, SI
 	CMPQ SI, BX
-	JLT  l430
+	JLT  l408
 
-l431:
+l409:
 	VZEROUPPER
 	RET
 
@@ -8220,9 +7643,9 @@ TEXT ·avx2Rescale(SB), NOSPLIT, $0-97
 	SHLQ         $0x03, SI
 	MOVQ         $+0, DI
 	CMPQ         DI, SI
-	JGE          l435
+	JGE          l413
 
-l434:
+l412:
 	VMOVUPD      (DX)(DI*1), Y2
 	VMOVUPD      (BX)(DI*1), Y3
 	VMULPD       Y3, Y2, Y2
@@ -8236,9 +7659,9 @@ l434:
 	VMAXPD       Y1, Y2, Y1
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JLT          l434
+	JLT          l412
 
-l435:
+l413:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Y2
 	VSUBPD       Y2, Y0, Y0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Y2
@@ -8253,84 +7676,104 @@ l435:
 
 // func avx2SumProducts(dst []float64, products []Factors)
 // Requires: AVX, FMA3
-TEXT ·avx2SumProducts(SB), NOSPLIT, $0-48
+TEXT ·avx2SumProducts(SB), NOSPLIT, $32-48
 	CMPQ         products_len+32(FP), $+1
-	JGT          l436
+	JGT          l414
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
-	MOVQ         24(AX), AX
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         dst_len+8(FP), BX
-	SHLQ         $0x03, BX
+	MOVQ         24(AX), DX
+	MOVQ         dst_base+0(FP), BX
 	MOVQ         $+0, SI
-	CMPQ         SI, BX
-	JGE          l439
+	MOVQ         8(AX), AX
+	SHLQ         $0x03, AX
+	MOVQ         AX, (SP)
+	MOVQ         dst_len+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         $+0, DI
+	CMPQ         DI, AX
+	JGE          l417
 
-l438:
+l416:
 	VMOVUPD (CX)(SI*1), Y1
 	VMOVUPD 32(CX)(SI*1), Y2
 	VMULPD  Y1, Y0, Y1
 	VMULPD  Y2, Y0, Y2
-	VMOVUPD (AX)(SI*1), Y3
-	VMOVUPD 32(AX)(SI*1), Y4
+	VMOVUPD (DX)(DI*1), Y3
+	VMOVUPD 32(DX)(DI*1), Y4
 	VMULPD  Y3, Y1, Y1
 	VMULPD  Y4, Y2, Y2
-	VMOVUPD Y1, (DX)(SI*1)
-	VMOVUPD Y2, 32(DX)(SI*1)
+	VMOVUPD Y1, (BX)(DI*1)
+	VMOVUPD Y2, 32(BX)(DI*1)
 	ADDQ    $+64, SI
-	CMPQ    SI, BX
-	JLT     l438
+	CMPQ    SI, (SP)
+	JLT     l418
+	MOVQ    $+0, SI
 
-l439:
-	JMP l437
+l418:
+	ADDQ $+64, DI
+	CMPQ DI, AX
+	JLT  l416
 
-l436:
+l417:
+	JMP l415
+
+l414:
 	CMPQ         products_len+32(FP), $+2
-	JGT          l440
+	JGT          l419
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
 	MOVQ         24(AX), DX
 	VBROADCASTSD 104(AX), Y1
 	MOVQ         56(AX), BX
-	MOVQ         80(AX), AX
-	MOVQ         dst_base+0(FP), SI
-	MOVQ         dst_len+8(FP), DI
-	SHLQ         $0x03, DI
+	MOVQ         80(AX), SI
+	MOVQ         dst_base+0(FP), DI
 	MOVQ         $+0, R8
-	CMPQ         R8, DI
-	JGE          l443
+	MOVQ         8(AX), AX
+	SHLQ         $0x03, AX
+	MOVQ         AX, 8(SP)
+	MOVQ         dst_len+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         $+0, R9
+	CMPQ         R9, AX
+	JGE          l422
 
-l442:
+l421:
 	VMOVUPD     (CX)(R8*1), Y2
 	VMOVUPD     32(CX)(R8*1), Y3
 	VMULPD      Y2, Y0, Y2
 	VMULPD      Y3, Y0, Y3
-	VMOVUPD     (DX)(R8*1), Y4
-	VMOVUPD     32(DX)(R8*1), Y5
+	VMOVUPD     (DX)(R9*1), Y4
+	VMOVUPD     32(DX)(R9*1), Y5
 	VMULPD      Y4, Y2, Y2
 	VMULPD      Y5, Y3, Y3
 	VMOVUPD     (BX)(R8*1), Y4
 	VMOVUPD     32(BX)(R8*1), Y5
 	VMULPD      Y4, Y1, Y4
 	VMULPD      Y5, Y1, Y5
-	VMOVUPD     (AX)(R8*1), Y6
-	VMOVUPD     32(AX)(R8*1), Y7
+	VMOVUPD     (SI)(R9*1), Y6
+	VMOVUPD     32(SI)(R9*1), Y7
 	VFMADD231PD Y6, Y4, Y2
 	VFMADD231PD Y7, Y5, Y3
-	VMOVUPD     Y2, (SI)(R8*1)
-	VMOVUPD     Y3, 32(SI)(R8*1)
+	VMOVUPD     Y2, (DI)(R9*1)
+	VMOVUPD     Y3, 32(DI)(R9*1)
 	ADDQ        $+64, R8
-	CMPQ        R8, DI
-	JLT         l442
+	CMPQ        R8, 8(SP)
+	JLT         l423
+	MOVQ        $+0, R8
 
-l443:
-	JMP l441
+l423:
+	ADDQ $+64, R9
+	CMPQ R9, AX
+	JLT  l421
 
-l440:
+l422:
+	JMP l420
+
+l419:
 	CMPQ         products_len+32(FP), $+3
-	JGT          l444
+	JGT          l424
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -8340,49 +7783,59 @@ l440:
 	MOVQ         80(AX), SI
 	VBROADCASTSD 160(AX), Y2
 	MOVQ         112(AX), DI
-	MOVQ         136(AX), AX
-	MOVQ         dst_base+0(FP), R8
-	MOVQ         dst_len+8(FP), R9
-	SHLQ         $0x03, R9
+	MOVQ         136(AX), R8
+	MOVQ         dst_base+0(FP), R9
 	MOVQ         $+0, R10
-	CMPQ         R10, R9
-	JGE          l447
+	MOVQ         8(AX), AX
+	SHLQ         $0x03, AX
+	MOVQ         AX, 16(SP)
+	MOVQ         dst_len+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         $+0, R11
+	CMPQ         R11, AX
+	JGE          l427
 
-l446:
+l426:
 	VMOVUPD     (CX)(R10*1), Y3
 	VMOVUPD     32(CX)(R10*1), Y4
 	VMULPD      Y3, Y0, Y3
 	VMULPD      Y4, Y0, Y4
-	VMOVUPD     (DX)(R10*1), Y5
-	VMOVUPD     32(DX)(R10*1), Y6
+	VMOVUPD     (DX)(R11*1), Y5
+	VMOVUPD     32(DX)(R11*1), Y6
 	VMULPD      Y5, Y3, Y3
 	VMULPD      Y6, Y4, Y4
 	VMOVUPD     (BX)(R10*1), Y5
 	VMOVUPD     32(BX)(R10*1), Y6
 	VMULPD      Y5, Y1, Y5
 	VMULPD      Y6, Y1, Y6
-	VMOVUPD     (SI)(R10*1), Y7
-	VMOVUPD     32(SI)(R10*1), Y8
+	VMOVUPD     (SI)(R11*1), Y7
+	VMOVUPD     32(SI)(R11*1), Y8
 	VFMADD231PD Y7, Y5, Y3
 	VFMADD231PD Y8, Y6, Y4
 	VMOVUPD     (DI)(R10*1), Y5
 	VMOVUPD     32(DI)(R10*1), Y6
 	VMULPD      Y5, Y2, Y5
 	VMULPD      Y6, Y2, Y6
-	VMOVUPD     (AX)(R10*1), Y7
-	VMOVUPD     32(AX)(R10*1), Y8
+	VMOVUPD     (R8)(R11*1), Y7
+	VMOVUPD     32(R8)(R11*1), Y8
 	VFMADD231PD Y7, Y5, Y3
 	VFMADD231PD Y8, Y6, Y4
-	VMOVUPD     Y3, (R8)(R10*1)
-	VMOVUPD     Y4, 32(R8)(R10*1)
+	VMOVUPD     Y3, (R9)(R11*1)
+	VMOVUPD     Y4, 32(R9)(R11*1)
 	ADDQ        $+64, R10
-	CMPQ        R10, R9
-	JLT         l446
+	CMPQ        R10, 16(SP)
+	JLT         l428
+	MOVQ        $+0, R10
 
-l447:
-	JMP l445
+l428:
+	ADDQ $+64, R11
+	CMPQ R11, AX
+	JLT  l426
 
-l444:
+l427:
+	JMP l425
+
+l424:
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -8395,57 +7848,67 @@ l444:
 	MOVQ         136(AX), R8
 	VBROADCASTSD 216(AX), Y3
 	MOVQ         168(AX), R9
-	MOVQ         192(AX), AX
-	MOVQ         dst_base+0(FP), R10
-	MOVQ         dst_len+8(FP), R11
-	SHLQ         $0x03, R11
+	MOVQ         192(AX), R10
+	MOVQ         dst_base+0(FP), R11
 	MOVQ         $+0, R12
-	CMPQ         R12, R11
-	JGE          l449
+	MOVQ         8(AX), AX
+	SHLQ         $0x03, AX
+	MOVQ         AX, 24(SP)
+	MOVQ         dst_len+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         $+0, R13
+	CMPQ         R13, AX
+	JGE          l430
 
-l448:
+l429:
 	VMOVUPD     (CX)(R12*1), Y4
 	VMOVUPD     32(CX)(R12*1), Y5
 	VMULPD      Y4, Y0, Y4
 	VMULPD      Y5, Y0, Y5
-	VMOVUPD     (DX)(R12*1), Y6
-	VMOVUPD     32(DX)(R12*1), Y7
+	VMOVUPD     (DX)(R13*1), Y6
+	VMOVUPD     32(DX)(R13*1), Y7
 	VMULPD      Y6, Y4, Y4
 	VMULPD      Y7, Y5, Y5
 	VMOVUPD     (BX)(R12*1), Y6
 	VMOVUPD     32(BX)(R12*1), Y7
 	VMULPD      Y6, Y1, Y6
 	VMULPD      Y7, Y1, Y7
-	VMOVUPD     (SI)(R12*1), Y8
-	VMOVUPD     32(SI)(R12*1), Y9
+	VMOVUPD     (SI)(R13*1), Y8
+	VMOVUPD     32(SI)(R13*1), Y9
 	VFMADD231PD Y8, Y6, Y4
 	VFMADD231PD Y9, Y7, Y5
 	VMOVUPD     (DI)(R12*1), Y6
 	VMOVUPD     32(DI)(R12*1), Y7
 	VMULPD      Y6, Y2, Y6
 	VMULPD      Y7, Y2, Y7
-	VMOVUPD     (R8)(R12*1), Y8
-	VMOVUPD     32(R8)(R12*1), Y9
+	VMOVUPD     (R8)(R13*1), Y8
+	VMOVUPD     32(R8)(R13*1), Y9
 	VFMADD231PD Y8, Y6, Y4
 	VFMADD231PD Y9, Y7, Y5
 	VMOVUPD     (R9)(R12*1), Y6
 	VMOVUPD     32(R9)(R12*1), Y7
 	VMULPD      Y6, Y3, Y6
 	VMULPD      Y7, Y3, Y7
-	VMOVUPD     (AX)(R12*1), Y8
-	VMOVUPD     32(AX)(R12*1), Y9
+	VMOVUPD     (R10)(R13*1), Y8
+	VMOVUPD     32(R10)(R13*1), Y9
 	VFMADD231PD Y8, Y6, Y4
 	VFMADD231PD Y9, Y7, Y5
-	VMOVUPD     Y4, (R10)(R12*1)
-	VMOVUPD     Y5, 32(R10)(R12*1)
+	VMOVUPD     Y4, (R11)(R13*1)
+	VMOVUPD     Y5, 32(R11)(R13*1)
 	ADDQ        $+64, R12
-	CMPQ        R12, R11
-	JLT         l448
+	CMPQ        R12, 24(SP)
+	JLT         l431
+	MOVQ        $+0, R12
 
-l449:
-l445:
-l441:
-l437:
+l431:
+	ADDQ $+64, R13
+	CMPQ R13, AX
+	JLT  l429
+
+l430:
+l425:
+l420:
+l415:
 	VZEROUPPER
 	RET
 
@@ -8459,23 +7922,22 @@ TEXT ·avx2Solve(SB), NOSPLIT, $0-9
 	MOVQ         72(AX), SI
 	MOVQ         96(AX), DI
 	MOVQ         120(AX), R8
-	MOVQ         192(AX), R9
-	MOVQ         144(AX), R10
-	MOVQ         168(AX), R11
+	MOVQ         144(AX), R9
+	MOVQ         168(AX), R10
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y1
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y2
 	MOVQ         152(AX), AX
 	SHLQ         $0x03, AX
-	MOVQ         $+0, R12
-	CMPQ         R12, AX
-	JGE          l451
+	MOVQ         $+0, R11
+	CMPQ         R11, AX
+	JGE          l433
 
-l450:
-	VMOVUPD      (CX)(R12*1), Y3
-	VMOVUPD      (DX)(R12*1), Y4
-	VMOVUPD      (BX)(R12*1), Y5
-	VMOVUPD      (SI)(R12*1), Y6
+l432:
+	VMOVUPD      (CX)(R11*1), Y3
+	VMOVUPD      (DX)(R11*1), Y4
+	VMOVUPD      (BX)(R11*1), Y5
+	VMOVUPD      (SI)(R11*1), Y6
 	VMOVAPD      Y3, Y7
 	VMULPD       Y5, Y4, Y8
 	VFMSUB213PD  Y8, Y6, Y7
@@ -8497,25 +7959,25 @@ l450:
 	VBROADCASTSD c4050000000000000<>+0(SB), Y10
 	VFMSUB213PD  Y8, Y10, Y9
 	VMINPD       Y2, Y9, Y2
-	VMOVUPD      (DI)(R12*1), Y8
-	VMOVUPD      (R8)(R12*1), Y9
-	VMOVUPD      (R9)(R12*1), Y10
+	VMOVUPD      (DI)(R11*1), Y8
+	VMOVUPD      (R8)(R11*1), Y9
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y10
 	VDIVPD       Y7, Y10, Y7
 	VMOVAPD      Y6, Y6
 	VMULPD       Y9, Y4, Y4
 	VFMSUB213PD  Y4, Y8, Y6
 	VMULPD       Y7, Y6, Y4
-	VMOVUPD      Y4, (R10)(R12*1)
+	VMOVUPD      Y4, (R9)(R11*1)
 	VMOVAPD      Y3, Y3
 	VMULPD       Y8, Y5, Y4
 	VFMSUB213PD  Y4, Y9, Y3
 	VMULPD       Y7, Y3, Y3
-	VMOVUPD      Y3, (R11)(R12*1)
-	ADDQ         $+32, R12
-	CMPQ         R12, AX
-	JLT          l450
+	VMOVUPD      Y3, (R10)(R11*1)
+	ADDQ         $+32, R11
+	CMPQ         R11, AX
+	JLT          l432
 
-l451:
+l433:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Y3
 	VSUBPD       Y3, Y0, Y0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Y3
@@ -8538,9 +8000,9 @@ TEXT ·avx2SoftplusSum(SB), NOSPLIT, $0-32
 	SHLQ $0x03, DX
 	MOVQ $+0, BX
 	CMPQ BX, DX
-	JGE  l453
+	JGE  l435
 
-l452:
+l434:
 	VMOVUPD      (CX)(BX*1), Y0
 	VMOVUPD      32(CX)(BX*1), Y1
 	VMOVUPD      64(CX)(BX*1), Y2
@@ -9103,9 +8565,9 @@ l452:
 	VMOVUPD      Y4, 480(AX)
 	ADDQ         $+512, BX
 	CMPQ         BX, DX
-	JLT          l452
+	JLT          l434
 
-l453:
+l435:
 	VZEROUPPER
 	RET
 
@@ -9115,9 +8577,9 @@ TEXT ·avx2Multiply(SB), NOSPLIT, $0-8
 	MOVQ op+0(FP), AX
 	MOVQ $+0, CX
 	CMPQ CX, 152(AX)
-	JGE  l455
+	JGE  l437
 
-l454:
+l436:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -9127,7 +8589,7 @@ l454:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPB    168(AX), $0x00
-	JEQ     l456
+	JEQ     l438
 	MOVQ    144(AX), DX
 	SHLQ    $0x03, DX
 	MOVQ    DX, BX
@@ -9148,10 +8610,10 @@ l454:
 	VMOVUPD (BX), Y6
 	VMOVUPD 32(BX), Y7
 	ADDQ    DX, BX
-	JMP     l457
+	JMP     l439
 
-l456:
-l457:
+l438:
+l439:
 	MOVQ  24(AX), DX
 	SHLQ  $0x03, DX
 	MOVQ  32(AX), BX
@@ -9168,7 +8630,7 @@ l457:
 	MOVQ  64(AX), R11
 	MOVQ  160(AX), R12
 
-l458:
+l440:
 	VMOVUPD      (R10), Y8
 	VMOVUPD      32(R10), Y9
 	VMOVUPD      (R11), Y10
@@ -9190,7 +8652,7 @@ l458:
 	ADDQ         SI, R10
 	ADDQ         SI, R11
 	DECQ         R12
-	JNE          l458
+	JNE          l440
 	MOVQ         144(AX), DX
 	SHLQ         $0x03, DX
 	MOVQ         DX, BX
@@ -9213,9 +8675,9 @@ l458:
 	ADDQ         DX, BX
 	ADDQ         $+2, CX
 	CMPQ         CX, 152(AX)
-	JLT          l454
+	JLT          l436
 
-l455:
+l437:
 	VZEROUPPER
 	RET
 
@@ -9223,7 +8685,7 @@ l455:
 // Requires: AVX, FMA3
 TEXT ·avx2CombineAcrossLanes(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l459
+	JGT    l441
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -9232,9 +8694,9 @@ TEXT ·avx2CombineAcrossLanes(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l462
+	JGE    l444
 
-l461:
+l443:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -9247,9 +8709,9 @@ l461:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l464
+	JGE          l446
 
-l463:
+l445:
 	VMOVUPD (DI)(R9*1), Y2
 	VMOVUPD 32(DI)(R9*1), Y3
 	VMULPD  Y2, Y0, Y2
@@ -9258,20 +8720,20 @@ l463:
 	VMOVUPD Y3, 32(R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l463
+	JLT     l445
 
-l464:
+l446:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l461
+	JLT  l443
 
-l462:
-	JMP l460
+l444:
+	JMP l442
 
-l459:
+l441:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l465
+	JGT    l447
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -9280,9 +8742,9 @@ l459:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l468
+	JGE    l450
 
-l467:
+l449:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -9303,9 +8765,9 @@ l467:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l470
+	JGE          l452
 
-l469:
+l451:
 	VMOVUPD     (DI)(R10*1), Y4
 	VMOVUPD     32(DI)(R10*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -9318,20 +8780,20 @@ l469:
 	VMOVUPD     Y5, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l469
+	JLT         l451
 
-l470:
+l452:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l467
+	JLT  l449
 
-l468:
-	JMP l466
+l450:
+	JMP l448
 
-l465:
+l447:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l471
+	JGT    l453
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -9340,9 +8802,9 @@ l465:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l474
+	JGE    l456
 
-l473:
+l455:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -9371,9 +8833,9 @@ l473:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l476
+	JGE          l458
 
-l475:
+l457:
 	VMOVUPD     (DI)(R11*1), Y6
 	VMOVUPD     32(DI)(R11*1), Y7
 	VMULPD      Y6, Y0, Y6
@@ -9390,18 +8852,18 @@ l475:
 	VMOVUPD     Y7, 32(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l475
+	JLT         l457
 
-l476:
+l458:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l473
+	JLT  l455
 
-l474:
-	JMP l472
+l456:
+	JMP l454
 
-l471:
+l453:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -9410,9 +8872,9 @@ l471:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l478
+	JGE    l460
 
-l477:
+l459:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -9449,9 +8911,9 @@ l477:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l480
+	JGE          l462
 
-l479:
+l461:
 	VMOVUPD     (DI)(R12*1), Y8
 	VMOVUPD     32(DI)(R12*1), Y9
 	VMULPD      Y8, Y0, Y8
@@ -9472,18 +8934,18 @@ l479:
 	VMOVUPD     Y9, 32(R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l479
+	JLT         l461
 
-l480:
+l462:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l477
+	JLT  l459
 
-l478:
-l472:
-l466:
 l460:
+l454:
+l448:
+l442:
 	VZEROUPPER
 	RET
 
@@ -9498,9 +8960,9 @@ TEXT ·avx2DotAcrossLanes(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l482
+	JGE    l464
 
-l481:
+l463:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -9516,9 +8978,9 @@ l481:
 	MOVQ   $+0, R9
 	LEAQ   -63(CX), R10
 	CMPQ   R9, R10
-	JGE    l485
+	JGE    l467
 
-l484:
+l466:
 	VMOVUPD     (DI)(R9*8), Y8
 	VFMADD231PD (R8)(R9*8), Y8, Y0
 	VMOVUPD     64(DI)(R9*8), Y8
@@ -9537,41 +8999,41 @@ l484:
 	VFMADD231PD 448(R8)(R9*8), Y8, Y7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l484
+	JLT         l466
 
-l485:
+l467:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l483
+	JLE         l465
 	VMOVUPD     (DI)(R9*8), Y8
 	VFMADD231PD (R8)(R9*8), Y8, Y0
 	CMPQ        R10, $+8
-	JLE         l483
+	JLE         l465
 	VMOVUPD     64(DI)(R9*8), Y8
 	VFMADD231PD 64(R8)(R9*8), Y8, Y1
 	CMPQ        R10, $+16
-	JLE         l483
+	JLE         l465
 	VMOVUPD     128(DI)(R9*8), Y8
 	VFMADD231PD 128(R8)(R9*8), Y8, Y2
 	CMPQ        R10, $+24
-	JLE         l483
+	JLE         l465
 	VMOVUPD     192(DI)(R9*8), Y8
 	VFMADD231PD 192(R8)(R9*8), Y8, Y3
 	CMPQ        R10, $+32
-	JLE         l483
+	JLE         l465
 	VMOVUPD     256(DI)(R9*8), Y8
 	VFMADD231PD 256(R8)(R9*8), Y8, Y4
 	CMPQ        R10, $+40
-	JLE         l483
+	JLE         l465
 	VMOVUPD     320(DI)(R9*8), Y8
 	VFMADD231PD 320(R8)(R9*8), Y8, Y5
 	CMPQ        R10, $+48
-	JLE         l483
+	JLE         l465
 	VMOVUPD     384(DI)(R9*8), Y8
 	VFMADD231PD 384(R8)(R9*8), Y8, Y6
 
-l483:
+l465:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -9591,9 +9053,9 @@ l483:
 	MOVQ    $+0, R9
 	LEAQ    -63(CX), R10
 	CMPQ    R9, R10
-	JGE     l488
+	JGE     l470
 
-l487:
+l469:
 	VMOVUPD     32(DI)(R9*8), Y8
 	VFMADD231PD 32(R8)(R9*8), Y8, Y0
 	VMOVUPD     96(DI)(R9*8), Y8
@@ -9612,41 +9074,41 @@ l487:
 	VFMADD231PD 480(R8)(R9*8), Y8, Y7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l487
+	JLT         l469
 
-l488:
+l470:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l486
+	JLE         l468
 	VMOVUPD     32(DI)(R9*8), Y8
 	VFMADD231PD 32(R8)(R9*8), Y8, Y0
 	CMPQ        R10, $+8
-	JLE         l486
+	JLE         l468
 	VMOVUPD     96(DI)(R9*8), Y8
 	VFMADD231PD 96(R8)(R9*8), Y8, Y1
 	CMPQ        R10, $+16
-	JLE         l486
+	JLE         l468
 	VMOVUPD     160(DI)(R9*8), Y8
 	VFMADD231PD 160(R8)(R9*8), Y8, Y2
 	CMPQ        R10, $+24
-	JLE         l486
+	JLE         l468
 	VMOVUPD     224(DI)(R9*8), Y8
 	VFMADD231PD 224(R8)(R9*8), Y8, Y3
 	CMPQ        R10, $+32
-	JLE         l486
+	JLE         l468
 	VMOVUPD     288(DI)(R9*8), Y8
 	VFMADD231PD 288(R8)(R9*8), Y8, Y4
 	CMPQ        R10, $+40
-	JLE         l486
+	JLE         l468
 	VMOVUPD     352(DI)(R9*8), Y8
 	VFMADD231PD 352(R8)(R9*8), Y8, Y5
 	CMPQ        R10, $+48
-	JLE         l486
+	JLE         l468
 	VMOVUPD     416(DI)(R9*8), Y8
 	VFMADD231PD 416(R8)(R9*8), Y8, Y6
 
-l486:
+l468:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -9658,9 +9120,9 @@ l486:
 	ADDQ    $+64, BX
 	ADDQ    $+24, SI
 	CMPQ    SI, DX
-	JLT     l481
+	JLT     l463
 
-l482:
+l464:
 	VZEROUPPER
 	RET
 
@@ -9671,10 +9133,10 @@ TEXT ·avx2SlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l489
+	JNE    l471
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l491
+	JEQ    l473
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -9691,9 +9153,9 @@ TEXT ·avx2SlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l494
+	JGE    l476
 
-l493:
+l475:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -9726,9 +9188,9 @@ l493:
 	VMULPD       Y6, Y4, Y4
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l496
+	JGE          l478
 
-l495:
+l477:
 	VBROADCASTSD (DX)(R12*1), Y6
 	VBROADCASTSD (BX)(R12*1), Y7
 	VBROADCASTSD (SI)(R12*1), Y8
@@ -9761,18 +9223,18 @@ l495:
 	VMOVUPD      Y6, 32(R9)(R12*8)
 	ADDQ         $+8, R12
 	CMPQ         R12, R8
-	JLT          l495
+	JLT          l477
 
-l496:
+l478:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l493
+	JLT  l475
 
-l494:
-	JMP l492
+l476:
+	JMP l474
 
-l491:
+l473:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -9789,9 +9251,9 @@ l491:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l498
+	JGE    l480
 
-l497:
+l479:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -9814,9 +9276,9 @@ l497:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l500
+	JGE          l482
 
-l499:
+l481:
 	VBROADCASTSD (DX)(R11*1), Y4
 	VBROADCASTSD (BX)(R11*1), Y5
 	VBROADCASTSD (SI)(R11*1), Y6
@@ -9845,19 +9307,19 @@ l499:
 	VMOVUPD      Y4, 32(R9)(R11*8)
 	ADDQ         $+8, R11
 	CMPQ         R11, R8
-	JLT          l499
+	JLT          l481
 
-l500:
+l482:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l497
+	JLT  l479
 
-l498:
-l492:
-	JMP l490
+l480:
+l474:
+	JMP l472
 
-l489:
+l471:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -9874,9 +9336,9 @@ l489:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l502
+	JGE    l484
 
-l501:
+l483:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -9896,9 +9358,9 @@ l501:
 	VMULPD       Y4, Y2, Y2
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l504
+	JGE          l486
 
-l503:
+l485:
 	VBROADCASTSD (DX)(R10*1), Y4
 	VBROADCASTSD (BX)(R10*1), Y5
 	VBROADCASTSD (SI)(R10*1), Y6
@@ -9927,16 +9389,16 @@ l503:
 	VMOVUPD      Y4, 32(R9)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R8
-	JLT          l503
+	JLT          l485
 
-l504:
+l486:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 16(SP)
-	JLT  l501
+	JLT  l483
 
-l502:
-l490:
+l484:
+l472:
 	VZEROUPPER
 	RET
 
@@ -9957,14 +9419,14 @@ TEXT ·avx2DenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l506
+	JGE    l488
 
-l505:
+l487:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l508
+	JGE  l490
 
-l507:
+l489:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -9995,9 +9457,9 @@ l507:
 	MOVQ   $+0, R11
 	LEAQ   -63(R9), R12
 	CMPQ   R11, R12
-	JGE    l511
+	JGE    l493
 
-l510:
+l492:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  (SI)(R11*8), Y8, Y0
@@ -10017,42 +9479,42 @@ l510:
 	VFMADD231PD  448(SI)(R11*8), Y8, Y7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l510
+	JLT          l492
 
-l511:
+l493:
 	MOVQ         R9, R12
 	SUBQ         R11, R12
 	CMPQ         R12, $+0
-	JLE          l509
+	JLE          l491
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  (SI)(R11*8), Y8, Y0
 	CMPQ         R12, $+8
-	JLE          l509
+	JLE          l491
 	VBROADCASTSD 8(DI)(R11*1), Y8
 	VFMADD231PD  64(SI)(R11*8), Y8, Y1
 	CMPQ         R12, $+16
-	JLE          l509
+	JLE          l491
 	VBROADCASTSD 16(DI)(R11*1), Y8
 	VFMADD231PD  128(SI)(R11*8), Y8, Y2
 	CMPQ         R12, $+24
-	JLE          l509
+	JLE          l491
 	VBROADCASTSD 24(DI)(R11*1), Y8
 	VFMADD231PD  192(SI)(R11*8), Y8, Y3
 	CMPQ         R12, $+32
-	JLE          l509
+	JLE          l491
 	VBROADCASTSD 32(DI)(R11*1), Y8
 	VFMADD231PD  256(SI)(R11*8), Y8, Y4
 	CMPQ         R12, $+40
-	JLE          l509
+	JLE          l491
 	VBROADCASTSD 40(DI)(R11*1), Y8
 	VFMADD231PD  320(SI)(R11*8), Y8, Y5
 	CMPQ         R12, $+48
-	JLE          l509
+	JLE          l491
 	VBROADCASTSD 48(DI)(R11*1), Y8
 	VFMADD231PD  384(SI)(R11*8), Y8, Y6
 
-l509:
+l491:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -10072,9 +9534,9 @@ l509:
 	MOVQ    $+0, R11
 	LEAQ    -63(R9), R12
 	CMPQ    R11, R12
-	JGE     l514
+	JGE     l496
 
-l513:
+l495:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  32(SI)(R11*8), Y8, Y0
@@ -10094,41 +9556,41 @@ l513:
 	VFMADD231PD  480(SI)(R11*8), Y8, Y7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l513
+	JLT          l495
 
-l514:
+l496:
 	SUBQ         R11, R9
 	CMPQ         R9, $+0
-	JLE          l512
+	JLE          l494
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  32(SI)(R11*8), Y8, Y0
 	CMPQ         R9, $+8
-	JLE          l512
+	JLE          l494
 	VBROADCASTSD 8(DI)(R11*1), Y8
 	VFMADD231PD  96(SI)(R11*8), Y8, Y1
 	CMPQ         R9, $+16
-	JLE          l512
+	JLE          l494
 	VBROADCASTSD 16(DI)(R11*1), Y8
 	VFMADD231PD  160(SI)(R11*8), Y8, Y2
 	CMPQ         R9, $+24
-	JLE          l512
+	JLE          l494
 	VBROADCASTSD 24(DI)(R11*1), Y8
 	VFMADD231PD  224(SI)(R11*8), Y8, Y3
 	CMPQ         R9, $+32
-	JLE          l512
+	JLE          l494
 	VBROADCASTSD 32(DI)(R11*1), Y8
 	VFMADD231PD  288(SI)(R11*8), Y8, Y4
 	CMPQ         R9, $+40
-	JLE          l512
+	JLE          l494
 	VBROADCASTSD 40(DI)(R11*1), Y8
 	VFMADD231PD  352(SI)(R11*8), Y8, Y5
 	CMPQ         R9, $+48
-	JLE          l512
+	JLE          l494
 	VBROADCASTSD 48(DI)(R11*1), Y8
 	VFMADD231PD  416(SI)(R11*8), Y8, Y6
 
-l512:
+l494:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -10140,22 +9602,22 @@ l512:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 8(SP)
-	JLT     l507
+	JLT     l489
 
-l508:
+l490:
 	DECQ   16(SP)
-	JNE    l515
+	JNE    l497
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l515:
+l497:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l505
+	JLT  l487
 
-l506:
+l488:
 	VZEROUPPER
 	RET
 
@@ -10164,7 +9626,7 @@ l506:
 TEXT ·avx2DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 128(AX)
-	JNE    l516
+	JNE    l498
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, (SP)
@@ -10179,14 +9641,14 @@ TEXT ·avx2DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l519
+	JGE    l501
 
-l518:
+l500:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l521
+	JGE  l503
 
-l520:
+l502:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -10195,9 +9657,6 @@ l520:
 	MOVQ    56(R9), R9
 	MOVQ    (R9)(DX*1), R9
 	LEAQ    (R8)(R9*8), R8
-	MOVQ    op+0(FP), R9
-	CMPQ    176(R9), $+0
-	JNE     l522
 	MOVQ    op+0(FP), R9
 	MOVQ    144(R9), R9
 	VMOVUPD (R9)(AX*1), Y0
@@ -10209,9 +9668,9 @@ l520:
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
-	JGE     l525
+	JGE     l505
 
-l524:
+l504:
 	VBROADCASTSD (R8)(R10*1), Y4
 	VMOVUPD      (SI)(R10*8), Y5
 	VMOVUPD      32(SI)(R10*8), Y6
@@ -10227,77 +9686,31 @@ l524:
 	VMOVUPD      Y6, 32(DI)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R9
-	JLT          l524
+	JLT          l504
 
-l525:
-	JMP l523
-
-l522:
-	MOVQ    op+0(FP), R9
-	MOVQ    144(R9), R9
-	VMOVUPD (R9)(AX*1), Y0
-	VMOVUPD 32(R9)(AX*1), Y1
-	VMOVUPD 64(R9)(AX*1), Y2
-	VMOVUPD 96(R9)(AX*1), Y3
-	MOVQ    op+0(FP), R9
-	MOVQ    168(R9), R9
-	VMOVUPD (R9)(AX*1), Y4
-	VMOVUPD 32(R9)(AX*1), Y5
-	VMOVUPD 64(R9)(AX*1), Y6
-	VMOVUPD 96(R9)(AX*1), Y7
-	MOVQ    op+0(FP), R9
-	MOVQ    48(R9), R9
-	SHLQ    $0x03, R9
-	MOVQ    $+0, R10
-	CMPQ    R10, R9
-	JGE     l527
-
-l526:
-	VBROADCASTSD (R8)(R10*1), Y8
-	VMOVUPD      (SI)(R10*8), Y9
-	VMOVUPD      32(SI)(R10*8), Y10
-	VMULPD       Y4, Y9, Y9
-	VMULPD       Y5, Y10, Y10
-	VFMADD231PD  Y8, Y0, Y9
-	VFMADD231PD  Y8, Y1, Y10
-	VMOVUPD      Y9, (SI)(R10*8)
-	VMOVUPD      Y10, 32(SI)(R10*8)
-	VMOVUPD      (DI)(R10*8), Y9
-	VMOVUPD      32(DI)(R10*8), Y10
-	VMULPD       Y6, Y9, Y9
-	VMULPD       Y7, Y10, Y10
-	VFMADD231PD  Y8, Y2, Y9
-	VFMADD231PD  Y8, Y3, Y10
-	VMOVUPD      Y9, (DI)(R10*8)
-	VMOVUPD      Y10, 32(DI)(R10*8)
-	ADDQ         $+8, R10
-	CMPQ         R10, R9
-	JLT          l526
-
-l527:
-l523:
+l505:
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l520
+	JLT  l502
 
-l521:
+l503:
 	DECQ   16(SP)
-	JNE    l528
+	JNE    l506
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l528:
+l506:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l518
+	JLT  l500
 
-l519:
-	JMP l517
+l501:
+	JMP l499
 
-l516:
+l498:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, 24(SP)
@@ -10312,14 +9725,14 @@ l516:
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l530
+	JGE    l508
 
-l529:
+l507:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l532
+	JGE  l510
 
-l531:
+l509:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    (DI), DI
@@ -10327,9 +9740,6 @@ l531:
 	MOVQ    56(R8), R8
 	MOVQ    (R8)(DX*1), R8
 	LEAQ    (DI)(R8*8), DI
-	MOVQ    op+0(FP), R8
-	CMPQ    176(R8), $+0
-	JNE     l533
 	MOVQ    op+0(FP), R8
 	MOVQ    144(R8), R8
 	VMOVUPD (R8)(AX*1), Y0
@@ -10339,9 +9749,9 @@ l531:
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
-	JGE     l536
+	JGE     l512
 
-l535:
+l511:
 	VBROADCASTSD (DI)(R9*1), Y2
 	VMOVUPD      (SI)(R9*8), Y3
 	VMOVUPD      32(SI)(R9*8), Y4
@@ -10351,63 +9761,29 @@ l535:
 	VMOVUPD      Y4, 32(SI)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R8
-	JLT          l535
+	JLT          l511
 
-l536:
-	JMP l534
-
-l533:
-	MOVQ    op+0(FP), R8
-	MOVQ    144(R8), R8
-	VMOVUPD (R8)(AX*1), Y0
-	VMOVUPD 32(R8)(AX*1), Y1
-	MOVQ    op+0(FP), R8
-	MOVQ    168(R8), R8
-	VMOVUPD (R8)(AX*1), Y2
-	VMOVUPD 32(R8)(AX*1), Y3
-	MOVQ    op+0(FP), R8
-	MOVQ    48(R8), R8
-	SHLQ    $0x03, R8
-	MOVQ    $+0, R9
-	CMPQ    R9, R8
-	JGE     l538
-
-l537:
-	VBROADCASTSD (DI)(R9*1), Y4
-	VMOVUPD      (SI)(R9*8), Y5
-	VMOVUPD      32(SI)(R9*8), Y6
-	VMULPD       Y2, Y5, Y5
-	VMULPD       Y3, Y6, Y6
-	VFMADD231PD  Y4, Y0, Y5
-	VFMADD231PD  Y4, Y1, Y6
-	VMOVUPD      Y5, (SI)(R9*8)
-	VMOVUPD      Y6, 32(SI)(R9*8)
-	ADDQ         $+8, R9
-	CMPQ         R9, R8
-	JLT          l537
-
-l538:
-l534:
+l512:
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l531
+	JLT  l509
 
-l532:
+l510:
 	DECQ   40(SP)
-	JNE    l539
+	JNE    l513
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 40(SP)
 
-l539:
+l513:
 	ADDQ $+24, DX
 	CMPQ DX, 24(SP)
-	JLT  l529
+	JLT  l507
 
-l530:
-l517:
+l508:
+l499:
 	VZEROUPPER
 	RET
 
@@ -10428,14 +9804,14 @@ TEXT ·avx2DenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l541
+	JGE    l515
 
-l540:
+l514:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l543
+	JGE  l517
 
-l542:
+l516:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    add+0(FP), DI
 	MOVQ    (DI), DI
@@ -10443,9 +9819,6 @@ l542:
 	MOVQ    56(R8), R8
 	MOVQ    (R8)(DX*1), R8
 	LEAQ    (DI)(R8*8), DI
-	MOVQ    add+0(FP), R8
-	CMPQ    176(R8), $+0
-	JNE     l544
 	MOVQ    op+8(FP), R8
 	MOVQ    (R8), R8
 	MOVQ    op+8(FP), R9
@@ -10478,9 +9851,9 @@ l542:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l548
+	JGE     l520
 
-l547:
+l519:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -10532,13 +9905,13 @@ l547:
 	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l547
+	JLT          l519
 
-l548:
+l520:
 	MOVQ         R10, R13
 	SUBQ         R12, R13
 	CMPQ         R13, $+0
-	JLE          l546
+	JLE          l518
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -10547,7 +9920,7 @@ l548:
 	VMOVUPD      Y11, (SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y1
 	CMPQ         R13, $+8
-	JLE          l546
+	JLE          l518
 	VBROADCASTSD 8(R8)(R12*1), Y9
 	VBROADCASTSD 8(DI)(R12*1), Y10
 	VMOVUPD      64(SI)(R12*8), Y11
@@ -10555,7 +9928,7 @@ l548:
 	VMOVUPD      Y11, 64(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y2
 	CMPQ         R13, $+16
-	JLE          l546
+	JLE          l518
 	VBROADCASTSD 16(R8)(R12*1), Y9
 	VBROADCASTSD 16(DI)(R12*1), Y10
 	VMOVUPD      128(SI)(R12*8), Y11
@@ -10563,7 +9936,7 @@ l548:
 	VMOVUPD      Y11, 128(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y3
 	CMPQ         R13, $+24
-	JLE          l546
+	JLE          l518
 	VBROADCASTSD 24(R8)(R12*1), Y9
 	VBROADCASTSD 24(DI)(R12*1), Y10
 	VMOVUPD      192(SI)(R12*8), Y11
@@ -10571,7 +9944,7 @@ l548:
 	VMOVUPD      Y11, 192(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y4
 	CMPQ         R13, $+32
-	JLE          l546
+	JLE          l518
 	VBROADCASTSD 32(R8)(R12*1), Y9
 	VBROADCASTSD 32(DI)(R12*1), Y10
 	VMOVUPD      256(SI)(R12*8), Y11
@@ -10579,7 +9952,7 @@ l548:
 	VMOVUPD      Y11, 256(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y5
 	CMPQ         R13, $+40
-	JLE          l546
+	JLE          l518
 	VBROADCASTSD 40(R8)(R12*1), Y9
 	VBROADCASTSD 40(DI)(R12*1), Y10
 	VMOVUPD      320(SI)(R12*8), Y11
@@ -10587,7 +9960,7 @@ l548:
 	VMOVUPD      Y11, 320(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y6
 	CMPQ         R13, $+48
-	JLE          l546
+	JLE          l518
 	VBROADCASTSD 48(R8)(R12*1), Y9
 	VBROADCASTSD 48(DI)(R12*1), Y10
 	VMOVUPD      384(SI)(R12*8), Y11
@@ -10595,7 +9968,7 @@ l548:
 	VMOVUPD      Y11, 384(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y7
 
-l546:
+l518:
 	VADDPD  Y5, Y1, Y0
 	VADDPD  Y6, Y2, Y1
 	VADDPD  Y7, Y3, Y2
@@ -10618,9 +9991,9 @@ l546:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l551
+	JGE     l523
 
-l550:
+l522:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -10672,12 +10045,12 @@ l550:
 	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l550
+	JLT          l522
 
-l551:
+l523:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l549
+	JLE          l521
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -10686,7 +10059,7 @@ l551:
 	VMOVUPD      Y11, 32(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y1
 	CMPQ         R10, $+8
-	JLE          l549
+	JLE          l521
 	VBROADCASTSD 8(R8)(R12*1), Y9
 	VBROADCASTSD 8(DI)(R12*1), Y10
 	VMOVUPD      96(SI)(R12*8), Y11
@@ -10694,7 +10067,7 @@ l551:
 	VMOVUPD      Y11, 96(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y2
 	CMPQ         R10, $+16
-	JLE          l549
+	JLE          l521
 	VBROADCASTSD 16(R8)(R12*1), Y9
 	VBROADCASTSD 16(DI)(R12*1), Y10
 	VMOVUPD      160(SI)(R12*8), Y11
@@ -10702,7 +10075,7 @@ l551:
 	VMOVUPD      Y11, 160(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y3
 	CMPQ         R10, $+24
-	JLE          l549
+	JLE          l521
 	VBROADCASTSD 24(R8)(R12*1), Y9
 	VBROADCASTSD 24(DI)(R12*1), Y10
 	VMOVUPD      224(SI)(R12*8), Y11
@@ -10710,7 +10083,7 @@ l551:
 	VMOVUPD      Y11, 224(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y4
 	CMPQ         R10, $+32
-	JLE          l549
+	JLE          l521
 	VBROADCASTSD 32(R8)(R12*1), Y9
 	VBROADCASTSD 32(DI)(R12*1), Y10
 	VMOVUPD      288(SI)(R12*8), Y11
@@ -10718,7 +10091,7 @@ l551:
 	VMOVUPD      Y11, 288(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y5
 	CMPQ         R10, $+40
-	JLE          l549
+	JLE          l521
 	VBROADCASTSD 40(R8)(R12*1), Y9
 	VBROADCASTSD 40(DI)(R12*1), Y10
 	VMOVUPD      352(SI)(R12*8), Y11
@@ -10726,7 +10099,7 @@ l551:
 	VMOVUPD      Y11, 352(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y6
 	CMPQ         R10, $+48
-	JLE          l549
+	JLE          l521
 	VBROADCASTSD 48(R8)(R12*1), Y9
 	VBROADCASTSD 48(DI)(R12*1), Y10
 	VMOVUPD      416(SI)(R12*8), Y11
@@ -10734,7 +10107,7 @@ l551:
 	VMOVUPD      Y11, 416(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y7
 
-l549:
+l521:
 	VADDPD  Y5, Y1, Y0
 	VADDPD  Y6, Y2, Y1
 	VADDPD  Y7, Y3, Y2
@@ -10743,363 +10116,25 @@ l549:
 	VADDPD  Y3, Y1, Y1
 	VADDPD  Y1, Y0, Y0
 	VMOVUPD Y0, 32(R11)
-	JMP     l545
+	ADDQ    $+64, AX
+	ADDQ    $+24, BX
+	CMPQ    BX, 8(SP)
+	JLT     l516
 
-l544:
-	MOVQ    op+8(FP), R8
-	MOVQ    (R8), R8
-	MOVQ    op+8(FP), R9
-	MOVQ    56(R9), R9
-	MOVQ    (R9)(DX*1), R9
-	LEAQ    (R8)(R9*8), R8
-	MOVQ    op+8(FP), R9
-	MOVQ    (R9), R9
-	MOVQ    op+8(FP), R10
-	MOVQ    80(R10), R10
-	MOVQ    (R10)(DX*1), R10
-	LEAQ    (R9)(R10*8), R9
-	MOVQ    op+8(FP), R10
-	MOVQ    48(R10), R10
-	SHLQ    $0x03, R10
-	MOVQ    op+8(FP), R11
-	MOVQ    144(R11), R11
-	LEAQ    (R11)(AX*1), R11
-	MOVQ    add+0(FP), R12
-	MOVQ    144(R12), R12
-	VMOVUPD (R12)(AX*1), Y0
-	MOVQ    add+0(FP), R12
-	MOVQ    168(R12), R12
-	VMOVUPD (R12)(AX*1), Y1
-	VXORPD  Y2, Y2, Y2
-	VXORPD  Y3, Y3, Y3
-	VXORPD  Y4, Y4, Y4
-	VXORPD  Y5, Y5, Y5
-	VXORPD  Y6, Y6, Y6
-	VXORPD  Y7, Y7, Y7
-	VXORPD  Y8, Y8, Y8
-	VXORPD  Y9, Y9, Y9
-	MOVQ    $+0, R12
-	LEAQ    -63(R10), R13
-	CMPQ    R12, R13
-	JGE     l554
-
-l553:
-	PREFETCHT0   (R9)(R12*1)
-	VBROADCASTSD (R8)(R12*1), Y10
-	VBROADCASTSD (DI)(R12*1), Y11
-	VMOVUPD      (SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, (SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y2
-	VBROADCASTSD 8(R8)(R12*1), Y10
-	VBROADCASTSD 8(DI)(R12*1), Y11
-	VMOVUPD      64(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 64(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y3
-	VBROADCASTSD 16(R8)(R12*1), Y10
-	VBROADCASTSD 16(DI)(R12*1), Y11
-	VMOVUPD      128(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 128(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y4
-	VBROADCASTSD 24(R8)(R12*1), Y10
-	VBROADCASTSD 24(DI)(R12*1), Y11
-	VMOVUPD      192(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 192(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y5
-	VBROADCASTSD 32(R8)(R12*1), Y10
-	VBROADCASTSD 32(DI)(R12*1), Y11
-	VMOVUPD      256(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 256(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y6
-	VBROADCASTSD 40(R8)(R12*1), Y10
-	VBROADCASTSD 40(DI)(R12*1), Y11
-	VMOVUPD      320(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 320(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y7
-	VBROADCASTSD 48(R8)(R12*1), Y10
-	VBROADCASTSD 48(DI)(R12*1), Y11
-	VMOVUPD      384(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 384(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y8
-	VBROADCASTSD 56(R8)(R12*1), Y10
-	VBROADCASTSD 56(DI)(R12*1), Y11
-	VMOVUPD      448(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 448(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y9
-	ADDQ         $+64, R12
-	CMPQ         R12, R13
-	JLT          l553
-
-l554:
-	MOVQ         R10, R13
-	SUBQ         R12, R13
-	CMPQ         R13, $+0
-	JLE          l552
-	PREFETCHT0   (R9)(R12*1)
-	VBROADCASTSD (R8)(R12*1), Y10
-	VBROADCASTSD (DI)(R12*1), Y11
-	VMOVUPD      (SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, (SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y2
-	CMPQ         R13, $+8
-	JLE          l552
-	VBROADCASTSD 8(R8)(R12*1), Y10
-	VBROADCASTSD 8(DI)(R12*1), Y11
-	VMOVUPD      64(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 64(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y3
-	CMPQ         R13, $+16
-	JLE          l552
-	VBROADCASTSD 16(R8)(R12*1), Y10
-	VBROADCASTSD 16(DI)(R12*1), Y11
-	VMOVUPD      128(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 128(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y4
-	CMPQ         R13, $+24
-	JLE          l552
-	VBROADCASTSD 24(R8)(R12*1), Y10
-	VBROADCASTSD 24(DI)(R12*1), Y11
-	VMOVUPD      192(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 192(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y5
-	CMPQ         R13, $+32
-	JLE          l552
-	VBROADCASTSD 32(R8)(R12*1), Y10
-	VBROADCASTSD 32(DI)(R12*1), Y11
-	VMOVUPD      256(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 256(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y6
-	CMPQ         R13, $+40
-	JLE          l552
-	VBROADCASTSD 40(R8)(R12*1), Y10
-	VBROADCASTSD 40(DI)(R12*1), Y11
-	VMOVUPD      320(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 320(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y7
-	CMPQ         R13, $+48
-	JLE          l552
-	VBROADCASTSD 48(R8)(R12*1), Y10
-	VBROADCASTSD 48(DI)(R12*1), Y11
-	VMOVUPD      384(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y1
-	VFMADD231PD  Y11, Y0, Y1
-	VMOVUPD      Y1, 384(SI)(R12*8)
-	VFMADD231PD  Y1, Y10, Y8
-
-l552:
-	VADDPD  Y6, Y2, Y0
-	VADDPD  Y7, Y3, Y1
-	VADDPD  Y8, Y4, Y2
-	VADDPD  Y9, Y5, Y3
-	VADDPD  Y2, Y0, Y0
-	VADDPD  Y3, Y1, Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPD Y0, (R11)
-	MOVQ    add+0(FP), R12
-	MOVQ    144(R12), R12
-	VMOVUPD 32(R12)(AX*1), Y0
-	MOVQ    add+0(FP), R12
-	MOVQ    168(R12), R12
-	VMOVUPD 32(R12)(AX*1), Y1
-	VXORPD  Y2, Y2, Y2
-	VXORPD  Y3, Y3, Y3
-	VXORPD  Y4, Y4, Y4
-	VXORPD  Y5, Y5, Y5
-	VXORPD  Y6, Y6, Y6
-	VXORPD  Y7, Y7, Y7
-	VXORPD  Y8, Y8, Y8
-	VXORPD  Y9, Y9, Y9
-	MOVQ    $+0, R12
-	LEAQ    -63(R10), R13
-	CMPQ    R12, R13
-	JGE     l557
-
-l556:
-	PREFETCHT0   (R9)(R12*1)
-	VBROADCASTSD (R8)(R12*1), Y10
-	VBROADCASTSD (DI)(R12*1), Y11
-	VMOVUPD      32(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 32(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y2
-	VBROADCASTSD 8(R8)(R12*1), Y10
-	VBROADCASTSD 8(DI)(R12*1), Y11
-	VMOVUPD      96(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 96(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y3
-	VBROADCASTSD 16(R8)(R12*1), Y10
-	VBROADCASTSD 16(DI)(R12*1), Y11
-	VMOVUPD      160(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 160(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y4
-	VBROADCASTSD 24(R8)(R12*1), Y10
-	VBROADCASTSD 24(DI)(R12*1), Y11
-	VMOVUPD      224(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 224(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y5
-	VBROADCASTSD 32(R8)(R12*1), Y10
-	VBROADCASTSD 32(DI)(R12*1), Y11
-	VMOVUPD      288(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 288(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y6
-	VBROADCASTSD 40(R8)(R12*1), Y10
-	VBROADCASTSD 40(DI)(R12*1), Y11
-	VMOVUPD      352(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 352(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y7
-	VBROADCASTSD 48(R8)(R12*1), Y10
-	VBROADCASTSD 48(DI)(R12*1), Y11
-	VMOVUPD      416(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 416(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y8
-	VBROADCASTSD 56(R8)(R12*1), Y10
-	VBROADCASTSD 56(DI)(R12*1), Y11
-	VMOVUPD      480(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 480(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y9
-	ADDQ         $+64, R12
-	CMPQ         R12, R13
-	JLT          l556
-
-l557:
-	SUBQ         R12, R10
-	CMPQ         R10, $+0
-	JLE          l555
-	PREFETCHT0   (R9)(R12*1)
-	VBROADCASTSD (R8)(R12*1), Y10
-	VBROADCASTSD (DI)(R12*1), Y11
-	VMOVUPD      32(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 32(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y2
-	CMPQ         R10, $+8
-	JLE          l555
-	VBROADCASTSD 8(R8)(R12*1), Y10
-	VBROADCASTSD 8(DI)(R12*1), Y11
-	VMOVUPD      96(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 96(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y3
-	CMPQ         R10, $+16
-	JLE          l555
-	VBROADCASTSD 16(R8)(R12*1), Y10
-	VBROADCASTSD 16(DI)(R12*1), Y11
-	VMOVUPD      160(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 160(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y4
-	CMPQ         R10, $+24
-	JLE          l555
-	VBROADCASTSD 24(R8)(R12*1), Y10
-	VBROADCASTSD 24(DI)(R12*1), Y11
-	VMOVUPD      224(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 224(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y5
-	CMPQ         R10, $+32
-	JLE          l555
-	VBROADCASTSD 32(R8)(R12*1), Y10
-	VBROADCASTSD 32(DI)(R12*1), Y11
-	VMOVUPD      288(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 288(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y6
-	CMPQ         R10, $+40
-	JLE          l555
-	VBROADCASTSD 40(R8)(R12*1), Y10
-	VBROADCASTSD 40(DI)(R12*1), Y11
-	VMOVUPD      352(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y11, Y0, Y12
-	VMOVUPD      Y12, 352(SI)(R12*8)
-	VFMADD231PD  Y12, Y10, Y7
-	CMPQ         R10, $+48
-	JLE          l555
-	VBROADCASTSD 48(R8)(R12*1), Y10
-	VBROADCASTSD 48(DI)(R12*1), Y11
-	VMOVUPD      416(SI)(R12*8), Y12
-	VMULPD       Y1, Y12, Y1
-	VFMADD231PD  Y11, Y0, Y1
-	VMOVUPD      Y1, 416(SI)(R12*8)
-	VFMADD231PD  Y1, Y10, Y8
-
-l555:
-	VADDPD  Y6, Y2, Y0
-	VADDPD  Y7, Y3, Y1
-	VADDPD  Y8, Y4, Y2
-	VADDPD  Y9, Y5, Y3
-	VADDPD  Y2, Y0, Y0
-	VADDPD  Y3, Y1, Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPD Y0, 32(R11)
-
-l545:
-	ADDQ $+64, AX
-	ADDQ $+24, BX
-	CMPQ BX, 8(SP)
-	JLT  l542
-
-l543:
+l517:
 	DECQ   16(SP)
-	JNE    l558
+	JNE    l524
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l558:
+l524:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l540
+	JLT  l514
 
-l541:
+l515:
 	VZEROUPPER
 	RET
 
@@ -11108,7 +10143,7 @@ l541:
 TEXT ·avx2SparseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 128(AX)
-	JNE    l559
+	JNE    l525
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, (SP)
@@ -11123,14 +10158,14 @@ TEXT ·avx2SparseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l562
+	JGE    l528
 
-l561:
+l527:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l564
+	JGE  l530
 
-l563:
+l529:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -11159,9 +10194,9 @@ l563:
 	MOVQ       24(R11), R11
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l566
+	JGE        l532
 
-l565:
+l531:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -11210,15 +10245,15 @@ l565:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l565
+	JLT          l531
 
-l566:
+l532:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l568
+	JGE  l534
 
-l567:
+l533:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -11244,15 +10279,15 @@ l567:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l567
+	JLT          l533
 
-l568:
+l534:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l570
+	JGE  l536
 
-l569:
+l535:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Y4
@@ -11266,9 +10301,9 @@ l569:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l569
+	JLT          l535
 
-l570:
+l536:
 	ADDQ    $+0, R8
 	MOVQ    op+0(FP), SI
 	MOVQ    144(SI), SI
@@ -11279,25 +10314,25 @@ l570:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l563
+	JLT     l529
 
-l564:
+l530:
 	DECQ   16(SP)
-	JNE    l571
+	JNE    l537
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l571:
+l537:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l561
+	JLT  l527
 
-l562:
-	JMP l560
+l528:
+	JMP l526
 
-l559:
+l525:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, 24(SP)
@@ -11312,14 +10347,14 @@ l559:
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l573
+	JGE    l539
 
-l572:
+l538:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l575
+	JGE  l541
 
-l574:
+l540:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       80(DI), DI
@@ -11345,9 +10380,9 @@ l574:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l577
+	JGE        l543
 
-l576:
+l542:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -11380,15 +10415,15 @@ l576:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l576
+	JLT          l542
 
-l577:
+l543:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l579
+	JGE  l545
 
-l578:
+l544:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -11406,15 +10441,15 @@ l578:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l578
+	JLT          l544
 
-l579:
+l545:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l581
+	JGE  l547
 
-l580:
+l546:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Y2
@@ -11424,9 +10459,9 @@ l580:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l580
+	JLT          l546
 
-l581:
+l547:
 	ADDQ    $+0, DI
 	MOVQ    op+0(FP), SI
 	MOVQ    144(SI), SI
@@ -11435,23 +10470,23 @@ l581:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l574
+	JLT     l540
 
-l575:
+l541:
 	DECQ   40(SP)
-	JNE    l582
+	JNE    l548
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 40(SP)
 
-l582:
+l548:
 	ADDQ $+24, DX
 	CMPQ DX, 24(SP)
-	JLT  l572
+	JLT  l538
 
-l573:
-l560:
+l539:
+l526:
 	VZEROUPPER
 	RET
 
@@ -11460,7 +10495,7 @@ l560:
 TEXT ·avx2SparseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 128(AX)
-	JNE    l583
+	JNE    l549
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, (SP)
@@ -11475,14 +10510,14 @@ TEXT ·avx2SparseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l586
+	JGE    l552
 
-l585:
+l551:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l588
+	JGE  l554
 
-l587:
+l553:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -11501,9 +10536,9 @@ l587:
 	MOVQ    24(R11), R11
 	SUBQ    $+3, R8
 	CMPQ    R9, R8
-	JGE     l590
+	JGE     l556
 
-l589:
+l555:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -11568,15 +10603,15 @@ l589:
 	VMOVUPD      Y6, 32(DI)(R13*8)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l589
+	JLT          l555
 
-l590:
+l556:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l592
+	JGE  l558
 
-l591:
+l557:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -11610,15 +10645,15 @@ l591:
 	VMOVUPD      Y6, 32(DI)(R12*8)
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l591
+	JLT          l557
 
-l592:
+l558:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l594
+	JGE  l560
 
-l593:
+l559:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Y4
@@ -11636,32 +10671,32 @@ l593:
 	VMOVUPD      Y6, 32(DI)(R12*8)
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l593
+	JLT          l559
 
-l594:
+l560:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l587
+	JLT  l553
 
-l588:
+l554:
 	DECQ   16(SP)
-	JNE    l595
+	JNE    l561
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l595:
+l561:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l585
+	JLT  l551
 
-l586:
-	JMP l584
+l552:
+	JMP l550
 
-l583:
+l549:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+24, 64(AX), AX
 	MOVQ   AX, 24(SP)
@@ -11676,14 +10711,14 @@ l583:
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l597
+	JGE    l563
 
-l596:
+l562:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l599
+	JGE  l565
 
-l598:
+l564:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    144(DI), DI
@@ -11699,9 +10734,9 @@ l598:
 	MOVQ    24(R10), R10
 	SUBQ    $+3, DI
 	CMPQ    R8, DI
-	JGE     l601
+	JGE     l567
 
-l600:
+l566:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -11742,15 +10777,15 @@ l600:
 	VMOVUPD      Y4, 32(SI)(R12*8)
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l600
+	JLT          l566
 
-l601:
+l567:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l603
+	JGE  l569
 
-l602:
+l568:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -11772,15 +10807,15 @@ l602:
 	VMOVUPD      Y4, 32(SI)(R11*8)
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l602
+	JLT          l568
 
-l603:
+l569:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l605
+	JGE  l571
 
-l604:
+l570:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Y2
@@ -11792,30 +10827,30 @@ l604:
 	VMOVUPD      Y4, 32(SI)(R11*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l604
+	JLT          l570
 
-l605:
+l571:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l598
+	JLT  l564
 
-l599:
+l565:
 	DECQ   40(SP)
-	JNE    l606
+	JNE    l572
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 40(SP)
 
-l606:
+l572:
 	ADDQ $+24, DX
 	CMPQ DX, 24(SP)
-	JLT  l596
+	JLT  l562
 
-l597:
-l584:
+l563:
+l550:
 	VZEROUPPER
 	RET
 
@@ -11823,7 +10858,7 @@ l584:
 // Requires: AVX, FMA3
 TEXT ·avx2CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l607
+	JGT    l573
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -11832,9 +10867,9 @@ TEXT ·avx2CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l610
+	JGE    l576
 
-l609:
+l575:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -11845,9 +10880,9 @@ l609:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l612
+	JGE          l578
 
-l611:
+l577:
 	VMOVUPD (DI)(R9*1), Y1
 	VMOVUPD 32(DI)(R9*1), Y2
 	VMULPD  Y1, Y0, Y1
@@ -11856,20 +10891,20 @@ l611:
 	VMOVUPD Y2, 32(R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l611
+	JLT     l577
 
-l612:
+l578:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l609
+	JLT  l575
 
-l610:
-	JMP l608
+l576:
+	JMP l574
 
-l607:
+l573:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l613
+	JGT    l579
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -11878,9 +10913,9 @@ l607:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l616
+	JGE    l582
 
-l615:
+l581:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -11897,9 +10932,9 @@ l615:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l618
+	JGE          l584
 
-l617:
+l583:
 	VMOVUPD     (DI)(R10*1), Y2
 	VMOVUPD     32(DI)(R10*1), Y3
 	VMULPD      Y2, Y0, Y2
@@ -11912,20 +10947,20 @@ l617:
 	VMOVUPD     Y3, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l617
+	JLT         l583
 
-l618:
+l584:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l615
+	JLT  l581
 
-l616:
-	JMP l614
+l582:
+	JMP l580
 
-l613:
+l579:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l619
+	JGT    l585
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -11934,9 +10969,9 @@ l613:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l622
+	JGE    l588
 
-l621:
+l587:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -11959,9 +10994,9 @@ l621:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l624
+	JGE          l590
 
-l623:
+l589:
 	VMOVUPD     (DI)(R11*1), Y3
 	VMOVUPD     32(DI)(R11*1), Y4
 	VMULPD      Y3, Y0, Y3
@@ -11978,18 +11013,18 @@ l623:
 	VMOVUPD     Y4, 32(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l623
+	JLT         l589
 
-l624:
+l590:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l621
+	JLT  l587
 
-l622:
-	JMP l620
+l588:
+	JMP l586
 
-l619:
+l585:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -11998,9 +11033,9 @@ l619:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l626
+	JGE    l592
 
-l625:
+l591:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -12029,9 +11064,9 @@ l625:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l628
+	JGE          l594
 
-l627:
+l593:
 	VMOVUPD     (DI)(R12*1), Y4
 	VMOVUPD     32(DI)(R12*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -12052,18 +11087,18 @@ l627:
 	VMOVUPD     Y5, 32(R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l627
+	JLT         l593
 
-l628:
+l594:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l625
+	JLT  l591
 
-l626:
-l620:
-l614:
-l608:
+l592:
+l586:
+l580:
+l574:
 	VZEROUPPER
 	RET
 
@@ -12078,9 +11113,9 @@ TEXT ·avx2DotAlongCoordinates(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l630
+	JGE    l596
 
-l629:
+l595:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -12089,9 +11124,9 @@ l629:
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, R9
 	CMPQ   R9, CX
-	JGE    l632
+	JGE    l598
 
-l631:
+l597:
 	VMOVUPD     (DI)(R9*1), Y2
 	VMOVUPD     32(DI)(R9*1), Y3
 	VMOVUPD     (R8)(R9*1), Y4
@@ -12100,9 +11135,9 @@ l631:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, CX
-	JLT         l631
+	JLT         l597
 
-l632:
+l598:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -12112,9 +11147,9 @@ l632:
 	ADDQ         $+8, BX
 	ADDQ         $+24, SI
 	CMPQ         SI, DX
-	JLT          l629
+	JLT          l595
 
-l630:
+l596:
 	VZEROUPPER
 	RET
 
@@ -12125,10 +11160,10 @@ TEXT ·avx2SlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l633
+	JNE    l599
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l635
+	JEQ    l601
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -12145,9 +11180,9 @@ TEXT ·avx2SlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l638
+	JGE    l604
 
-l637:
+l603:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -12174,9 +11209,9 @@ l637:
 	VMULPD       Y3, Y2, Y2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l640
+	JGE          l606
 
-l639:
+l605:
 	VMOVUPD     (DX)(R12*1), Y3
 	VMOVUPD     (BX)(R12*1), Y4
 	VMOVUPD     (SI)(R12*1), Y5
@@ -12209,18 +11244,18 @@ l639:
 	VMOVUPD     Y3, 32(R9)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, R8
-	JLT         l639
+	JLT         l605
 
-l640:
+l606:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l637
+	JLT  l603
 
-l638:
-	JMP l636
+l604:
+	JMP l602
 
-l635:
+l601:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -12237,9 +11272,9 @@ l635:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l642
+	JGE    l608
 
-l641:
+l607:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -12258,9 +11293,9 @@ l641:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l644
+	JGE          l610
 
-l643:
+l609:
 	VMOVUPD     (DX)(R11*1), Y2
 	VMOVUPD     (BX)(R11*1), Y3
 	VMOVUPD     (SI)(R11*1), Y4
@@ -12289,19 +11324,19 @@ l643:
 	VMOVUPD     Y2, 32(R9)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, R8
-	JLT         l643
+	JLT         l609
 
-l644:
+l610:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l641
+	JLT  l607
 
-l642:
-l636:
-	JMP l634
+l608:
+l602:
+	JMP l600
 
-l633:
+l599:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -12318,9 +11353,9 @@ l633:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l646
+	JGE    l612
 
-l645:
+l611:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -12336,9 +11371,9 @@ l645:
 	VMULPD       Y2, Y1, Y1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l648
+	JGE          l614
 
-l647:
+l613:
 	VMOVUPD     (DX)(R10*1), Y2
 	VMOVUPD     (BX)(R10*1), Y3
 	VMOVUPD     (SI)(R10*1), Y4
@@ -12367,16 +11402,16 @@ l647:
 	VMOVUPD     Y2, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R8
-	JLT         l647
+	JLT         l613
 
-l648:
+l614:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 16(SP)
-	JLT  l645
+	JLT  l611
 
-l646:
-l634:
+l612:
+l600:
 	VZEROUPPER
 	RET
 
@@ -12397,14 +11432,14 @@ TEXT ·avx2DenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l650
+	JGE    l616
 
-l649:
+l615:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l652
+	JGE  l618
 
-l651:
+l617:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -12428,9 +11463,9 @@ l651:
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, R11
 	CMPQ   R11, R9
-	JGE    l654
+	JGE    l620
 
-l653:
+l619:
 	PREFETCHT0  (R8)(R11*1)
 	VMOVUPD     (DI)(R11*1), Y2
 	VMOVUPD     32(DI)(R11*1), Y3
@@ -12440,9 +11475,9 @@ l653:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R11
 	CMPQ        R11, R9
-	JLT         l653
+	JLT         l619
 
-l654:
+l620:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -12452,22 +11487,22 @@ l654:
 	ADDQ         $+8, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 8(SP)
-	JLT          l651
+	JLT          l617
 
-l652:
+l618:
 	DECQ   16(SP)
-	JNE    l655
+	JNE    l621
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l655:
+l621:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l649
+	JLT  l615
 
-l650:
+l616:
 	VZEROUPPER
 	RET
 
@@ -12488,14 +11523,14 @@ TEXT ·avx2DenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l657
+	JGE    l623
 
-l656:
+l622:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l659
+	JGE  l625
 
-l658:
+l624:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         (DI), DI
@@ -12504,9 +11539,6 @@ l658:
 	MOVQ         (R8)(DX*1), R8
 	LEAQ         (DI)(R8*8), DI
 	MOVQ         op+0(FP), R8
-	CMPQ         176(R8), $+0
-	JNE          l660
-	MOVQ         op+0(FP), R8
 	MOVQ         144(R8), R8
 	VBROADCASTSD (R8)(AX*1), Y0
 	MOVQ         op+0(FP), R8
@@ -12514,9 +11546,9 @@ l658:
 	SHLQ         $0x03, R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          l663
+	JGE          l627
 
-l662:
+l626:
 	VMOVUPD     (DI)(R9*1), Y1
 	VMOVUPD     32(DI)(R9*1), Y2
 	VMOVUPD     (SI)(R9*1), Y3
@@ -12527,61 +11559,28 @@ l662:
 	VMOVUPD     Y4, 32(SI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JLT         l662
+	JLT         l626
 
-l663:
-	JMP l661
-
-l660:
-	MOVQ         op+0(FP), R8
-	MOVQ         144(R8), R8
-	VBROADCASTSD (R8)(AX*1), Y0
-	MOVQ         op+0(FP), R8
-	MOVQ         168(R8), R8
-	VBROADCASTSD (R8)(AX*1), Y1
-	MOVQ         op+0(FP), R8
-	MOVQ         48(R8), R8
-	SHLQ         $0x03, R8
-	MOVQ         $+0, R9
-	CMPQ         R9, R8
-	JGE          l665
-
-l664:
-	VMOVUPD     (DI)(R9*1), Y2
-	VMOVUPD     32(DI)(R9*1), Y3
-	VMOVUPD     (SI)(R9*1), Y4
-	VMOVUPD     32(SI)(R9*1), Y5
-	VMULPD      Y1, Y4, Y4
-	VMULPD      Y1, Y5, Y5
-	VFMADD231PD Y2, Y0, Y4
-	VFMADD231PD Y3, Y0, Y5
-	VMOVUPD     Y4, (SI)(R9*1)
-	VMOVUPD     Y5, 32(SI)(R9*1)
-	ADDQ        $+64, R9
-	CMPQ        R9, R8
-	JLT         l664
-
-l665:
-l661:
+l627:
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l658
+	JLT  l624
 
-l659:
+l625:
 	DECQ   16(SP)
-	JNE    l666
+	JNE    l628
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l666:
+l628:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l656
+	JLT  l622
 
-l657:
+l623:
 	VZEROUPPER
 	RET
 
@@ -12602,14 +11601,14 @@ TEXT ·avx2DenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l668
+	JGE    l630
 
-l667:
+l629:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l670
+	JGE  l632
 
-l669:
+l631:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         add+0(FP), DI
 	MOVQ         (DI), DI
@@ -12617,9 +11616,6 @@ l669:
 	MOVQ         56(R8), R8
 	MOVQ         (R8)(DX*1), R8
 	LEAQ         (DI)(R8*8), DI
-	MOVQ         add+0(FP), R8
-	CMPQ         176(R8), $+0
-	JNE          l671
 	MOVQ         op+8(FP), R8
 	MOVQ         (R8), R8
 	MOVQ         op+8(FP), R9
@@ -12645,9 +11641,9 @@ l669:
 	VBROADCASTSD (R12)(AX*1), Y2
 	MOVQ         $+0, R12
 	CMPQ         R12, R10
-	JGE          l674
+	JGE          l634
 
-l673:
+l633:
 	PREFETCHT0  (R9)(R12*1)
 	VMOVUPD     (R8)(R12*1), Y3
 	VMOVUPD     32(R8)(R12*1), Y4
@@ -12663,96 +11659,34 @@ l673:
 	VFMADD231PD Y8, Y4, Y1
 	ADDQ        $+64, R12
 	CMPQ        R12, R10
-	JLT         l673
+	JLT         l633
 
-l674:
+l634:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
 	VUNPCKHPD    X1, X1, X0
 	VADDSD       X1, X0, X0
 	VMOVSD       X0, (R11)
-	JMP          l672
+	ADDQ         $+8, AX
+	ADDQ         $+24, BX
+	CMPQ         BX, 8(SP)
+	JLT          l631
 
-l671:
-	MOVQ         op+8(FP), R8
-	MOVQ         (R8), R8
-	MOVQ         op+8(FP), R9
-	MOVQ         56(R9), R9
-	MOVQ         (R9)(DX*1), R9
-	LEAQ         (R8)(R9*8), R8
-	MOVQ         op+8(FP), R9
-	MOVQ         (R9), R9
-	MOVQ         op+8(FP), R10
-	MOVQ         80(R10), R10
-	MOVQ         (R10)(DX*1), R10
-	LEAQ         (R9)(R10*8), R9
-	MOVQ         op+8(FP), R10
-	MOVQ         48(R10), R10
-	SHLQ         $0x03, R10
-	MOVQ         op+8(FP), R11
-	MOVQ         144(R11), R11
-	LEAQ         (R11)(AX*1), R11
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y1, Y1, Y1
-	MOVQ         add+0(FP), R12
-	MOVQ         144(R12), R12
-	VBROADCASTSD (R12)(AX*1), Y2
-	MOVQ         add+0(FP), R12
-	MOVQ         168(R12), R12
-	VBROADCASTSD (R12)(AX*1), Y3
-	MOVQ         $+0, R12
-	CMPQ         R12, R10
-	JGE          l676
-
-l675:
-	PREFETCHT0  (R9)(R12*1)
-	VMOVUPD     (R8)(R12*1), Y4
-	VMOVUPD     32(R8)(R12*1), Y5
-	VMOVUPD     (DI)(R12*1), Y6
-	VMOVUPD     32(DI)(R12*1), Y7
-	VMOVUPD     (SI)(R12*1), Y8
-	VMOVUPD     32(SI)(R12*1), Y9
-	VMULPD      Y3, Y8, Y8
-	VMULPD      Y3, Y9, Y9
-	VFMADD231PD Y6, Y2, Y8
-	VFMADD231PD Y7, Y2, Y9
-	VMOVUPD     Y8, (SI)(R12*1)
-	VMOVUPD     Y9, 32(SI)(R12*1)
-	VFMADD231PD Y8, Y4, Y0
-	VFMADD231PD Y9, Y5, Y1
-	ADDQ        $+64, R12
-	CMPQ        R12, R10
-	JLT         l675
-
-l676:
-	VADDPD       Y0, Y1, Y0
-	VEXTRACTF128 $0x01, Y0, X1
-	VADDPD       X0, X1, X1
-	VUNPCKHPD    X1, X1, X0
-	VADDSD       X1, X0, X0
-	VMOVSD       X0, (R11)
-
-l672:
-	ADDQ $+8, AX
-	ADDQ $+24, BX
-	CMPQ BX, 8(SP)
-	JLT  l669
-
-l670:
+l632:
 	DECQ   16(SP)
-	JNE    l677
+	JNE    l635
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l677:
+l635:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l667
+	JLT  l629
 
-l668:
+l630:
 	VZEROUPPER
 	RET
 
@@ -12773,14 +11707,14 @@ TEXT ·avx2SparseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l679
+	JGE    l637
 
-l678:
+l636:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l681
+	JGE  l639
 
-l680:
+l638:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       80(DI), DI
@@ -12805,9 +11739,9 @@ l680:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l683
+	JGE        l641
 
-l682:
+l640:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -12824,15 +11758,15 @@ l682:
 	VFMADD231SD (SI)(R12*8), X1, X0
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l682
+	JLT         l640
 
-l683:
+l641:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l685
+	JGE  l643
 
-l684:
+l642:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (R9)(R8*8), X1
@@ -12842,23 +11776,23 @@ l684:
 	VFMADD231SD (SI)(R11*8), X1, X0
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l684
+	JLT         l642
 
-l685:
+l643:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l687
+	JGE  l645
 
-l686:
+l644:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (R9)(R8*8), X1
 	VFMADD231SD (SI)(R11*8), X1, X0
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l686
+	JLT         l644
 
-l687:
+l645:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   144(SI), SI
@@ -12866,22 +11800,22 @@ l687:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 8(SP)
-	JLT    l680
+	JLT    l638
 
-l681:
+l639:
 	DECQ   16(SP)
-	JNE    l688
+	JNE    l646
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l688:
+l646:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l678
+	JLT  l636
 
-l679:
+l637:
 	VZEROUPPER
 	RET
 
@@ -12902,14 +11836,14 @@ TEXT ·avx2SparseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   104(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l690
+	JGE    l648
 
-l689:
+l647:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l692
+	JGE  l650
 
-l691:
+l649:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         144(DI), DI
@@ -12924,9 +11858,9 @@ l691:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l694
+	JGE          l652
 
-l693:
+l651:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -12947,15 +11881,15 @@ l693:
 	VMOVSD      X1, (SI)(R12*8)
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l693
+	JLT         l651
 
-l694:
+l652:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l696
+	JGE  l654
 
-l695:
+l653:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -12967,43 +11901,43 @@ l695:
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l695
+	JLT         l653
 
-l696:
+l654:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l698
+	JGE  l656
 
-l697:
+l655:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X0, X1
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l697
+	JLT         l655
 
-l698:
+l656:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l691
+	JLT  l649
 
-l692:
+l650:
 	DECQ   16(SP)
-	JNE    l699
+	JNE    l657
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 136(BX), BX
 	MOVQ   BX, 16(SP)
 
-l699:
+l657:
 	ADDQ $+24, DX
 	CMPQ DX, (SP)
-	JLT  l689
+	JLT  l647
 
-l690:
+l648:
 	VZEROUPPER
 	RET

@@ -13,9 +13,9 @@ TEXT ·neonSqrt(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l701
+	BGE  l659
 
-l700:
+l658:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -28,9 +28,9 @@ l700:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l700
+	BLT   l658
 
-l701:
+l659:
 	RET
 
 // func neonAbs(dst []float64, x []float64)
@@ -43,9 +43,9 @@ TEXT ·neonAbs(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l703
+	BGE  l661
 
-l702:
+l660:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -59,9 +59,9 @@ l702:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l702
+	BLT   l660
 
-l703:
+l661:
 	RET
 
 // func neonFloor(dst []float64, x []float64)
@@ -73,9 +73,9 @@ TEXT ·neonFloor(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l705
+	BGE  l663
 
-l704:
+l662:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -88,9 +88,9 @@ l704:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l704
+	BLT   l662
 
-l705:
+l663:
 	RET
 
 // func neonSign(dst []float64, x []float64)
@@ -103,9 +103,9 @@ TEXT ·neonSign(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l707
+	BGE  l665
 
-l706:
+l664:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -137,9 +137,9 @@ l706:
 	FSTPQ (F8, F9), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l706
+	BLT   l664
 
-l707:
+l665:
 	RET
 
 // func neonExp(dst []float64, x []float64)
@@ -152,9 +152,9 @@ TEXT ·neonExp(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l709
+	BGE  l667
 
-l708:
+l666:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -327,9 +327,9 @@ l708:
 	FSTPQ (F1, F2), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l708
+	BLT   l666
 
-l709:
+l667:
 	RET
 
 // func neonLog(dst []float64, x []float64)
@@ -342,9 +342,9 @@ TEXT ·neonLog(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l711
+	BGE  l669
 
-l710:
+l668:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -565,9 +565,9 @@ l710:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l710
+	BLT   l668
 
-l711:
+l669:
 	RET
 
 // func neonSoftplus(dst []float64, x []float64)
@@ -580,9 +580,9 @@ TEXT ·neonSoftplus(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l713
+	BGE  l671
 
-l712:
+l670:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -912,9 +912,9 @@ l712:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l712
+	BLT   l670
 
-l713:
+l671:
 	RET
 
 // func neonSoftplusSlope(dst []float64, x []float64)
@@ -927,9 +927,9 @@ TEXT ·neonSoftplusSlope(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l715
+	BGE  l673
 
-l714:
+l672:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1060,9 +1060,9 @@ l714:
 	FSTPQ (F0, F1), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l714
+	BLT   l672
 
-l715:
+l673:
 	RET
 
 // func neonMul(dst []float64, a []float64, b []float64)
@@ -1075,9 +1075,9 @@ TEXT ·neonMul(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l717
+	BGE  l675
 
-l716:
+l674:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1093,9 +1093,9 @@ l716:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l716
+	BLT   l674
 
-l717:
+l675:
 	RET
 
 // func neonDiv(dst []float64, a []float64, b []float64)
@@ -1108,9 +1108,9 @@ TEXT ·neonDiv(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l719
+	BGE  l677
 
-l718:
+l676:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1126,9 +1126,9 @@ l718:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l718
+	BLT   l676
 
-l719:
+l677:
 	RET
 
 // func neonMin(dst []float64, a []float64, b []float64)
@@ -1141,9 +1141,9 @@ TEXT ·neonMin(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l721
+	BGE  l679
 
-l720:
+l678:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1187,9 +1187,9 @@ l720:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l720
+	BLT   l678
 
-l721:
+l679:
 	RET
 
 // func neonMax(dst []float64, a []float64, b []float64)
@@ -1202,9 +1202,9 @@ TEXT ·neonMax(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l723
+	BGE  l681
 
-l722:
+l680:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1248,9 +1248,9 @@ l722:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l722
+	BLT   l680
 
-l723:
+l681:
 	RET
 
 // func neonLess(dst []float64, a []float64, b []float64)
@@ -1264,9 +1264,9 @@ TEXT ·neonLess(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l725
+	BGE  l683
 
-l724:
+l682:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1309,9 +1309,9 @@ l724:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l724
+	BLT   l682
 
-l725:
+l683:
 	RET
 
 // func neonBlend(dst []float64, ka float64, a []float64, kb float64, b []float64)
@@ -1326,9 +1326,9 @@ TEXT ·neonBlend(SB), NOSPLIT, $0-88
 	MOVD  b_base+64(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l727
+	BGE   l685
 
-l726:
+l684:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1348,9 +1348,9 @@ l726:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l726
+	BLT   l684
 
-l727:
+l685:
 	RET
 
 // func neonProduct(dst []float64, k float64, a []float64, b []float64)
@@ -1364,9 +1364,9 @@ TEXT ·neonProduct(SB), NOSPLIT, $0-80
 	MOVD  b_base+56(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l729
+	BGE   l687
 
-l728:
+l686:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1386,9 +1386,9 @@ l728:
 	FSTPQ (F3, F4), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l728
+	BLT   l686
 
-l729:
+l687:
 	RET
 
 // func neonFlatDot(a []float64, b []float64) float64
@@ -1403,9 +1403,9 @@ TEXT ·neonFlatDot(SB), NOSPLIT, $0-56
 	VMOVI $0, V3.B16
 	MOVD  $+0, R3
 	CMP   R2, R3
-	BGE   l731
+	BGE   l689
 
-l730:
+l688:
 	ADD   R3, R0, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1418,9 +1418,9 @@ l730:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R3
 	CMP   R2, R3
-	BLT   l730
+	BLT   l688
 
-l731:
+l689:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -1438,29 +1438,29 @@ TEXT ·neonSpread(SB), NOSPLIT, $0-56
 	MOVD src_len+32(FP), R3
 	MOVD $+0, R6
 	CMP  R3, R6
-	BGE  l733
+	BGE  l691
 
-l732:
+l690:
 	FMOVD (R1)(R6<<3), F0
 	VDUP  V0.D[0], V0.D2
 	MOVD  $+0, R7
 	CMP   R2, R7
-	BGE   l735
+	BGE   l693
 
-l734:
+l692:
 	ADD   R7, R0, R19
 	FMOVQ F0, 0(R19)
 	ADD   $+16, R7
 	CMP   R2, R7
-	BLT   l734
+	BLT   l692
 
-l735:
+l693:
 	ADD R2, R0
 	ADD $+1, R6
 	CMP R3, R6
-	BLT l732
+	BLT l690
 
-l733:
+l691:
 	RET
 
 // func neonRescale(dst []float64, step []float64, scale []float64, factor []float64) bool
@@ -1476,9 +1476,9 @@ TEXT ·neonRescale(SB), NOSPLIT, $0-97
 	LSL   $0x03, R6
 	MOVD  $+0, R7
 	CMP   R6, R7
-	BGE   l737
+	BGE   l695
 
-l736:
+l694:
 	ADD   R7, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R7, R3, R20
@@ -1500,9 +1500,9 @@ l736:
 	VMOV  V31.B16, V1.B16
 	ADD   $+16, R7
 	CMP   R6, R7
-	BLT   l736
+	BLT   l694
 
-l737:
+l695:
 	FMOVQ 864(R26), F2
 	WORD  $0x4ee2d400 // FSUB V0, V0, V2
 	FMOVQ 880(R26), F2
@@ -1518,22 +1518,26 @@ l737:
 	RET
 
 // func neonSumProducts(dst []float64, products []Factors)
-TEXT ·neonSumProducts(SB), NOSPLIT, $0-48
+TEXT ·neonSumProducts(SB), NOSPLIT, $32-48
 	MOVD  products_len+32(FP), R16
 	CMP   $+1, R16
-	BGT   l738
+	BGT   l696
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
-	MOVD  24(R0), R0
-	MOVD  dst_base+0(FP), R2
-	MOVD  dst_len+8(FP), R3
-	LSL   $0x03, R3
+	MOVD  24(R0), R2
+	MOVD  dst_base+0(FP), R3
 	MOVD  $+0, R6
-	CMP   R3, R6
-	BGE   l741
+	MOVD  8(R0), R0
+	LSL   $0x03, R0
+	MOVD  R0, 8(RSP)
+	MOVD  dst_len+8(FP), R0
+	LSL   $0x03, R0
+	MOVD  $+0, R7
+	CMP   R0, R7
+	BGE   l699
 
-l740:
+l698:
 	ADD   R6, R1, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1541,42 +1545,53 @@ l740:
 	WORD  $0x4fc09042 // FMUL[0] V2, V2, V0
 	WORD  $0x4fc09063 // FMUL[0] V3, V3, V0
 	WORD  $0x4fc09084 // FMUL[0] V4, V4, V0
-	ADD   R6, R0, R20
+	ADD   R7, R2, R20
 	FLDPQ 0(R20), (F5, F6)
 	FLDPQ 32(R20), (F7, F8)
 	WORD  $0x6e61dca1 // FMUL V1, V5, V1
 	WORD  $0x6e62dcc2 // FMUL V2, V6, V2
 	WORD  $0x6e63dce3 // FMUL V3, V7, V3
 	WORD  $0x6e64dd04 // FMUL V4, V8, V4
-	ADD   R6, R2, R21
+	ADD   R7, R3, R21
 	FSTPQ (F1, F2), 0(R21)
 	FSTPQ (F3, F4), 32(R21)
 	ADD   $+64, R6
-	CMP   R3, R6
-	BLT   l740
+	MOVD  8(RSP), R17
+	CMP   R17, R6
+	BLT   l700
+	MOVD  $+0, R6
 
-l741:
-	JMP l739
+l700:
+	ADD $+64, R7
+	CMP R0, R7
+	BLT l698
 
-l738:
+l699:
+	JMP l697
+
+l696:
 	MOVD  products_len+32(FP), R16
 	CMP   $+2, R16
-	BGT   l742
+	BGT   l701
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
 	MOVD  24(R0), R2
 	FMOVD 104(R0), F1
 	MOVD  56(R0), R3
-	MOVD  80(R0), R0
-	MOVD  dst_base+0(FP), R6
-	MOVD  dst_len+8(FP), R7
-	LSL   $0x03, R7
+	MOVD  80(R0), R6
+	MOVD  dst_base+0(FP), R7
 	MOVD  $+0, R8
-	CMP   R7, R8
-	BGE   l745
+	MOVD  8(R0), R0
+	LSL   $0x03, R0
+	MOVD  R0, 16(RSP)
+	MOVD  dst_len+8(FP), R0
+	LSL   $0x03, R0
+	MOVD  $+0, R9
+	CMP   R0, R9
+	BGE   l704
 
-l744:
+l703:
 	ADD   R8, R1, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1584,7 +1599,7 @@ l744:
 	WORD  $0x4fc09063 // FMUL[0] V3, V3, V0
 	WORD  $0x4fc09084 // FMUL[0] V4, V4, V0
 	WORD  $0x4fc090a5 // FMUL[0] V5, V5, V0
-	ADD   R8, R2, R20
+	ADD   R9, R2, R20
 	FLDPQ 0(R20), (F6, F7)
 	FLDPQ 32(R20), (F8, F9)
 	WORD  $0x6e62dcc2 // FMUL V2, V6, V2
@@ -1598,27 +1613,34 @@ l744:
 	WORD  $0x4fc190e7 // FMUL[0] V7, V7, V1
 	WORD  $0x4fc19108 // FMUL[0] V8, V8, V1
 	WORD  $0x4fc19129 // FMUL[0] V9, V9, V1
-	ADD   R8, R0, R22
+	ADD   R9, R6, R22
 	FLDPQ 0(R22), (F10, F11)
 	FLDPQ 32(R22), (F12, F13)
 	WORD  $0x4e66cd42 // FMLA V2, V10, V6
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	WORD  $0x4e68cd84 // FMLA V4, V12, V8
 	WORD  $0x4e69cda5 // FMLA V5, V13, V9
-	ADD   R8, R6, R23
+	ADD   R9, R7, R23
 	FSTPQ (F2, F3), 0(R23)
 	FSTPQ (F4, F5), 32(R23)
 	ADD   $+64, R8
-	CMP   R7, R8
-	BLT   l744
+	MOVD  16(RSP), R17
+	CMP   R17, R8
+	BLT   l705
+	MOVD  $+0, R8
 
-l745:
-	JMP l743
+l705:
+	ADD $+64, R9
+	CMP R0, R9
+	BLT l703
 
-l742:
+l704:
+	JMP l702
+
+l701:
 	MOVD  products_len+32(FP), R16
 	CMP   $+3, R16
-	BGT   l746
+	BGT   l706
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1628,15 +1650,19 @@ l742:
 	MOVD  80(R0), R6
 	FMOVD 160(R0), F2
 	MOVD  112(R0), R7
-	MOVD  136(R0), R0
-	MOVD  dst_base+0(FP), R8
-	MOVD  dst_len+8(FP), R9
-	LSL   $0x03, R9
+	MOVD  136(R0), R8
+	MOVD  dst_base+0(FP), R9
 	MOVD  $+0, R10
-	CMP   R9, R10
-	BGE   l749
+	MOVD  8(R0), R0
+	LSL   $0x03, R0
+	MOVD  R0, 24(RSP)
+	MOVD  dst_len+8(FP), R0
+	LSL   $0x03, R0
+	MOVD  $+0, R11
+	CMP   R0, R11
+	BGE   l709
 
-l748:
+l708:
 	ADD   R10, R1, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -1644,7 +1670,7 @@ l748:
 	WORD  $0x4fc09084 // FMUL[0] V4, V4, V0
 	WORD  $0x4fc090a5 // FMUL[0] V5, V5, V0
 	WORD  $0x4fc090c6 // FMUL[0] V6, V6, V0
-	ADD   R10, R2, R20
+	ADD   R11, R2, R20
 	FLDPQ 0(R20), (F7, F8)
 	FLDPQ 32(R20), (F9, F10)
 	WORD  $0x6e63dce3 // FMUL V3, V7, V3
@@ -1658,7 +1684,7 @@ l748:
 	WORD  $0x4fc19108 // FMUL[0] V8, V8, V1
 	WORD  $0x4fc19129 // FMUL[0] V9, V9, V1
 	WORD  $0x4fc1914a // FMUL[0] V10, V10, V1
-	ADD   R10, R6, R22
+	ADD   R11, R6, R22
 	FLDPQ 0(R22), (F11, F12)
 	FLDPQ 32(R22), (F13, F14)
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
@@ -1672,24 +1698,31 @@ l748:
 	WORD  $0x4fc29108 // FMUL[0] V8, V8, V2
 	WORD  $0x4fc29129 // FMUL[0] V9, V9, V2
 	WORD  $0x4fc2914a // FMUL[0] V10, V10, V2
-	ADD   R10, R0, R24
+	ADD   R11, R8, R24
 	FLDPQ 0(R24), (F11, F12)
 	FLDPQ 32(R24), (F13, F14)
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	WORD  $0x4e68cd84 // FMLA V4, V12, V8
 	WORD  $0x4e69cda5 // FMLA V5, V13, V9
 	WORD  $0x4e6acdc6 // FMLA V6, V14, V10
-	ADD   R10, R8, R25
+	ADD   R11, R9, R25
 	FSTPQ (F3, F4), 0(R25)
 	FSTPQ (F5, F6), 32(R25)
 	ADD   $+64, R10
-	CMP   R9, R10
-	BLT   l748
+	MOVD  24(RSP), R17
+	CMP   R17, R10
+	BLT   l710
+	MOVD  $+0, R10
 
-l749:
-	JMP l747
+l710:
+	ADD $+64, R11
+	CMP R0, R11
+	BLT l708
 
-l746:
+l709:
+	JMP l707
+
+l706:
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1702,15 +1735,19 @@ l746:
 	MOVD  136(R0), R8
 	FMOVD 216(R0), F3
 	MOVD  168(R0), R9
-	MOVD  192(R0), R0
-	MOVD  dst_base+0(FP), R10
-	MOVD  dst_len+8(FP), R11
-	LSL   $0x03, R11
+	MOVD  192(R0), R10
+	MOVD  dst_base+0(FP), R11
 	MOVD  $+0, R12
-	CMP   R11, R12
-	BGE   l751
+	MOVD  8(R0), R0
+	LSL   $0x03, R0
+	MOVD  R0, 32(RSP)
+	MOVD  dst_len+8(FP), R0
+	LSL   $0x03, R0
+	MOVD  $+0, R13
+	CMP   R0, R13
+	BGE   l712
 
-l750:
+l711:
 	ADD   R12, R1, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1718,7 +1755,7 @@ l750:
 	WORD  $0x4fc090a5 // FMUL[0] V5, V5, V0
 	WORD  $0x4fc090c6 // FMUL[0] V6, V6, V0
 	WORD  $0x4fc090e7 // FMUL[0] V7, V7, V0
-	ADD   R12, R2, R20
+	ADD   R13, R2, R20
 	FLDPQ 0(R20), (F8, F9)
 	FLDPQ 32(R20), (F10, F11)
 	WORD  $0x6e64dd04 // FMUL V4, V8, V4
@@ -1732,7 +1769,7 @@ l750:
 	WORD  $0x4fc19129 // FMUL[0] V9, V9, V1
 	WORD  $0x4fc1914a // FMUL[0] V10, V10, V1
 	WORD  $0x4fc1916b // FMUL[0] V11, V11, V1
-	ADD   R12, R6, R22
+	ADD   R13, R6, R22
 	FLDPQ 0(R22), (F12, F13)
 	FLDPQ 32(R22), (F14, F15)
 	WORD  $0x4e68cd84 // FMLA V4, V12, V8
@@ -1746,7 +1783,7 @@ l750:
 	WORD  $0x4fc29129 // FMUL[0] V9, V9, V2
 	WORD  $0x4fc2914a // FMUL[0] V10, V10, V2
 	WORD  $0x4fc2916b // FMUL[0] V11, V11, V2
-	ADD   R12, R8, R24
+	ADD   R13, R8, R24
 	FLDPQ 0(R24), (F12, F13)
 	FLDPQ 32(R24), (F14, F15)
 	WORD  $0x4e68cd84 // FMLA V4, V12, V8
@@ -1760,24 +1797,31 @@ l750:
 	WORD  $0x4fc39129 // FMUL[0] V9, V9, V3
 	WORD  $0x4fc3914a // FMUL[0] V10, V10, V3
 	WORD  $0x4fc3916b // FMUL[0] V11, V11, V3
-	ADD   R12, R0, R19
+	ADD   R13, R10, R19
 	FLDPQ 0(R19), (F12, F13)
 	FLDPQ 32(R19), (F14, F15)
 	WORD  $0x4e68cd84 // FMLA V4, V12, V8
 	WORD  $0x4e69cda5 // FMLA V5, V13, V9
 	WORD  $0x4e6acdc6 // FMLA V6, V14, V10
 	WORD  $0x4e6bcde7 // FMLA V7, V15, V11
-	ADD   R12, R10, R20
+	ADD   R13, R11, R20
 	FSTPQ (F4, F5), 0(R20)
 	FSTPQ (F6, F7), 32(R20)
 	ADD   $+64, R12
-	CMP   R11, R12
-	BLT   l750
+	MOVD  32(RSP), R17
+	CMP   R17, R12
+	BLT   l713
+	MOVD  $+0, R12
 
-l751:
-l747:
-l743:
-l739:
+l713:
+	ADD $+64, R13
+	CMP R0, R13
+	BLT l711
+
+l712:
+l707:
+l702:
+l697:
 	RET
 
 // func neonSolve(op *SolveOp) bool
@@ -1790,26 +1834,25 @@ TEXT ·neonSolve(SB), NOSPLIT, $0-9
 	MOVD  72(R0), R6
 	MOVD  96(R0), R7
 	MOVD  120(R0), R8
-	MOVD  192(R0), R9
-	MOVD  144(R0), R10
-	MOVD  168(R0), R11
+	MOVD  144(R0), R9
+	MOVD  168(R0), R10
 	FMOVQ 32(R26), F0
 	FMOVQ 32(R26), F1
 	FMOVQ 32(R26), F2
 	MOVD  152(R0), R0
 	LSL   $0x03, R0
-	MOVD  $+0, R12
-	CMP   R0, R12
-	BGE   l753
+	MOVD  $+0, R11
+	CMP   R0, R11
+	BGE   l715
 
-l752:
-	ADD   R12, R1, R19
+l714:
+	ADD   R11, R1, R19
 	FMOVQ 0(R19), F3
-	ADD   R12, R2, R20
+	ADD   R11, R2, R20
 	FMOVQ 0(R20), F4
-	ADD   R12, R3, R21
+	ADD   R11, R3, R21
 	FMOVQ 0(R21), F5
-	ADD   R12, R6, R22
+	ADD   R11, R6, R22
 	FMOVQ 0(R22), F6
 	VMOV  V3.B16, V7.B16
 	WORD  $0x6e64dca8 // FMUL V8, V5, V4
@@ -1840,30 +1883,29 @@ l752:
 	WORD  $0x6ee7e45f // FCMGT V31, V2, V7
 	VBSL  V2.B16, V7.B16, V31.B16
 	VMOV  V31.B16, V2.B16
-	ADD   R12, R7, R23
+	ADD   R11, R7, R23
 	FMOVQ 0(R23), F7
-	ADD   R12, R8, R24
+	ADD   R11, R8, R24
 	FMOVQ 0(R24), F9
-	ADD   R12, R9, R25
-	FMOVQ 0(R25), F10
+	FMOVQ 32(R26), F10
 	WORD  $0x6e68fd48 // FDIV V8, V10, V8
 	WORD  $0x6e64dd24 // FMUL V4, V9, V4
 	WORD  $0x6ee0f884 // FNEG V4, V4
 	WORD  $0x4e66cce4 // FMLA V4, V7, V6
 	WORD  $0x6e64dd04 // FMUL V4, V8, V4
-	ADD   R12, R10, R19
-	FMOVQ F4, 0(R19)
+	ADD   R11, R9, R25
+	FMOVQ F4, 0(R25)
 	WORD  $0x6e65dce4 // FMUL V4, V7, V5
 	WORD  $0x6ee0f884 // FNEG V4, V4
 	WORD  $0x4e63cd24 // FMLA V4, V9, V3
 	WORD  $0x6e64dd03 // FMUL V3, V8, V4
-	ADD   R12, R11, R20
-	FMOVQ F3, 0(R20)
-	ADD   $+16, R12
-	CMP   R0, R12
-	BLT   l752
+	ADD   R11, R10, R19
+	FMOVQ F3, 0(R19)
+	ADD   $+16, R11
+	CMP   R0, R11
+	BLT   l714
 
-l753:
+l715:
 	FMOVQ 864(R26), F3
 	WORD  $0x4ee3d400 // FSUB V0, V0, V3
 	FMOVQ 880(R26), F3
@@ -1888,9 +1930,9 @@ TEXT ·neonSoftplusSum(SB), NOSPLIT, $0-32
 	LSL  $0x03, R2
 	MOVD $+0, R3
 	CMP  R2, R3
-	BGE  l755
+	BGE  l717
 
-l754:
+l716:
 	ADD   R3, R1, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -3158,9 +3200,9 @@ l754:
 	FSTPQ (F5, F6), 480(R0)
 	ADD   $+512, R3
 	CMP   R2, R3
-	BLT   l754
+	BLT   l716
 
-l755:
+l717:
 	RET
 
 // func neonMultiply(op *MatrixOp)
@@ -3169,9 +3211,9 @@ TEXT ·neonMultiply(SB), NOSPLIT, $0-8
 	MOVD $+0, R1
 	MOVD 152(R0), R17
 	CMP  R17, R1
-	BGE  l757
+	BGE  l719
 
-l756:
+l718:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -3190,7 +3232,7 @@ l756:
 	VMOVI $0, V15.B16
 	MOVB  168(R0), R16
 	CMP   $0x00, R16
-	BEQ   l758
+	BEQ   l720
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -3213,10 +3255,10 @@ l756:
 	FLDPQ 0(R3), (F12, F13)
 	FLDPQ 32(R3), (F14, F15)
 	ADD   R2, R3
-	JMP   l759
+	JMP   l721
 
-l758:
-l759:
+l720:
+l721:
 	MOVD 24(R0), R2
 	LSL  $0x03, R2
 	MOVD 32(R0), R3
@@ -3234,7 +3276,7 @@ l759:
 	MOVD 64(R0), R11
 	MOVD 160(R0), R12
 
-l760:
+l722:
 	FLDPQ 0(R10), (F16, F17)
 	FLDPQ 32(R10), (F18, F19)
 	FLDPQ 0(R11), (F20, F21)
@@ -3265,7 +3307,7 @@ l760:
 	ADD   R6, R10
 	ADD   R6, R11
 	SUBS  $+1, R12
-	BNE   l760
+	BNE   l722
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -3291,16 +3333,16 @@ l760:
 	ADD   $+2, R1
 	MOVD  152(R0), R17
 	CMP   R17, R1
-	BLT   l756
+	BLT   l718
 
-l757:
+l719:
 	RET
 
 // func neonCombineAcrossLanes(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l761
+	BGT  l723
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3310,9 +3352,9 @@ TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l764
+	BGE  l726
 
-l763:
+l725:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3330,9 +3372,9 @@ l763:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l766
+	BGE   l728
 
-l765:
+l727:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -3345,21 +3387,21 @@ l765:
 	FSTPQ (F6, F7), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l765
+	BLT   l727
 
-l766:
+l728:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l763
+	BLT l725
 
-l764:
-	JMP l762
+l726:
+	JMP l724
 
-l761:
+l723:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l767
+	BGT  l729
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3369,9 +3411,9 @@ l761:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l770
+	BGE  l732
 
-l769:
+l731:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3401,9 +3443,9 @@ l769:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l772
+	BGE   l734
 
-l771:
+l733:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F8, F9)
 	FLDPQ 32(R19), (F10, F11)
@@ -3423,21 +3465,21 @@ l771:
 	FSTPQ (F10, F11), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l771
+	BLT   l733
 
-l772:
+l734:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l769
+	BLT l731
 
-l770:
-	JMP l768
+l732:
+	JMP l730
 
-l767:
+l729:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l773
+	BGT  l735
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3447,9 +3489,9 @@ l767:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l776
+	BGE  l738
 
-l775:
+l737:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3491,9 +3533,9 @@ l775:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l778
+	BGE   l740
 
-l777:
+l739:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F12, F13)
 	FLDPQ 32(R19), (F14, F15)
@@ -3520,18 +3562,18 @@ l777:
 	FSTPQ (F14, F15), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l777
+	BLT   l739
 
-l778:
+l740:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l775
+	BLT l737
 
-l776:
-	JMP l774
+l738:
+	JMP l736
 
-l773:
+l735:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3541,9 +3583,9 @@ l773:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l780
+	BGE  l742
 
-l779:
+l741:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3597,9 +3639,9 @@ l779:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l782
+	BGE   l744
 
-l781:
+l743:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	FLDPQ 32(R19), (F18, F19)
@@ -3633,18 +3675,18 @@ l781:
 	FSTPQ (F18, F19), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l781
+	BLT   l743
 
-l782:
+l744:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l779
+	BLT l741
 
-l780:
-l774:
-l768:
-l762:
+l742:
+l736:
+l730:
+l724:
 	RET
 
 // func neonDotAcrossLanes(out []float64, a [][]float64, b [][]float64, dim int)
@@ -3658,9 +3700,9 @@ TEXT ·neonDotAcrossLanes(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l784
+	BGE  l746
 
-l783:
+l745:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -3686,9 +3728,9 @@ l783:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l787
+	BGE   l749
 
-l786:
+l748:
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3733,13 +3775,13 @@ l786:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l786
+	BLT   l748
 
-l787:
+l749:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l785
+	BLE   l747
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3748,49 +3790,49 @@ l787:
 	FMOVQ 16(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l785
+	BLE   l747
 	FLDPQ 64(R19), (F16, F17)
 	FMOVQ 64(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 80(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l785
+	BLE   l747
 	FLDPQ 128(R19), (F16, F17)
 	FMOVQ 128(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 144(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l785
+	BLE   l747
 	FLDPQ 192(R19), (F16, F17)
 	FMOVQ 192(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 208(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l785
+	BLE   l747
 	FLDPQ 256(R19), (F16, F17)
 	FMOVQ 256(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 272(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l785
+	BLE   l747
 	FLDPQ 320(R19), (F16, F17)
 	FMOVQ 320(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 336(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l785
+	BLE   l747
 	FLDPQ 384(R19), (F16, F17)
 	FMOVQ 384(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 400(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l785:
+l747:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -3826,9 +3868,9 @@ l785:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l790
+	BGE   l752
 
-l789:
+l751:
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3873,13 +3915,13 @@ l789:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l789
+	BLT   l751
 
-l790:
+l752:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l788
+	BLE   l750
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3888,49 +3930,49 @@ l790:
 	FMOVQ 48(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l788
+	BLE   l750
 	FLDPQ 96(R19), (F16, F17)
 	FMOVQ 96(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 112(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l788
+	BLE   l750
 	FLDPQ 160(R19), (F16, F17)
 	FMOVQ 160(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 176(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l788
+	BLE   l750
 	FLDPQ 224(R19), (F16, F17)
 	FMOVQ 224(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 240(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l788
+	BLE   l750
 	FLDPQ 288(R19), (F16, F17)
 	FMOVQ 288(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 304(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l788
+	BLE   l750
 	FLDPQ 352(R19), (F16, F17)
 	FMOVQ 352(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 368(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l788
+	BLE   l750
 	FLDPQ 416(R19), (F16, F17)
 	FMOVQ 416(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 432(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l788:
+l750:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -3950,9 +3992,9 @@ l788:
 	ADD   $+64, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l783
+	BLT   l745
 
-l784:
+l746:
 	RET
 
 // func neonSlopeAcrossLanes(op *SlopeOp)
@@ -3962,11 +4004,11 @@ TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R2
 	MOVB 288(R2), R16
 	CMP  $0x00, R16
-	BNE  l791
+	BNE  l753
 	MOVD op+0(FP), R2
 	MOVD 184(R2), R16
 	CMP  $+0, R16
-	BEQ  l793
+	BEQ  l755
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -3986,9 +4028,9 @@ TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
 	LSL  $0x03, R8
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BGE  l796
+	BGE  l758
 
-l795:
+l757:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4033,9 +4075,9 @@ l795:
 	WORD  $0x4fc89188 // FMUL[0] V8, V12, V8
 	MOVD  $+0, R12
 	CMP   R8, R12
-	BGE   l798
+	BGE   l760
 
-l797:
+l759:
 	ADD   R12, R2, R19
 	FMOVD 0(R19), F12
 	VDUP  V12.D[0], V12.D2
@@ -4117,19 +4159,19 @@ l797:
 	FMOVQ F13, 48(R25)
 	ADD   $+8, R12
 	CMP   R8, R12
-	BLT   l797
+	BLT   l759
 
-l798:
+l760:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BLT  l795
+	BLT  l757
 
-l796:
-	JMP l794
+l758:
+	JMP l756
 
-l793:
+l755:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4149,9 +4191,9 @@ l793:
 	LSL  $0x03, R8
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BGE  l800
+	BGE  l762
 
-l799:
+l761:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4182,9 +4224,9 @@ l799:
 	MOVD  0(R22), R10
 	MOVD  $+0, R11
 	CMP   R8, R11
-	BGE   l802
+	BGE   l764
 
-l801:
+l763:
 	ADD   R11, R2, R19
 	FMOVD 0(R19), F8
 	VDUP  V8.D[0], V8.D2
@@ -4257,20 +4299,20 @@ l801:
 	FMOVQ F8, 48(R24)
 	ADD   $+8, R11
 	CMP   R8, R11
-	BLT   l801
+	BLT   l763
 
-l802:
+l764:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BLT  l799
+	BLT  l761
 
-l800:
-l794:
-	JMP l792
+l762:
+l756:
+	JMP l754
 
-l791:
+l753:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4290,9 +4332,9 @@ l791:
 	LSL  $0x03, R8
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BGE  l804
+	BGE  l766
 
-l803:
+l765:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4319,9 +4361,9 @@ l803:
 	WORD  $0x4fc49104 // FMUL[0] V4, V8, V4
 	MOVD  $+0, R10
 	CMP   R8, R10
-	BGE   l806
+	BGE   l768
 
-l805:
+l767:
 	ADD   R10, R2, R19
 	FMOVD 0(R19), F8
 	VDUP  V8.D[0], V8.D2
@@ -4397,17 +4439,17 @@ l805:
 	FMOVQ F9, 48(R23)
 	ADD   $+8, R10
 	CMP   R8, R10
-	BLT   l805
+	BLT   l767
 
-l806:
+l768:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BLT  l803
+	BLT  l765
 
-l804:
-l792:
+l766:
+l754:
 	RET
 
 // func neonDenseDotAcrossLanes(op *RowOp)
@@ -4433,15 +4475,15 @@ TEXT ·neonDenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l808
+	BGE  l770
 
-l807:
+l769:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l810
+	BGE  l772
 
-l809:
+l771:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -4483,9 +4525,9 @@ l809:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l813
+	BGE   l775
 
-l812:
+l774:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4532,13 +4574,13 @@ l812:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l812
+	BLT   l774
 
-l813:
+l775:
 	MOVD  R9, R12
 	SUB   R11, R12
 	CMP   $+0, R12
-	BLE   l811
+	BLE   l773
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4549,49 +4591,49 @@ l813:
 	FMOVQ 16(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R12
-	BLE   l811
+	BLE   l773
 	FMOVD 8(R20), F16
 	FMOVQ 64(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 80(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R12
-	BLE   l811
+	BLE   l773
 	FMOVD 16(R20), F16
 	FMOVQ 128(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 144(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R12
-	BLE   l811
+	BLE   l773
 	FMOVD 24(R20), F16
 	FMOVQ 192(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 208(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R12
-	BLE   l811
+	BLE   l773
 	FMOVD 32(R20), F16
 	FMOVQ 256(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 272(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R12
-	BLE   l811
+	BLE   l773
 	FMOVD 40(R20), F16
 	FMOVQ 320(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 336(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R12
-	BLE   l811
+	BLE   l773
 	FMOVD 48(R20), F16
 	FMOVQ 384(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 400(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l811:
+l773:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4626,9 +4668,9 @@ l811:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l816
+	BGE   l778
 
-l815:
+l777:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4675,13 +4717,13 @@ l815:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l815
+	BLT   l777
 
-l816:
+l778:
 	MOVD  R9, R9
 	SUB   R11, R9
 	CMP   $+0, R9
-	BLE   l814
+	BLE   l776
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4692,49 +4734,49 @@ l816:
 	FMOVQ 48(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R9
-	BLE   l814
+	BLE   l776
 	FMOVD 8(R20), F16
 	FMOVQ 96(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 112(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R9
-	BLE   l814
+	BLE   l776
 	FMOVD 16(R20), F16
 	FMOVQ 160(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 176(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R9
-	BLE   l814
+	BLE   l776
 	FMOVD 24(R20), F16
 	FMOVQ 224(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 240(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R9
-	BLE   l814
+	BLE   l776
 	FMOVD 32(R20), F16
 	FMOVQ 288(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 304(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R9
-	BLE   l814
+	BLE   l776
 	FMOVD 40(R20), F16
 	FMOVQ 352(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 368(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R9
-	BLE   l814
+	BLE   l776
 	FMOVD 48(R20), F16
 	FMOVQ 416(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 432(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l814:
+l776:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4754,13 +4796,13 @@ l814:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l809
+	BLT   l771
 
-l810:
+l772:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l817
+	BNE  l779
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -4769,13 +4811,13 @@ l810:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l817:
+l779:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l807
+	BLT  l769
 
-l808:
+l770:
 	RET
 
 // func neonDenseAddAcrossLanes(op *RowOp)
@@ -4783,7 +4825,7 @@ TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVD 128(R0), R16
 	TST  $+1, R16
-	BNE  l818
+	BNE  l780
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
 	MOVD 64(R0), R16
@@ -4805,15 +4847,15 @@ TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l821
+	BGE  l783
 
-l820:
+l782:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l823
+	BGE  l785
 
-l822:
+l784:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -4824,10 +4866,6 @@ l822:
 	ADD   R2, R9, R20
 	MOVD  0(R20), R9
 	ADD   R9<<3, R8, R8
-	MOVD  op+0(FP), R9
-	MOVD  176(R9), R16
-	CMP   $+0, R16
-	BNE   l824
 	MOVD  op+0(FP), R9
 	MOVD  144(R9), R9
 	ADD   R0, R9, R21
@@ -4840,9 +4878,9 @@ l822:
 	LSL   $0x03, R9
 	MOVD  $+0, R10
 	CMP   R9, R10
-	BGE   l827
+	BGE   l787
 
-l826:
+l786:
 	ADD   R10, R8, R19
 	FMOVD 0(R19), F8
 	ADD   R10<<3, R6, R20
@@ -4865,79 +4903,20 @@ l826:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+8, R10
 	CMP   R9, R10
-	BLT   l826
+	BLT   l786
 
-l827:
-	JMP l825
-
-l824:
-	MOVD  op+0(FP), R9
-	MOVD  144(R9), R9
-	ADD   R0, R9, R19
-	FLDPQ 0(R19), (F0, F1)
-	FLDPQ 32(R19), (F2, F3)
-	FLDPQ 64(R19), (F4, F5)
-	FLDPQ 96(R19), (F6, F7)
-	MOVD  op+0(FP), R9
-	MOVD  168(R9), R9
-	ADD   R0, R9, R20
-	FLDPQ 0(R20), (F8, F9)
-	FLDPQ 32(R20), (F10, F11)
-	FLDPQ 64(R20), (F12, F13)
-	FLDPQ 96(R20), (F14, F15)
-	MOVD  op+0(FP), R9
-	MOVD  48(R9), R9
-	LSL   $0x03, R9
-	MOVD  $+0, R10
-	CMP   R9, R10
-	BGE   l829
-
-l828:
-	ADD   R10, R8, R19
-	FMOVD 0(R19), F16
-	ADD   R10<<3, R6, R20
-	FLDPQ 0(R20), (F17, F18)
-	FLDPQ 32(R20), (F19, F20)
-	WORD  $0x6e71dd11 // FMUL V17, V8, V17
-	WORD  $0x6e72dd32 // FMUL V18, V9, V18
-	WORD  $0x6e73dd53 // FMUL V19, V10, V19
-	WORD  $0x6e74dd74 // FMUL V20, V11, V20
-	WORD  $0x4fd01011 // FMLA[0] V17, V0, V16
-	WORD  $0x4fd01032 // FMLA[0] V18, V1, V16
-	WORD  $0x4fd01053 // FMLA[0] V19, V2, V16
-	WORD  $0x4fd01074 // FMLA[0] V20, V3, V16
-	FSTPQ (F17, F18), 0(R20)
-	FSTPQ (F19, F20), 32(R20)
-	ADD   R10<<3, R7, R21
-	FLDPQ 0(R21), (F17, F18)
-	FLDPQ 32(R21), (F19, F20)
-	WORD  $0x6e71dd91 // FMUL V17, V12, V17
-	WORD  $0x6e72ddb2 // FMUL V18, V13, V18
-	WORD  $0x6e73ddd3 // FMUL V19, V14, V19
-	WORD  $0x6e74ddf4 // FMUL V20, V15, V20
-	WORD  $0x4fd01091 // FMLA[0] V17, V4, V16
-	WORD  $0x4fd010b2 // FMLA[0] V18, V5, V16
-	WORD  $0x4fd010d3 // FMLA[0] V19, V6, V16
-	WORD  $0x4fd010f4 // FMLA[0] V20, V7, V16
-	FSTPQ (F17, F18), 0(R21)
-	FSTPQ (F19, F20), 32(R21)
-	ADD   $+8, R10
-	CMP   R9, R10
-	BLT   l828
-
-l829:
-l825:
+l787:
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l822
+	BLT  l784
 
-l823:
+l785:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l830
+	BNE  l788
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -4946,16 +4925,16 @@ l823:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l830:
+l788:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l820
+	BLT  l782
 
-l821:
-	JMP l819
+l783:
+	JMP l781
 
-l818:
+l780:
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
 	MOVD 64(R0), R16
@@ -4977,15 +4956,15 @@ l818:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l832
+	BGE  l790
 
-l831:
+l789:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l834
+	BGE  l792
 
-l833:
+l791:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -4996,10 +4975,6 @@ l833:
 	MOVD  0(R20), R8
 	ADD   R8<<3, R7, R7
 	MOVD  op+0(FP), R8
-	MOVD  176(R8), R16
-	CMP   $+0, R16
-	BNE   l835
-	MOVD  op+0(FP), R8
 	MOVD  144(R8), R8
 	ADD   R0, R8, R21
 	FLDPQ 0(R21), (F0, F1)
@@ -5009,9 +4984,9 @@ l833:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l838
+	BGE   l794
 
-l837:
+l793:
 	ADD   R9, R7, R19
 	FMOVD 0(R19), F4
 	ADD   R9<<3, R6, R20
@@ -5025,62 +5000,20 @@ l837:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+8, R9
 	CMP   R8, R9
-	BLT   l837
+	BLT   l793
 
-l838:
-	JMP l836
-
-l835:
-	MOVD  op+0(FP), R8
-	MOVD  144(R8), R8
-	ADD   R0, R8, R19
-	FLDPQ 0(R19), (F0, F1)
-	FLDPQ 32(R19), (F2, F3)
-	MOVD  op+0(FP), R8
-	MOVD  168(R8), R8
-	ADD   R0, R8, R20
-	FLDPQ 0(R20), (F4, F5)
-	FLDPQ 32(R20), (F6, F7)
-	MOVD  op+0(FP), R8
-	MOVD  48(R8), R8
-	LSL   $0x03, R8
-	MOVD  $+0, R9
-	CMP   R8, R9
-	BGE   l840
-
-l839:
-	ADD   R9, R7, R19
-	FMOVD 0(R19), F8
-	ADD   R9<<3, R6, R20
-	FLDPQ 0(R20), (F9, F10)
-	FLDPQ 32(R20), (F11, F12)
-	WORD  $0x6e69dc89 // FMUL V9, V4, V9
-	WORD  $0x6e6adcaa // FMUL V10, V5, V10
-	WORD  $0x6e6bdccb // FMUL V11, V6, V11
-	WORD  $0x6e6cdcec // FMUL V12, V7, V12
-	WORD  $0x4fc81009 // FMLA[0] V9, V0, V8
-	WORD  $0x4fc8102a // FMLA[0] V10, V1, V8
-	WORD  $0x4fc8104b // FMLA[0] V11, V2, V8
-	WORD  $0x4fc8106c // FMLA[0] V12, V3, V8
-	FSTPQ (F9, F10), 0(R20)
-	FSTPQ (F11, F12), 32(R20)
-	ADD   $+8, R9
-	CMP   R8, R9
-	BLT   l839
-
-l840:
-l836:
+l794:
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l833
+	BLT  l791
 
-l834:
+l792:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l841
+	BNE  l795
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5089,14 +5022,14 @@ l834:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l841:
+l795:
 	ADD  $+24, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l831
+	BLT  l789
 
-l832:
-l819:
+l790:
+l781:
 	RET
 
 // func neonDenseAddDotAcrossLanes(add *RowOp, op *RowOp)
@@ -5122,15 +5055,15 @@ TEXT ·neonDenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l843
+	BGE  l797
 
-l842:
+l796:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l845
+	BGE  l799
 
-l844:
+l798:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  add+0(FP), R7
@@ -5140,10 +5073,6 @@ l844:
 	ADD   R2, R8, R20
 	MOVD  0(R20), R8
 	ADD   R8<<3, R7, R7
-	MOVD  add+0(FP), R8
-	MOVD  176(R8), R16
-	CMP   $+0, R16
-	BNE   l846
 	MOVD  op+8(FP), R8
 	MOVD  0(R8), R8
 	MOVD  op+8(FP), R9
@@ -5187,9 +5116,9 @@ l844:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l850
+	BGE   l802
 
-l849:
+l801:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5261,13 +5190,13 @@ l849:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l849
+	BLT   l801
 
-l850:
+l802:
 	MOVD  R10, R13
 	SUB   R12, R13
 	CMP   $+0, R13
-	BLE   l848
+	BLE   l800
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5282,7 +5211,7 @@ l850:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R13
-	BLE   l848
+	BLE   l800
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 64(R22), (F20, F21)
@@ -5292,7 +5221,7 @@ l850:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R13
-	BLE   l848
+	BLE   l800
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 128(R22), (F20, F21)
@@ -5302,7 +5231,7 @@ l850:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R13
-	BLE   l848
+	BLE   l800
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 192(R22), (F20, F21)
@@ -5312,7 +5241,7 @@ l850:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R13
-	BLE   l848
+	BLE   l800
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 256(R22), (F20, F21)
@@ -5322,7 +5251,7 @@ l850:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R13
-	BLE   l848
+	BLE   l800
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 320(R22), (F20, F21)
@@ -5332,7 +5261,7 @@ l850:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R13
-	BLE   l848
+	BLE   l800
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 384(R22), (F20, F21)
@@ -5342,7 +5271,7 @@ l850:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l848:
+l800:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -5381,9 +5310,9 @@ l848:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l853
+	BGE   l805
 
-l852:
+l804:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5455,13 +5384,13 @@ l852:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l852
+	BLT   l804
 
-l853:
+l805:
 	MOVD  R10, R10
 	SUB   R12, R10
 	CMP   $+0, R10
-	BLE   l851
+	BLE   l803
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5476,7 +5405,7 @@ l853:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R10
-	BLE   l851
+	BLE   l803
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 96(R22), (F20, F21)
@@ -5486,7 +5415,7 @@ l853:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R10
-	BLE   l851
+	BLE   l803
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 160(R22), (F20, F21)
@@ -5496,7 +5425,7 @@ l853:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R10
-	BLE   l851
+	BLE   l803
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 224(R22), (F20, F21)
@@ -5506,7 +5435,7 @@ l853:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R10
-	BLE   l851
+	BLE   l803
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 288(R22), (F20, F21)
@@ -5516,7 +5445,7 @@ l853:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R10
-	BLE   l851
+	BLE   l803
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 352(R22), (F20, F21)
@@ -5526,7 +5455,7 @@ l853:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R10
-	BLE   l851
+	BLE   l803
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 416(R22), (F20, F21)
@@ -5536,7 +5465,7 @@ l853:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l851:
+l803:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -5552,498 +5481,17 @@ l851:
 	WORD  $0x4e62d400 // FADD V0, V0, V2
 	WORD  $0x4e63d421 // FADD V1, V1, V3
 	FSTPQ (F0, F1), 32(R11)
-	JMP   l847
+	ADD   $+64, R0
+	ADD   $+24, R3
+	MOVD  16(RSP), R17
+	CMP   R17, R3
+	BLT   l798
 
-l846:
-	MOVD  op+8(FP), R8
-	MOVD  0(R8), R8
-	MOVD  op+8(FP), R9
-	MOVD  56(R9), R9
-	ADD   R2, R9, R19
-	MOVD  0(R19), R9
-	ADD   R9<<3, R8, R8
-	MOVD  op+8(FP), R9
-	MOVD  0(R9), R9
-	MOVD  op+8(FP), R10
-	MOVD  80(R10), R10
-	ADD   R2, R10, R20
-	MOVD  0(R20), R10
-	ADD   R10<<3, R9, R9
-	MOVD  op+8(FP), R10
-	MOVD  48(R10), R10
-	LSL   $0x03, R10
-	MOVD  op+8(FP), R11
-	MOVD  144(R11), R11
-	ADD   R0, R11, R11
-	MOVD  add+0(FP), R12
-	MOVD  144(R12), R12
-	ADD   R0, R12, R21
-	FLDPQ 0(R21), (F0, F1)
-	MOVD  add+0(FP), R12
-	MOVD  168(R12), R12
-	ADD   R0, R12, R22
-	FLDPQ 0(R22), (F2, F3)
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	VMOVI $0, V8.B16
-	VMOVI $0, V9.B16
-	VMOVI $0, V10.B16
-	VMOVI $0, V11.B16
-	VMOVI $0, V12.B16
-	VMOVI $0, V13.B16
-	VMOVI $0, V14.B16
-	VMOVI $0, V15.B16
-	VMOVI $0, V16.B16
-	VMOVI $0, V17.B16
-	VMOVI $0, V18.B16
-	VMOVI $0, V19.B16
-	MOVD  $+0, R12
-	ADD   $-63, R10, R13
-	CMP   R13, R12
-	BGE   l856
-
-l855:
-	ADD   R12, R9, R19
-	PRFM  0(R19), PLDL1KEEP
-	ADD   R12, R8, R20
-	FMOVD 0(R20), F20
-	ADD   R12, R7, R21
-	FMOVD 0(R21), F21
-	ADD   R12<<3, R6, R22
-	FLDPQ 0(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 0(R22)
-	WORD  $0x4fd412c4 // FMLA[0] V4, V22, V20
-	WORD  $0x4fd412e5 // FMLA[0] V5, V23, V20
-	FMOVD 8(R20), F20
-	FMOVD 8(R21), F21
-	FLDPQ 64(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 64(R22)
-	WORD  $0x4fd412c6 // FMLA[0] V6, V22, V20
-	WORD  $0x4fd412e7 // FMLA[0] V7, V23, V20
-	FMOVD 16(R20), F20
-	FMOVD 16(R21), F21
-	FLDPQ 128(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 128(R22)
-	WORD  $0x4fd412c8 // FMLA[0] V8, V22, V20
-	WORD  $0x4fd412e9 // FMLA[0] V9, V23, V20
-	FMOVD 24(R20), F20
-	FMOVD 24(R21), F21
-	FLDPQ 192(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 192(R22)
-	WORD  $0x4fd412ca // FMLA[0] V10, V22, V20
-	WORD  $0x4fd412eb // FMLA[0] V11, V23, V20
-	FMOVD 32(R20), F20
-	FMOVD 32(R21), F21
-	FLDPQ 256(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 256(R22)
-	WORD  $0x4fd412cc // FMLA[0] V12, V22, V20
-	WORD  $0x4fd412ed // FMLA[0] V13, V23, V20
-	FMOVD 40(R20), F20
-	FMOVD 40(R21), F21
-	FLDPQ 320(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 320(R22)
-	WORD  $0x4fd412ce // FMLA[0] V14, V22, V20
-	WORD  $0x4fd412ef // FMLA[0] V15, V23, V20
-	FMOVD 48(R20), F20
-	FMOVD 48(R21), F21
-	FLDPQ 384(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 384(R22)
-	WORD  $0x4fd412d0 // FMLA[0] V16, V22, V20
-	WORD  $0x4fd412f1 // FMLA[0] V17, V23, V20
-	FMOVD 56(R20), F20
-	FMOVD 56(R21), F21
-	FLDPQ 448(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 448(R22)
-	WORD  $0x4fd412d2 // FMLA[0] V18, V22, V20
-	WORD  $0x4fd412f3 // FMLA[0] V19, V23, V20
-	ADD   $+64, R12
-	CMP   R13, R12
-	BLT   l855
-
-l856:
-	MOVD  R10, R13
-	SUB   R12, R13
-	CMP   $+0, R13
-	BLE   l854
-	ADD   R12, R9, R19
-	PRFM  0(R19), PLDL1KEEP
-	ADD   R12, R8, R20
-	FMOVD 0(R20), F20
-	ADD   R12, R7, R21
-	FMOVD 0(R21), F21
-	ADD   R12<<3, R6, R22
-	FLDPQ 0(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 0(R22)
-	WORD  $0x4fd412c4 // FMLA[0] V4, V22, V20
-	WORD  $0x4fd412e5 // FMLA[0] V5, V23, V20
-	CMP   $+8, R13
-	BLE   l854
-	FMOVD 8(R20), F20
-	FMOVD 8(R21), F21
-	FLDPQ 64(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 64(R22)
-	WORD  $0x4fd412c6 // FMLA[0] V6, V22, V20
-	WORD  $0x4fd412e7 // FMLA[0] V7, V23, V20
-	CMP   $+16, R13
-	BLE   l854
-	FMOVD 16(R20), F20
-	FMOVD 16(R21), F21
-	FLDPQ 128(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 128(R22)
-	WORD  $0x4fd412c8 // FMLA[0] V8, V22, V20
-	WORD  $0x4fd412e9 // FMLA[0] V9, V23, V20
-	CMP   $+24, R13
-	BLE   l854
-	FMOVD 24(R20), F20
-	FMOVD 24(R21), F21
-	FLDPQ 192(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 192(R22)
-	WORD  $0x4fd412ca // FMLA[0] V10, V22, V20
-	WORD  $0x4fd412eb // FMLA[0] V11, V23, V20
-	CMP   $+32, R13
-	BLE   l854
-	FMOVD 32(R20), F20
-	FMOVD 32(R21), F21
-	FLDPQ 256(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 256(R22)
-	WORD  $0x4fd412cc // FMLA[0] V12, V22, V20
-	WORD  $0x4fd412ed // FMLA[0] V13, V23, V20
-	CMP   $+40, R13
-	BLE   l854
-	FMOVD 40(R20), F20
-	FMOVD 40(R21), F21
-	FLDPQ 320(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 320(R22)
-	WORD  $0x4fd412ce // FMLA[0] V14, V22, V20
-	WORD  $0x4fd412ef // FMLA[0] V15, V23, V20
-	CMP   $+48, R13
-	BLE   l854
-	FMOVD 48(R20), F20
-	FMOVD 48(R21), F21
-	FLDPQ 384(R22), (F22, F23)
-	WORD  $0x6e76dc42 // FMUL V2, V2, V22
-	WORD  $0x6e77dc63 // FMUL V3, V3, V23
-	WORD  $0x4fd51002 // FMLA[0] V2, V0, V21
-	WORD  $0x4fd51023 // FMLA[0] V3, V1, V21
-	FSTPQ (F2, F3), 384(R22)
-	WORD  $0x4fd41050 // FMLA[0] V16, V2, V20
-	WORD  $0x4fd41071 // FMLA[0] V17, V3, V20
-
-l854:
-	WORD  $0x4e6cd480 // FADD V0, V4, V12
-	WORD  $0x4e6dd4a1 // FADD V1, V5, V13
-	WORD  $0x4e6ed4c2 // FADD V2, V6, V14
-	WORD  $0x4e6fd4e3 // FADD V3, V7, V15
-	WORD  $0x4e70d504 // FADD V4, V8, V16
-	WORD  $0x4e71d525 // FADD V5, V9, V17
-	WORD  $0x4e72d546 // FADD V6, V10, V18
-	WORD  $0x4e73d567 // FADD V7, V11, V19
-	WORD  $0x4e64d400 // FADD V0, V0, V4
-	WORD  $0x4e65d421 // FADD V1, V1, V5
-	WORD  $0x4e66d442 // FADD V2, V2, V6
-	WORD  $0x4e67d463 // FADD V3, V3, V7
-	WORD  $0x4e62d400 // FADD V0, V0, V2
-	WORD  $0x4e63d421 // FADD V1, V1, V3
-	FSTPQ (F0, F1), 0(R11)
-	MOVD  add+0(FP), R12
-	MOVD  144(R12), R12
-	ADD   R0, R12, R19
-	FLDPQ 32(R19), (F0, F1)
-	MOVD  add+0(FP), R12
-	MOVD  168(R12), R12
-	ADD   R0, R12, R20
-	FLDPQ 32(R20), (F2, F3)
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	VMOVI $0, V8.B16
-	VMOVI $0, V9.B16
-	VMOVI $0, V10.B16
-	VMOVI $0, V11.B16
-	VMOVI $0, V12.B16
-	VMOVI $0, V13.B16
-	VMOVI $0, V14.B16
-	VMOVI $0, V15.B16
-	VMOVI $0, V16.B16
-	VMOVI $0, V17.B16
-	VMOVI $0, V18.B16
-	VMOVI $0, V19.B16
-	MOVD  $+0, R12
-	ADD   $-63, R10, R13
-	CMP   R13, R12
-	BGE   l859
-
-l858:
-	ADD   R12, R9, R19
-	PRFM  0(R19), PLDL1KEEP
-	ADD   R12, R8, R20
-	FMOVD 0(R20), F20
-	ADD   R12, R7, R21
-	FMOVD 0(R21), F21
-	ADD   R12<<3, R6, R22
-	FLDPQ 32(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 32(R22)
-	WORD  $0x4fd412c4 // FMLA[0] V4, V22, V20
-	WORD  $0x4fd412e5 // FMLA[0] V5, V23, V20
-	FMOVD 8(R20), F20
-	FMOVD 8(R21), F21
-	FLDPQ 96(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 96(R22)
-	WORD  $0x4fd412c6 // FMLA[0] V6, V22, V20
-	WORD  $0x4fd412e7 // FMLA[0] V7, V23, V20
-	FMOVD 16(R20), F20
-	FMOVD 16(R21), F21
-	FLDPQ 160(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 160(R22)
-	WORD  $0x4fd412c8 // FMLA[0] V8, V22, V20
-	WORD  $0x4fd412e9 // FMLA[0] V9, V23, V20
-	FMOVD 24(R20), F20
-	FMOVD 24(R21), F21
-	FLDPQ 224(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 224(R22)
-	WORD  $0x4fd412ca // FMLA[0] V10, V22, V20
-	WORD  $0x4fd412eb // FMLA[0] V11, V23, V20
-	FMOVD 32(R20), F20
-	FMOVD 32(R21), F21
-	FLDPQ 288(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 288(R22)
-	WORD  $0x4fd412cc // FMLA[0] V12, V22, V20
-	WORD  $0x4fd412ed // FMLA[0] V13, V23, V20
-	FMOVD 40(R20), F20
-	FMOVD 40(R21), F21
-	FLDPQ 352(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 352(R22)
-	WORD  $0x4fd412ce // FMLA[0] V14, V22, V20
-	WORD  $0x4fd412ef // FMLA[0] V15, V23, V20
-	FMOVD 48(R20), F20
-	FMOVD 48(R21), F21
-	FLDPQ 416(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 416(R22)
-	WORD  $0x4fd412d0 // FMLA[0] V16, V22, V20
-	WORD  $0x4fd412f1 // FMLA[0] V17, V23, V20
-	FMOVD 56(R20), F20
-	FMOVD 56(R21), F21
-	FLDPQ 480(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 480(R22)
-	WORD  $0x4fd412d2 // FMLA[0] V18, V22, V20
-	WORD  $0x4fd412f3 // FMLA[0] V19, V23, V20
-	ADD   $+64, R12
-	CMP   R13, R12
-	BLT   l858
-
-l859:
-	MOVD  R10, R10
-	SUB   R12, R10
-	CMP   $+0, R10
-	BLE   l857
-	ADD   R12, R9, R19
-	PRFM  0(R19), PLDL1KEEP
-	ADD   R12, R8, R20
-	FMOVD 0(R20), F20
-	ADD   R12, R7, R21
-	FMOVD 0(R21), F21
-	ADD   R12<<3, R6, R22
-	FLDPQ 32(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 32(R22)
-	WORD  $0x4fd412c4 // FMLA[0] V4, V22, V20
-	WORD  $0x4fd412e5 // FMLA[0] V5, V23, V20
-	CMP   $+8, R10
-	BLE   l857
-	FMOVD 8(R20), F20
-	FMOVD 8(R21), F21
-	FLDPQ 96(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 96(R22)
-	WORD  $0x4fd412c6 // FMLA[0] V6, V22, V20
-	WORD  $0x4fd412e7 // FMLA[0] V7, V23, V20
-	CMP   $+16, R10
-	BLE   l857
-	FMOVD 16(R20), F20
-	FMOVD 16(R21), F21
-	FLDPQ 160(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 160(R22)
-	WORD  $0x4fd412c8 // FMLA[0] V8, V22, V20
-	WORD  $0x4fd412e9 // FMLA[0] V9, V23, V20
-	CMP   $+24, R10
-	BLE   l857
-	FMOVD 24(R20), F20
-	FMOVD 24(R21), F21
-	FLDPQ 224(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 224(R22)
-	WORD  $0x4fd412ca // FMLA[0] V10, V22, V20
-	WORD  $0x4fd412eb // FMLA[0] V11, V23, V20
-	CMP   $+32, R10
-	BLE   l857
-	FMOVD 32(R20), F20
-	FMOVD 32(R21), F21
-	FLDPQ 288(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 288(R22)
-	WORD  $0x4fd412cc // FMLA[0] V12, V22, V20
-	WORD  $0x4fd412ed // FMLA[0] V13, V23, V20
-	CMP   $+40, R10
-	BLE   l857
-	FMOVD 40(R20), F20
-	FMOVD 40(R21), F21
-	FLDPQ 352(R22), (F22, F23)
-	WORD  $0x6e76dc56 // FMUL V22, V2, V22
-	WORD  $0x6e77dc77 // FMUL V23, V3, V23
-	WORD  $0x4fd51016 // FMLA[0] V22, V0, V21
-	WORD  $0x4fd51037 // FMLA[0] V23, V1, V21
-	FSTPQ (F22, F23), 352(R22)
-	WORD  $0x4fd412ce // FMLA[0] V14, V22, V20
-	WORD  $0x4fd412ef // FMLA[0] V15, V23, V20
-	CMP   $+48, R10
-	BLE   l857
-	FMOVD 48(R20), F20
-	FMOVD 48(R21), F21
-	FLDPQ 416(R22), (F22, F23)
-	WORD  $0x6e76dc42 // FMUL V2, V2, V22
-	WORD  $0x6e77dc63 // FMUL V3, V3, V23
-	WORD  $0x4fd51002 // FMLA[0] V2, V0, V21
-	WORD  $0x4fd51023 // FMLA[0] V3, V1, V21
-	FSTPQ (F2, F3), 416(R22)
-	WORD  $0x4fd41050 // FMLA[0] V16, V2, V20
-	WORD  $0x4fd41071 // FMLA[0] V17, V3, V20
-
-l857:
-	WORD  $0x4e6cd480 // FADD V0, V4, V12
-	WORD  $0x4e6dd4a1 // FADD V1, V5, V13
-	WORD  $0x4e6ed4c2 // FADD V2, V6, V14
-	WORD  $0x4e6fd4e3 // FADD V3, V7, V15
-	WORD  $0x4e70d504 // FADD V4, V8, V16
-	WORD  $0x4e71d525 // FADD V5, V9, V17
-	WORD  $0x4e72d546 // FADD V6, V10, V18
-	WORD  $0x4e73d567 // FADD V7, V11, V19
-	WORD  $0x4e64d400 // FADD V0, V0, V4
-	WORD  $0x4e65d421 // FADD V1, V1, V5
-	WORD  $0x4e66d442 // FADD V2, V2, V6
-	WORD  $0x4e67d463 // FADD V3, V3, V7
-	WORD  $0x4e62d400 // FADD V0, V0, V2
-	WORD  $0x4e63d421 // FADD V1, V1, V3
-	FSTPQ (F0, F1), 32(R11)
-
-l847:
-	ADD  $+64, R0
-	ADD  $+24, R3
-	MOVD 16(RSP), R17
-	CMP  R17, R3
-	BLT  l844
-
-l845:
+l799:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l860
+	BNE  l806
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
@@ -6052,13 +5500,13 @@ l845:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l860:
+l806:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l842
+	BLT  l796
 
-l843:
+l797:
 	RET
 
 // func neonSparseDotAcrossLanes(op *RowOp)
@@ -6066,7 +5514,7 @@ TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVD 128(R0), R16
 	TST  $+1, R16
-	BNE  l861
+	BNE  l807
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
 	MOVD 64(R0), R16
@@ -6088,15 +5536,15 @@ TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l864
+	BGE  l810
 
-l863:
+l809:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l866
+	BGE  l812
 
-l865:
+l811:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -6134,9 +5582,9 @@ l865:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l868
+	BGE   l814
 
-l867:
+l813:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -6211,15 +5659,15 @@ l867:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l867
+	BLT   l813
 
-l868:
+l814:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l870
+	BGE l816
 
-l869:
+l815:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -6259,15 +5707,15 @@ l869:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l869
+	BLT   l815
 
-l870:
+l816:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l872
+	BGE l818
 
-l871:
+l817:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -6288,9 +5736,9 @@ l871:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l871
+	BLT   l817
 
-l872:
+l818:
 	ADD   $+0, R8
 	MOVD  op+0(FP), R6
 	MOVD  144(R6), R6
@@ -6303,13 +5751,13 @@ l872:
 	ADD   $+48, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l865
+	BLT   l811
 
-l866:
+l812:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l873
+	BNE  l819
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6318,16 +5766,16 @@ l866:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l873:
+l819:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l863
+	BLT  l809
 
-l864:
-	JMP l862
+l810:
+	JMP l808
 
-l861:
+l807:
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
 	MOVD 64(R0), R16
@@ -6349,15 +5797,15 @@ l861:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l875
+	BGE  l821
 
-l874:
+l820:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l877
+	BGE  l823
 
-l876:
+l822:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -6390,9 +5838,9 @@ l876:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l879
+	BGE   l825
 
-l878:
+l824:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -6439,15 +5887,15 @@ l878:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l878
+	BLT   l824
 
-l879:
+l825:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l881
+	BGE l827
 
-l880:
+l826:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6473,15 +5921,15 @@ l880:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l880
+	BLT   l826
 
-l881:
+l827:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l883
+	BGE l829
 
-l882:
+l828:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -6495,9 +5943,9 @@ l882:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l882
+	BLT   l828
 
-l883:
+l829:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  144(R6), R6
@@ -6508,13 +5956,13 @@ l883:
 	ADD   $+24, R3
 	MOVD  40(RSP), R17
 	CMP   R17, R3
-	BLT   l876
+	BLT   l822
 
-l877:
+l823:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l884
+	BNE  l830
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6523,14 +5971,14 @@ l877:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l884:
+l830:
 	ADD  $+24, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l874
+	BLT  l820
 
-l875:
-l862:
+l821:
+l808:
 	RET
 
 // func neonSparseAddAcrossLanes(op *RowOp)
@@ -6538,7 +5986,7 @@ TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVD 128(R0), R16
 	TST  $+1, R16
-	BNE  l885
+	BNE  l831
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
 	MOVD 64(R0), R16
@@ -6560,15 +6008,15 @@ TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l888
+	BGE  l834
 
-l887:
+l833:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l890
+	BGE  l836
 
-l889:
+l835:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -6590,9 +6038,9 @@ l889:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l892
+	BGE   l838
 
-l891:
+l837:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -6683,15 +6131,15 @@ l891:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l891
+	BLT   l837
 
-l892:
+l838:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l894
+	BGE l840
 
-l893:
+l839:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -6739,15 +6187,15 @@ l893:
 	FSTPQ (F11, F12), 32(R24)
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l893
+	BLT   l839
 
-l894:
+l840:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l896
+	BGE l842
 
-l895:
+l841:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -6772,21 +6220,21 @@ l895:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l895
+	BLT   l841
 
-l896:
+l842:
 	ADD  $+0, R8
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l889
+	BLT  l835
 
-l890:
+l836:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l897
+	BNE  l843
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6795,16 +6243,16 @@ l890:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l897:
+l843:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l887
+	BLT  l833
 
-l888:
-	JMP l886
+l834:
+	JMP l832
 
-l885:
+l831:
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
 	MOVD 64(R0), R16
@@ -6826,15 +6274,15 @@ l885:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l899
+	BGE  l845
 
-l898:
+l844:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l901
+	BGE  l847
 
-l900:
+l846:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -6853,9 +6301,9 @@ l900:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l903
+	BGE   l849
 
-l902:
+l848:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -6910,15 +6358,15 @@ l902:
 	FSTPQ (F7, F8), 32(R24)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l902
+	BLT   l848
 
-l903:
+l849:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l905
+	BGE l851
 
-l904:
+l850:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6948,15 +6396,15 @@ l904:
 	FSTPQ (F7, F8), 32(R22)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l904
+	BLT   l850
 
-l905:
+l851:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l907
+	BGE l853
 
-l906:
+l852:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -6972,21 +6420,21 @@ l906:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l906
+	BLT   l852
 
-l907:
+l853:
 	ADD  $+0, R7
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l900
+	BLT  l846
 
-l901:
+l847:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l908
+	BNE  l854
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6995,21 +6443,21 @@ l901:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l908:
+l854:
 	ADD  $+24, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l898
+	BLT  l844
 
-l899:
-l886:
+l845:
+l832:
 	RET
 
 // func neonCombineAlongCoordinates(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l909
+	BGT  l855
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7019,9 +6467,9 @@ TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l912
+	BGE  l858
 
-l911:
+l857:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7036,9 +6484,9 @@ l911:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l914
+	BGE   l860
 
-l913:
+l859:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -7051,21 +6499,21 @@ l913:
 	FSTPQ (F3, F4), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l913
+	BLT   l859
 
-l914:
+l860:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l911
+	BLT l857
 
-l912:
-	JMP l910
+l858:
+	JMP l856
 
-l909:
+l855:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l915
+	BGT  l861
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7075,9 +6523,9 @@ l909:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l918
+	BGE  l864
 
-l917:
+l863:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7101,9 +6549,9 @@ l917:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l920
+	BGE   l866
 
-l919:
+l865:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -7123,21 +6571,21 @@ l919:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l919
+	BLT   l865
 
-l920:
+l866:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l917
+	BLT l863
 
-l918:
-	JMP l916
+l864:
+	JMP l862
 
-l915:
+l861:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l921
+	BGT  l867
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7147,9 +6595,9 @@ l915:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l924
+	BGE  l870
 
-l923:
+l869:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7182,9 +6630,9 @@ l923:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l926
+	BGE   l872
 
-l925:
+l871:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -7211,18 +6659,18 @@ l925:
 	FSTPQ (F5, F6), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l925
+	BLT   l871
 
-l926:
+l872:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l923
+	BLT l869
 
-l924:
-	JMP l922
+l870:
+	JMP l868
 
-l921:
+l867:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7232,9 +6680,9 @@ l921:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l928
+	BGE  l874
 
-l927:
+l873:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7276,9 +6724,9 @@ l927:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l930
+	BGE   l876
 
-l929:
+l875:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -7312,18 +6760,18 @@ l929:
 	FSTPQ (F6, F7), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l929
+	BLT   l875
 
-l930:
+l876:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l927
+	BLT l873
 
-l928:
-l922:
-l916:
-l910:
+l874:
+l868:
+l862:
+l856:
 	RET
 
 // func neonDotAlongCoordinates(out []float64, a [][]float64, b [][]float64, dim int)
@@ -7337,9 +6785,9 @@ TEXT ·neonDotAlongCoordinates(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l932
+	BGE  l878
 
-l931:
+l877:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -7352,9 +6800,9 @@ l931:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l934
+	BGE   l880
 
-l933:
+l879:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -7367,9 +6815,9 @@ l933:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l933
+	BLT   l879
 
-l934:
+l880:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -7380,9 +6828,9 @@ l934:
 	ADD   $+8, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l931
+	BLT   l877
 
-l932:
+l878:
 	RET
 
 // func neonSlopeAlongCoordinates(op *SlopeOp)
@@ -7392,11 +6840,11 @@ TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R2
 	MOVB 288(R2), R16
 	CMP  $0x00, R16
-	BNE  l935
+	BNE  l881
 	MOVD op+0(FP), R2
 	MOVD 184(R2), R16
 	CMP  $+0, R16
-	BEQ  l937
+	BEQ  l883
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -7416,9 +6864,9 @@ TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	LSL  $0x03, R8
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BGE  l940
+	BGE  l886
 
-l939:
+l885:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -7454,9 +6902,9 @@ l939:
 	WORD  $0x4fc39042 // FMUL[0] V2, V2, V3
 	MOVD  $+0, R12
 	CMP   R8, R12
-	BGE   l942
+	BGE   l888
 
-l941:
+l887:
 	ADD   R12, R2, R19
 	FMOVQ 0(R19), F3
 	ADD   R12, R3, R20
@@ -7526,19 +6974,19 @@ l941:
 	FMOVQ F4, 48(R25)
 	ADD   $+64, R12
 	CMP   R8, R12
-	BLT   l941
+	BLT   l887
 
-l942:
+l888:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BLT  l939
+	BLT  l885
 
-l940:
-	JMP l938
+l886:
+	JMP l884
 
-l937:
+l883:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -7558,9 +7006,9 @@ l937:
 	LSL  $0x03, R8
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BGE  l944
+	BGE  l890
 
-l943:
+l889:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -7585,9 +7033,9 @@ l943:
 	MOVD  0(R22), R10
 	MOVD  $+0, R11
 	CMP   R8, R11
-	BGE   l946
+	BGE   l892
 
-l945:
+l891:
 	ADD   R11, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R11, R3, R20
@@ -7648,20 +7096,20 @@ l945:
 	FMOVQ F2, 48(R24)
 	ADD   $+64, R11
 	CMP   R8, R11
-	BLT   l945
+	BLT   l891
 
-l946:
+l892:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BLT  l943
+	BLT  l889
 
-l944:
-l938:
-	JMP l936
+l890:
+l884:
+	JMP l882
 
-l935:
+l881:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -7681,9 +7129,9 @@ l935:
 	LSL  $0x03, R8
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BGE  l948
+	BGE  l894
 
-l947:
+l893:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -7704,9 +7152,9 @@ l947:
 	WORD  $0x4fc29021 // FMUL[0] V1, V1, V2
 	MOVD  $+0, R10
 	CMP   R8, R10
-	BGE   l950
+	BGE   l896
 
-l949:
+l895:
 	ADD   R10, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R10, R3, R20
@@ -7770,17 +7218,17 @@ l949:
 	FMOVQ F3, 48(R23)
 	ADD   $+64, R10
 	CMP   R8, R10
-	BLT   l949
+	BLT   l895
 
-l950:
+l896:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BLT  l947
+	BLT  l893
 
-l948:
-l936:
+l894:
+l882:
 	RET
 
 // func neonDenseDotAlongCoordinates(op *RowOp)
@@ -7806,15 +7254,15 @@ TEXT ·neonDenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l952
+	BGE  l898
 
-l951:
+l897:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l954
+	BGE  l900
 
-l953:
+l899:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -7843,9 +7291,9 @@ l953:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R11
 	CMP   R9, R11
-	BGE   l956
+	BGE   l902
 
-l955:
+l901:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -7860,9 +7308,9 @@ l955:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R11
 	CMP   R9, R11
-	BLT   l955
+	BLT   l901
 
-l956:
+l902:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -7873,13 +7321,13 @@ l956:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l953
+	BLT   l899
 
-l954:
+l900:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l957
+	BNE  l903
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7888,13 +7336,13 @@ l954:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l957:
+l903:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l951
+	BLT  l897
 
-l952:
+l898:
 	RET
 
 // func neonDenseAddAlongCoordinates(op *RowOp)
@@ -7920,15 +7368,15 @@ TEXT ·neonDenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l959
+	BGE  l905
 
-l958:
+l904:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l961
+	BGE  l907
 
-l960:
+l906:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -7939,10 +7387,6 @@ l960:
 	MOVD  0(R20), R8
 	ADD   R8<<3, R7, R7
 	MOVD  op+0(FP), R8
-	MOVD  176(R8), R16
-	CMP   $+0, R16
-	BNE   l962
-	MOVD  op+0(FP), R8
 	MOVD  144(R8), R8
 	ADD   R0, R8, R21
 	FMOVD 0(R21), F0
@@ -7951,9 +7395,9 @@ l960:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l965
+	BGE   l909
 
-l964:
+l908:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -7968,61 +7412,20 @@ l964:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+64, R9
 	CMP   R8, R9
-	BLT   l964
+	BLT   l908
 
-l965:
-	JMP l963
-
-l962:
-	MOVD  op+0(FP), R8
-	MOVD  144(R8), R8
-	ADD   R0, R8, R19
-	FMOVD 0(R19), F0
-	MOVD  op+0(FP), R8
-	MOVD  168(R8), R8
-	ADD   R0, R8, R20
-	FMOVD 0(R20), F1
-	MOVD  op+0(FP), R8
-	MOVD  48(R8), R8
-	LSL   $0x03, R8
-	MOVD  $+0, R9
-	CMP   R8, R9
-	BGE   l967
-
-l966:
-	ADD   R9, R7, R19
-	FLDPQ 0(R19), (F2, F3)
-	FLDPQ 32(R19), (F4, F5)
-	ADD   R9, R6, R20
-	FLDPQ 0(R20), (F6, F7)
-	FLDPQ 32(R20), (F8, F9)
-	WORD  $0x4fc190c6 // FMUL[0] V6, V6, V1
-	WORD  $0x4fc190e7 // FMUL[0] V7, V7, V1
-	WORD  $0x4fc19108 // FMUL[0] V8, V8, V1
-	WORD  $0x4fc19129 // FMUL[0] V9, V9, V1
-	WORD  $0x4fc01046 // FMLA[0] V6, V2, V0
-	WORD  $0x4fc01067 // FMLA[0] V7, V3, V0
-	WORD  $0x4fc01088 // FMLA[0] V8, V4, V0
-	WORD  $0x4fc010a9 // FMLA[0] V9, V5, V0
-	FSTPQ (F6, F7), 0(R20)
-	FSTPQ (F8, F9), 32(R20)
-	ADD   $+64, R9
-	CMP   R8, R9
-	BLT   l966
-
-l967:
-l963:
+l909:
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l960
+	BLT  l906
 
-l961:
+l907:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l968
+	BNE  l910
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8031,13 +7434,13 @@ l961:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l968:
+l910:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l958
+	BLT  l904
 
-l959:
+l905:
 	RET
 
 // func neonDenseAddDotAlongCoordinates(add *RowOp, op *RowOp)
@@ -8063,15 +7466,15 @@ TEXT ·neonDenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l970
+	BGE  l912
 
-l969:
+l911:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l972
+	BGE  l914
 
-l971:
+l913:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  add+0(FP), R7
@@ -8081,10 +7484,6 @@ l971:
 	ADD   R2, R8, R20
 	MOVD  0(R20), R8
 	ADD   R8<<3, R7, R7
-	MOVD  add+0(FP), R8
-	MOVD  176(R8), R16
-	CMP   $+0, R16
-	BNE   l973
 	MOVD  op+8(FP), R8
 	MOVD  0(R8), R8
 	MOVD  op+8(FP), R9
@@ -8115,9 +7514,9 @@ l971:
 	FMOVD 0(R23), F4
 	MOVD  $+0, R12
 	CMP   R10, R12
-	BGE   l976
+	BGE   l916
 
-l975:
+l915:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -8141,104 +7540,26 @@ l975:
 	WORD  $0x4e68ce03 // FMLA V3, V16, V8
 	ADD   $+64, R12
 	CMP   R10, R12
-	BLT   l975
+	BLT   l915
 
-l976:
+l916:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
 	VZIP2 V0.D2, V0.D2, V1.D2
 	FADDD F0, F1, F1
 	FMOVD F1, 0(R11)
-	JMP   l974
+	ADD   $+8, R0
+	ADD   $+24, R3
+	MOVD  16(RSP), R17
+	CMP   R17, R3
+	BLT   l913
 
-l973:
-	MOVD  op+8(FP), R8
-	MOVD  0(R8), R8
-	MOVD  op+8(FP), R9
-	MOVD  56(R9), R9
-	ADD   R2, R9, R19
-	MOVD  0(R19), R9
-	ADD   R9<<3, R8, R8
-	MOVD  op+8(FP), R9
-	MOVD  0(R9), R9
-	MOVD  op+8(FP), R10
-	MOVD  80(R10), R10
-	ADD   R2, R10, R20
-	MOVD  0(R20), R10
-	ADD   R10<<3, R9, R9
-	MOVD  op+8(FP), R10
-	MOVD  48(R10), R10
-	LSL   $0x03, R10
-	MOVD  op+8(FP), R11
-	MOVD  144(R11), R11
-	ADD   R0, R11, R11
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	MOVD  add+0(FP), R12
-	MOVD  144(R12), R12
-	ADD   R0, R12, R21
-	FMOVD 0(R21), F4
-	MOVD  add+0(FP), R12
-	MOVD  168(R12), R12
-	ADD   R0, R12, R22
-	FMOVD 0(R22), F5
-	MOVD  $+0, R12
-	CMP   R10, R12
-	BGE   l978
-
-l977:
-	ADD   R12, R9, R19
-	PRFM  0(R19), PLDL1KEEP
-	ADD   R12, R8, R20
-	FLDPQ 0(R20), (F6, F7)
-	FLDPQ 32(R20), (F8, F9)
-	ADD   R12, R7, R21
-	FLDPQ 0(R21), (F10, F11)
-	FLDPQ 32(R21), (F12, F13)
-	ADD   R12, R6, R22
-	FLDPQ 0(R22), (F14, F15)
-	FLDPQ 32(R22), (F16, F17)
-	WORD  $0x4fc591ce // FMUL[0] V14, V14, V5
-	WORD  $0x4fc591ef // FMUL[0] V15, V15, V5
-	WORD  $0x4fc59210 // FMUL[0] V16, V16, V5
-	WORD  $0x4fc59231 // FMUL[0] V17, V17, V5
-	WORD  $0x4fc4114e // FMLA[0] V14, V10, V4
-	WORD  $0x4fc4116f // FMLA[0] V15, V11, V4
-	WORD  $0x4fc41190 // FMLA[0] V16, V12, V4
-	WORD  $0x4fc411b1 // FMLA[0] V17, V13, V4
-	FSTPQ (F14, F15), 0(R22)
-	FSTPQ (F16, F17), 32(R22)
-	WORD  $0x4e66cdc0 // FMLA V0, V14, V6
-	WORD  $0x4e67cde1 // FMLA V1, V15, V7
-	WORD  $0x4e68ce02 // FMLA V2, V16, V8
-	WORD  $0x4e69ce23 // FMLA V3, V17, V9
-	ADD   $+64, R12
-	CMP   R10, R12
-	BLT   l977
-
-l978:
-	WORD  $0x4e60d440 // FADD V0, V2, V0
-	WORD  $0x4e61d461 // FADD V1, V3, V1
-	WORD  $0x4e60d420 // FADD V0, V1, V0
-	VZIP2 V0.D2, V0.D2, V1.D2
-	FADDD F0, F1, F1
-	FMOVD F1, 0(R11)
-
-l974:
-	ADD  $+8, R0
-	ADD  $+24, R3
-	MOVD 16(RSP), R17
-	CMP  R17, R3
-	BLT  l971
-
-l972:
+l914:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l979
+	BNE  l917
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
@@ -8247,13 +7568,13 @@ l972:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l979:
+l917:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l969
+	BLT  l911
 
-l970:
+l912:
 	RET
 
 // func neonSparseDotAlongCoordinates(op *RowOp)
@@ -8279,15 +7600,15 @@ TEXT ·neonSparseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l981
+	BGE  l919
 
-l980:
+l918:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l983
+	BGE  l921
 
-l982:
+l920:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -8317,9 +7638,9 @@ l982:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l985
+	BGE   l923
 
-l984:
+l922:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -8346,15 +7667,15 @@ l984:
 	FMADDD F31, F0, F1, F0
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l984
+	BLT    l922
 
-l985:
+l923:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l987
+	BGE l925
 
-l986:
+l924:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -8370,15 +7691,15 @@ l986:
 	FMADDD F31, F0, F1, F0
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l986
+	BLT    l924
 
-l987:
+l925:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l989
+	BGE l927
 
-l988:
+l926:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R9)(R8<<3), F1
@@ -8387,9 +7708,9 @@ l988:
 	FMADDD F31, F0, F1, F0
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l988
+	BLT    l926
 
-l989:
+l927:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  144(R6), R6
@@ -8399,13 +7720,13 @@ l989:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l982
+	BLT   l920
 
-l983:
+l921:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l990
+	BNE  l928
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8414,13 +7735,13 @@ l983:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l990:
+l928:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l980
+	BLT  l918
 
-l981:
+l919:
 	RET
 
 // func neonSparseAddAlongCoordinates(op *RowOp)
@@ -8446,15 +7767,15 @@ TEXT ·neonSparseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l992
+	BGE  l930
 
-l991:
+l929:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l994
+	BGE  l932
 
-l993:
+l931:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -8473,9 +7794,9 @@ l993:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l996
+	BGE   l934
 
-l995:
+l933:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -8502,15 +7823,15 @@ l995:
 	FMOVD  F1, (R6)(R12<<3)
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l995
+	BLT    l933
 
-l996:
+l934:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l998
+	BGE l936
 
-l997:
+l935:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -8526,15 +7847,15 @@ l997:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l997
+	BLT    l935
 
-l998:
+l936:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1000
+	BGE l938
 
-l999:
+l937:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R6)(R11<<3), F1
@@ -8544,21 +7865,21 @@ l999:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l999
+	BLT    l937
 
-l1000:
+l938:
 	ADD  $+0, R7
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l993
+	BLT  l931
 
-l994:
+l932:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1001
+	BNE  l939
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8567,13 +7888,13 @@ l994:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1001:
+l939:
 	ADD  $+24, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l991
+	BLT  l929
 
-l992:
+l930:
 	RET
 
 DATA constants<>+0(SB)/8, $0x7fffffffffffffff

@@ -13,20 +13,22 @@ type Factors struct {
 }
 
 func sumProducts(dst []float64, products []Factors) {
+	j := 0
 	for i := range dst {
-		sum := float64(products[0].K * products[0].A[i] * products[0].B[i])
+		sum := float64(products[0].K * products[0].A[j] * products[0].B[i])
 		for p := 1; p < len(products); p++ {
-			sum = math.FMA(products[p].K*products[p].A[i], products[p].B[i], sum)
+			sum = math.FMA(products[p].K*products[p].A[j], products[p].B[i], sum)
 		}
-		dst[i] = sum
+		if dst[i], j = sum, j+1; j == len(products[0].A) {
+			j = 0
+		}
 	}
 }
 
-// A SolveOp is a system of two equations in each of len(Out[0]) lanes: Matrix·Out = Scale·Right.
+// A SolveOp is a system of two equations in each of len(Out[0]) lanes: Matrix·Out = Right.
 type SolveOp struct {
 	Matrix     [2][2][]float64
 	Right, Out [2][]float64
-	Scale      []float64
 }
 
 // cross returns a·b − c·d.
@@ -43,7 +45,7 @@ func IllConditioned(m *[2][2][]float64, lane int) bool {
 func solve(op *SolveOp) (ill bool) {
 	for i := range op.Out[0] {
 		a, b, c, d := op.Matrix[0][0][i], op.Matrix[0][1][i], op.Matrix[1][0][i], op.Matrix[1][1][i]
-		first, second, scale := op.Right[0][i], op.Right[1][i], op.Scale[i]/cross(a, d, b, c)
+		first, second, scale := op.Right[0][i], op.Right[1][i], 1/cross(a, d, b, c)
 		op.Out[0][i], op.Out[1][i] = cross(d, first, b, second)*scale, cross(a, second, c, first)*scale
 		ill = ill || IllConditioned(&op.Matrix, i)
 	}

@@ -91,11 +91,7 @@ func denseAddAcross(op *RowOp) {
 	op.each(func(i int, row Span, column []float64) {
 		step := blockAt(op.Lanes, i*Block)
 		for j, value := range op.Values[row.Start:][:op.Dim] {
-			x := blockAt(column, j*Block)
-			if len(op.Keep) > 0 {
-				x.setProduct(x, blockAt(op.Keep, i*Block))
-			}
-			x.addScaled(value, step)
+			blockAt(column, j*Block).addScaled(value, step)
 		}
 	})
 }
@@ -103,12 +99,7 @@ func denseAddAcross(op *RowOp) {
 func denseAddAlong(op *RowOp) {
 	op.each(func(i int, row Span, column []float64) {
 		for j := 0; j < op.Dim; j += Block {
-			x := blockAt(column, j)
-			if len(op.Keep) > 0 {
-				keep := filled(op.Keep[i])
-				x.setProduct(x, &keep)
-			}
-			x.addScaled(op.Lanes[i], blockAt(op.Values, row.Start+j))
+			blockAt(column, j).addScaled(op.Lanes[i], blockAt(op.Values, row.Start+j))
 		}
 	})
 }

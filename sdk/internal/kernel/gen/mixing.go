@@ -21,14 +21,21 @@ func (t target) sumProducts() {
 				field := func(offset uintptr) operand.Mem { return at(products, p*int(unsafe.Sizeof(factors))+int(offset)) }
 				ks[p], as[p], bs[p] = t.broadcast(field(unsafe.Offsetof(factors.K))), integer(field(unsafe.Offsetof(factors.A))), integer(field(unsafe.Offsetof(factors.B)))
 			}
-			dst := base("dst")
+			dst, period, j := base("dst"), asm.AllocLocal(8), integer(imm(0))
+			asm.MOVQ(bytes(at(products, int(unsafe.Offsetof(factors.A))+8)), period)
 			count(bytes(address(asm.Param("dst").Len())), blockSize, func(i reg.Register) {
-				block := func(from reg.Register) pack { return t.load(t.perBlock(), indexed(from, i, 1)) }
-				sum := t.mul(t.mul(ks[0], block(as[0])), block(bs[0]))
+				block := func(from, offset reg.Register) pack { return t.load(t.perBlock(), indexed(from, offset, 1)) }
+				sum := t.mul(t.mul(ks[0], block(as[0], j)), block(bs[0], i))
 				for p := 1; p < n; p++ {
-					sum.addProduct(t.mul(ks[p], block(as[p])), block(bs[p]))
+					sum.addProduct(t.mul(ks[p], block(as[p], j)), block(bs[p], i))
 				}
 				t.store(sum, indexed(dst, i, 1))
+				within := newLabel()
+				asm.ADDQ(imm(blockSize), j)
+				asm.CMPQ(j, period)
+				asm.JLT(within)
+				asm.MOVQ(imm(0), j)
+				place(within)
 			})
 		})
 	})
@@ -44,7 +51,7 @@ func (t target) solve() {
 		var arrays []reg.Register
 		for _, slice := range []gotypes.Component{
 			matrix.Index(0).Index(0), matrix.Index(0).Index(1), matrix.Index(1).Index(0), matrix.Index(1).Index(1),
-			right.Index(0), right.Index(1), op.Field("Scale"), out.Index(0), out.Index(1),
+			right.Index(0), right.Index(1), out.Index(0), out.Index(1),
 		} {
 			arrays = append(arrays, integer(address(slice.Base())))
 		}
@@ -56,9 +63,9 @@ func (t target) solve() {
 			size := t.abs(det)
 			scales.include(size)
 			asm.VMINPD(slack[0], size.timesMinus(t.constant(approx.ConditionLimit), lengths)[0], slack[0])
-			first, second, scale := load(4), load(5), t.div(load(6), det)
-			t.store(t.mul(t.cross(d, first, b, second), scale), indexed(arrays[7], i, 1))
-			t.store(t.mul(t.cross(a, second, c, first), scale), indexed(arrays[8], i, 1))
+			first, second, scale := load(4), load(5), t.div(t.constant(1), det)
+			t.store(t.mul(t.cross(d, first, b, second), scale), indexed(arrays[6], i, 1))
+			t.store(t.mul(t.cross(a, second, c, first), scale), indexed(arrays[7], i, 1))
 		})
 		t.returnAnyNegative(t.or(slack, scales.margin()))
 	})

@@ -14,7 +14,7 @@ type pairing struct {
 	layout
 	op      string       // the parameter
 	pick    reg.Register // the offset in Picks and Ahead
-	lanes   reg.Register // the offset in Lanes and Keep
+	lanes   reg.Register // the offset in Lanes
 	columns []reg.Register
 }
 
@@ -33,8 +33,8 @@ func (l layout) rowKernels() {
 	const single, fused = "func(op *RowOp)", "func(add, op *RowOp)"
 	roomForTwo := l.across && l.width == 8
 	write("DenseDot", single, roomForTwo, func(p pairing) { p.denseDot(nil) })
-	write("DenseAdd", single, l.across, func(p pairing) { p.withUpdate(p.denseAdd) })
-	write("DenseAddDot", fused, roomForTwo, func(p pairing) { p.in("add").withUpdate(p.denseDot) })
+	write("DenseAdd", single, l.across, func(p pairing) { p.denseAdd(p.update()) })
+	write("DenseAddDot", fused, roomForTwo, func(p pairing) { p.denseDot(p.in("add").update()) })
 	write("SparseDot", single, l.across, pairing.sparseDot)
 	write("SparseAdd", single, l.across, pairing.sparseAdd)
 }
@@ -91,12 +91,12 @@ func (p pairing) row(field string) reg.Register {
 	return pointer(indexed(p.slice("Values"), integer(p.span(field)), floatSize))
 }
 
-// numbers is where the first column's numbers are, in Lanes or Keep.
-func (p pairing) numbers(field string) operand.Mem { return indexed(p.slice(field), p.lanes, 1) }
+// numbers is where the first column's numbers are, in Lanes.
+func (p pairing) numbers() operand.Mem { return indexed(p.slice("Lanes"), p.lanes, 1) }
 
 // coefficients loads n registers of each column's numbers, from the offset among its lanes.
-func (p pairing) coefficients(field string, offset, n int) []pack {
-	from, each := p.numbers(field), make([]pack, len(p.columns))
+func (p pairing) coefficients(offset, n int) []pack {
+	from, each := p.numbers(), make([]pack, len(p.columns))
 	for c := range each {
 		if p.across {
 			each[c] = p.load(n, from.Offset(c*blockSize+offset))
@@ -110,25 +110,16 @@ func (p pairing) coefficients(field string, offset, n int) []pack {
 // An update adds a dense row to the columns. A nil one emits nothing.
 type update struct {
 	pairing
-	row         reg.Register
-	shrinks     bool
-	n           int // registers at a time
-	steps, keep []pack
+	row   reg.Register
+	n     int // registers at a time
+	steps []pack
 }
 
-// withUpdate writes body twice, for operations with and without Keep.
-func (p pairing) withUpdate(body func(*update)) {
-	row := p.row("Picks")
-	asm.CMPQ(address(p.field("Keep").Len()), imm(0))
-	either(asm.JNE, func() { body(&update{pairing: p, row: row, shrinks: true}) }, func() { body(&update{pairing: p, row: row}) })
-}
+func (p pairing) update() *update { return &update{pairing: p, row: p.row("Picks")} }
 
 func (u *update) loadCoefficients(offset, n int) {
-	if u == nil {
-		return
-	}
-	if u.n, u.steps = n, u.coefficients("Lanes", offset, n); u.shrinks {
-		u.keep = u.coefficients("Keep", offset, n)
+	if u != nil {
+		u.n, u.steps = n, u.coefficients(offset, n)
 	}
 }
 
@@ -145,16 +136,13 @@ func (u *update) values(j reg.Register, part int) pack {
 
 func (u *update) apply(c int, at operand.Mem, values pack) pack {
 	x := u.load(u.n, at)
-	if u.shrinks {
-		x = u.mul(x, u.keep[c])
-	}
 	u.store(x.addProduct(u.steps[c], values), at)
 	return x
 }
 
 func (p pairing) denseDot(first *update) {
 	row, ahead, size := p.row("Picks"), p.row("Ahead"), bytes(address(p.field("Dim")))
-	out := at(pointer(p.numbers("Lanes")), 0)
+	out := at(pointer(p.numbers()), 0)
 	if !p.across {
 		p.dotAlong(out, row, p.columns[0], size, ahead, first)
 		return
@@ -231,7 +219,7 @@ func (p pairing) sparseDot() {
 			asm.VMOVSD(value, v)
 			asm.VFMADD231SD(in(p.columns[0]), v, sum)
 		})
-		asm.VMOVSD(sum, p.numbers("Lanes"))
+		asm.VMOVSD(sum, p.numbers())
 		return
 	}
 	n := p.perBlock()
@@ -242,11 +230,11 @@ func (p pairing) sparseDot() {
 			sums[c*n:][:n].addProduct(v, p.load(n, in(column)))
 		}
 	})
-	p.store(sums, p.numbers("Lanes"))
+	p.store(sums, p.numbers())
 }
 
 func (p pairing) sparseAdd() {
-	steps := p.coefficients("Lanes", 0, p.perBlock())
+	steps := p.coefficients(0, p.perBlock())
 	p.eachEntry(func(value operand.Mem, in func(reg.Register) operand.Mem) {
 		if !p.across {
 			x := asm.XMM()
