@@ -20,6 +20,7 @@ type model struct {
 	Sharded   bool    `param:"sharded" default:"false"`
 	L2        float64 `param:"l2" default:"0"`
 	Batch     int     `param:"batch" default:"1"`
+	Level     bool    `param:"level" default:"false"`
 	// Kinked puts a Diagonal in the linear model's place.
 	Kinked bool `param:"kinked" default:"false"`
 }
@@ -36,6 +37,9 @@ func (m model) linear(clients int) sdk.LinearModel {
 			if value := r.Normal() / math.Sqrt(float64(m.Dimension)); !m.Sparse {
 				rows.Values[i*rows.Stride()+j] = value
 			} else if r.IntN(4) == 0 {
+				if m.Level {
+					value = float64(i%5-2) / 8
+				}
 				rows.Values, rows.Indices = append(rows.Values, 2*value), append(rows.Indices, int32(j))
 			}
 		}
@@ -77,7 +81,7 @@ func (k kinked) Gradient(q *sdk.Query) sdk.Vec { return k.Tilted(&q.Points, q.Si
 func (m model) params() sdktest.Params {
 	return sdktest.Params{
 		"dimension": m.Dimension, "rows": m.Rows, "sparse": m.Sparse, "squared": m.Squared, "sharded": m.Sharded, "l2": m.L2, "batch": m.Batch,
-		"kinked": m.Kinked,
+		"level": m.Level, "kinked": m.Kinked,
 	}
 }
 

@@ -40,7 +40,7 @@ func (m LinearModel) Instance() *Instance {
 	if m.Rows.Count < 1 || m.BatchSize < 1 && m.BatchSize != FullBatch || m.Targets != nil && len(m.Targets) != m.Rows.Count {
 		fail("a LinearModel needs rows, a BatchSize, and a target for every row or for none")
 	}
-	o := &linearOracle{LinearModel: m}
+	o := &linearOracle{LinearModel: m, levels: m.Rows.levels()}
 	facts := Facts{Dimension: m.Rows.Dimension, Constants: Constants{}, Components: []int{m.Rows.Count}}
 	if m.Shards != nil {
 		facts.Heterogeneous, facts.Components = true, o.weighRows()
@@ -60,6 +60,16 @@ type linearOracle struct {
 	LinearModel
 	// weights has each row's weight in F, if there are shards.
 	weights []float64
+	// levels has each row's value, if the rows are sparse and no row has two.
+	levels []float64
+}
+
+// locate fills in all of each span but its Row.
+func (o *linearOracle) locate(spans []kernel.Span) {
+	o.Rows.locate(spans)
+	for i := 0; o.levels != nil && i < len(spans); i++ {
+		spans[i].Value = o.levels[spans[i].Row]
+	}
 }
 
 func (o *linearOracle) profile() profile {

@@ -73,12 +73,12 @@ func (o *linearOracle) addRows(q *Query, sum, x columns, total int, pick picker)
 	rowFloats := len(o.Rows.Values)/o.Rows.Count + 1
 	chunk := min(total, max(1, min(chunkFloats/rowFloats, chunkRows)/streams))
 	room.next = pick(room.next[:0], 0, chunk)
-	o.Rows.locate(room.next)
+	o.locate(room.next)
 	for from := 0; from < total; from += chunk {
 		n := min(chunk, total-from)
 		room.picks, room.next = room.next, room.picks
 		room.next = pick(room.next[:0], from+n, min(chunk, total-from-n))
-		o.Rows.locate(room.next)
+		o.locate(room.next)
 		op := s.op.set(o, x, room.picks, n, sized(&room.margins, kernel.Pad(len(room.picks)*q.share)))
 		if len(room.next) == len(room.picks) {
 			op.Ahead = room.next

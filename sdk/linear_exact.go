@@ -43,7 +43,7 @@ func (o *linearOracle) eachBlock(p *Points, f func(pass *rowPass, pair int)) {
 		for i := 0; i < pass.rows && o.Rows.Sparse(); i++ {
 			pass.picks = appendPick(pass.picks, pass.first+i)
 		}
-		o.Rows.locate(pass.picks)
+		o.locate(pass.picks)
 		for pair := range (len(x) + 1) / 2 {
 			if product.B = pairOf(x, pair); o.Rows.Sparse() {
 				s.op.set(o, product.B[:], pass.picks, pass.rows, pass.z).dot(s)

@@ -18,6 +18,7 @@ type rowOp struct {
 func (op *rowOp) set(o *linearOracle, columns columns, picks []kernel.Span, repeat int, lanes []float64) *rowOp {
 	if op.model != o {
 		op.model, op.sparse, op.Values, op.Indices, op.Dim = o, o.Rows.Sparse(), o.Rows.Values, o.Rows.Indices, o.Rows.Dimension
+		op.Level = o.levels != nil
 	}
 	op.Picks, op.Ahead, op.Columns, op.Lanes = picks, picks, columns, lanes
 	if op.Repeat = repeat; op.Share*len(picks) != len(columns)*repeat { // dividing is slow, and seldom needed
@@ -52,6 +53,8 @@ type lookahead struct {
 	first, steps, end int
 	// used is how many of the steps have been asked for.
 	used int
+	// words is room for the random bits of the picks.
+	words []uint64
 }
 
 // pick returns the query's rows, and those that the next one is likely to need.
@@ -62,7 +65,7 @@ func (o *linearOracle) pick(q *Query) (picks, ahead []kernel.Span) {
 		for i, component := range q.components {
 			picks[i].Row = o.row(q.clients[i/q.streamsPerMachine()], component)
 		}
-		o.Rows.locate(picks)
+		o.locate(picks)
 		return picks, picks
 	}
 	if a.oracle != o || q.step < a.first || q.step >= a.first+a.steps {
@@ -93,26 +96,32 @@ func (o *linearOracle) drawAhead(q *Query) {
 	}
 	a.picks = slices.Grow(a.picks[:0], drawn*n)[:drawn*n]
 
-	streams := q.streamsPerMachine()
-	for machine, client := range q.clients {
-		size := o.size(client)
-		for i := machine * streams; i < (machine+1)*streams; i++ {
-			drawComponents(a.picks[i:], n, q.keys[i].At(a.first), size)
-			for j := i; o.Shards != nil && j < len(a.picks); j += n {
-				a.picks[j].Row = o.row(client, a.picks[j].Row)
-			}
+	a.words = slices.Grow(a.words[:0], drawn*n)[:drawn*n]
+	for step := range drawn {
+		for i, words := 0, a.words[step*n:][:n]; i < n; i++ {
+			words[i] = uint64(q.keys[i].At(a.first + step))
 		}
 	}
-	o.Rows.locate(a.picks)
+	kernel.FirstWords(a.words)
+	o.pickRows(q, a.picks, a.words)
+	o.locate(a.picks)
 }
 
-// drawComponents fills every stride-th pick from successive samples. It is a function of its own so
-// that the loop stays in registers.
-//
-//go:noinline
-func drawComponents(picks []kernel.Span, stride int, key stream.Key, size int) {
-	for i := 0; i < len(picks); i, key = i+stride, key.At(1) {
-		r := randFor(key)
-		picks[i].Row = r.IntN(size)
+// pickRows turns the random words of each stream, step after step, into rows.
+func (o *linearOracle) pickRows(q *Query, picks []kernel.Span, words []uint64) {
+	if o.Shards == nil {
+		for i, word := range words {
+			picks[i].Row = stream.Below(word, o.Rows.Count)
+		}
+		return
+	}
+	streams := q.streamsPerMachine()
+	for machine, client := range q.clients {
+		members := o.members(client)
+		for first := machine * streams; first < len(words); first += len(q.keys) {
+			for i := first; i < first+streams; i++ {
+				picks[i].Row = int(members[stream.Below(words[i], len(members))])
+			}
+		}
 	}
 }

@@ -88,7 +88,7 @@ func (in *inbox) open(i int, to Vec, machines int) *message {
 
 func (m *Machines) send(to, w Vec) {
 	e, s := m.engine, m.scope
-	v := s.check(w).peek()
+	parts := s.check(w).parts(make([]value, 0, 1))
 	msg := e.inbox.open(m.messages, to, m.count)
 	if m.messages == len(m.partials) {
 		m.partials = append(m.partials, nil)
@@ -110,7 +110,9 @@ func (m *Machines) send(to, w Vec) {
 			n = min(m.count-i, machineBlock-inBlock)
 			s.sum.add(*partial, s.ones, 1)
 		}
-		s.sum.add(v.columns[i*s.groups:], v.scale[i*s.lanes:], 1)
+		for _, p := range parts {
+			s.sum.add(p.columns[i*s.groups:], p.scale[i*s.lanes:], 1)
+		}
 		s.sum.into(s.layout, (*partial)[:n*s.groups], s.size)
 		if i += n; inBlock+n == machineBlock || m.first+i == senders {
 			*partial = e.inbox.commit(s, msg, (m.first+i-1)/machineBlock, *partial)

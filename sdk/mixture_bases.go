@@ -109,13 +109,22 @@ func (m *mixture) rewriteMembers(from, to int, start func(i int)) {
 	}
 }
 
-// startSum begins the sum that is the value of v, which has no row.
-func (m *mixture) startSum(v *vector) {
+// parts returns the values whose sum is v, which has no row. They last until the next call.
+func (m *mixture) parts(v *vector) []value {
 	m.s.tape.interrupt()
+	parts := m.values[:0]
 	for slot, base := range m.bases {
 		if w := v.weights.of[slot]; w != nil {
-			m.s.sum.add(base.columns, m.s.widen(w), 1)
+			parts = append(parts, value{m.s, base.columns, m.s.widen(w)})
 		}
+	}
+	return parts
+}
+
+// startSum begins the sum that is the value of v.
+func (m *mixture) startSum(v *vector) {
+	for _, p := range m.parts(v) {
+		m.s.sum.add(p.columns, p.scale, 1)
 	}
 }
 

@@ -228,7 +228,7 @@ func (p profile) cacheBudget() int {
 // a time. Sparse rows need a few, to hide the latency of their sums.
 func (p profile) playedTogether(bytes int) int {
 	if p.sparse {
-		return max(knob("LEAST", 2), knob("SB", 64)<<10/bytes)
+		return max(knob("LEAST", 2), knob("SB", 128)<<10/bytes)
 	}
 	return max(1, knob("DB", 32)<<10/bytes)
 }

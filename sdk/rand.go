@@ -2,7 +2,6 @@ package sdk
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/zeebo/xxh3"
 
@@ -31,10 +30,7 @@ func (r *Rand) Uint64() uint64 { return stream.Next(&r.state) }
 func (r *Rand) Float64() float64 { return stream.Uniform(r.Uint64()) }
 
 // IntN returns an integer in [0, n), uniform to within n/2^64.
-func (r *Rand) IntN(n int) int {
-	i, _ := bits.Mul64(r.Uint64(), uint64(n))
-	return int(i)
-}
+func (r *Rand) IntN(n int) int { return stream.Below(r.Uint64(), n) }
 
 // Normal returns a standard normal number, by the ziggurat method (Marsaglia & Tsang 2000).
 func (r *Rand) Normal() float64 {

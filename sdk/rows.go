@@ -1,6 +1,10 @@
 package sdk
 
-import "github.com/optsweep/optsweep/sdk/internal/kernel"
+import (
+	"slices"
+
+	"github.com/optsweep/optsweep/sdk/internal/kernel"
+)
 
 // Rows is a matrix of data, laid out for the kernels. It can be kept in the cache.
 type Rows struct {
@@ -47,6 +51,20 @@ func (r *Rows) locate(spans []kernel.Span) {
 	for i, stride := 0, r.Stride(); i < len(spans); i++ {
 		spans[i].Start = spans[i].Row * stride
 	}
+}
+
+// levels returns the value of each sparse row if no row has two, and otherwise nil.
+func (r *Rows) levels() (levels []float64) {
+	for i := 0; r.Sparse() && i < r.Count; i++ {
+		values, _ := r.Row(i)
+		if slices.ContainsFunc(values, func(v float64) bool { return v != values[0] }) {
+			return nil
+		}
+		if levels = append(levels, 0); len(values) > 0 {
+			levels[i] = values[0]
+		}
+	}
+	return levels
 }
 
 // check guards the kernels, which check no bounds.

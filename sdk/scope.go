@@ -227,6 +227,18 @@ func (v *vector) peek() value {
 	return value{s, v.columns, s.ones}
 }
 
+// parts is like peek, and returns fewer than MaxTerms values whose sum v is.
+func (v *vector) parts(room []value) []value {
+	s := v.scope
+	if s.resolve(); v.form == mixed {
+		s.mixture.absorb()
+	}
+	if v.form != mixed || len(s.mixture.bases) == kernel.MaxTerms {
+		return append(room, v.peek())
+	}
+	return s.mixture.parts(v)
+}
+
 // check returns the vector behind a Vec that this scope may read.
 func (s *scope) check(x Vec) *vector {
 	if x.v == nil || x.v.epoch != x.epoch || x.v.scope != s {

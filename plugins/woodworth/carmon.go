@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -16,7 +17,7 @@ func gate(y float64) float64 {
 	if y <= 0.5 {
 		return 0
 	}
-	return sdk.Exp(1 - 1/square(math.FMA(2, y, -1)))
+	return sdk.Exp(1 - 1/num.Square(math.FMA(2, y, -1)))
 }
 
 // ramp is Φ, the integral of e^((1 − y²)/2).
@@ -40,7 +41,7 @@ func carmonGradient(u []float64, n int) []float64 {
 	g, open := make([]float64, len(u)), 1.0
 	for i, y := range u[:n] {
 		if open != 0 {
-			g[i] = -open * sdk.Exp((1-square(y))/2)
+			g[i] = -open * sdk.Exp((1-num.Square(y))/2)
 		}
 		if open = gate(math.Abs(y)); open != 0 && i+1 < len(u) {
 			width := math.FMA(2, math.Abs(y), -1)
@@ -63,7 +64,7 @@ type wrapped struct {
 
 // inner returns F_T's argument, the factor h = ‖ρ‖/‖x‖, and b².
 func (w wrapped) inner(x []float64) (u []float64, shrink, ballSq float64) {
-	ballSq = square(240/w.scale) * float64(w.length)
+	ballSq = num.Square(240/w.scale) * float64(w.length)
 	u, shrink = w.project(x), 1/math.Sqrt(1+sdk.Dot(x, x)/ballSq)
 	for i := range u {
 		u[i] *= w.scale * shrink
@@ -73,7 +74,7 @@ func (w wrapped) inner(x []float64) (u []float64, shrink, ballSq float64) {
 
 func (w wrapped) Loss(x []float64) float64 {
 	u, _, _ := w.inner(x)
-	return w.gamma * (carmonValue(u)/square(w.scale) + sdk.Dot(x, x)/10)
+	return w.gamma * (carmonValue(u)/num.Square(w.scale) + sdk.Dot(x, x)/10)
 }
 
 // pullBack sets g to the gradient of F, given what stands for that of F_T.
@@ -87,7 +88,7 @@ func (w wrapped) pullBack(g, x []float64, gradient func(u []float64) []float64) 
 	}
 	u, shrink, ballSq := w.inner(x)
 	w.lift(g, w.gamma/w.scale*shrink, gradient(u))
-	sdk.Axpy(g, w.gamma/5-square(shrink)*sdk.Dot(x, g)/ballSq, x)
+	sdk.Axpy(g, w.gamma/5-num.Square(shrink)*sdk.Dot(x, g)/ballSq, x)
 }
 
 func (w wrapped) Gradient(g, x []float64) {
@@ -151,7 +152,7 @@ func (c nonconvex) construction(env *sdk.Env, length int, r carmonRecipe) (*cons
 	start, err := movedStart(env, f.dimension)
 	if start != nil {
 		built.need(false, "the proof starts at zero")
-		lowest := -w.gamma / square(w.scale) * rampHeight * math.FMA(math.E, t-1, 1)
+		lowest := -w.gamma / num.Square(w.scale) * rampHeight * math.FMA(math.E, t-1, 1)
 		built.Constants[sdk.InitialGap] = atLeast(c.InitialGap, float64(w.Loss(start))-float64(lowest))
 	}
 	return built, err

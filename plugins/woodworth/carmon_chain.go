@@ -4,6 +4,7 @@ import (
 	"math"
 	"sort"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -26,7 +27,7 @@ type carmonChain struct {
 }
 
 func (c carmonChain) reveal(length int) float64 {
-	return or(c.Reveal, leastReveal(529*c.Smoothness*c.InitialGap/(936*float64(length)), square(c.Noise)))
+	return num.Or(c.Reveal, leastReveal(529*c.Smoothness*c.InitialGap/(936*float64(length)), num.Square(c.Noise)))
 }
 
 func (c carmonChain) Build(env *sdk.Env) (*sdk.Instance, error) {

@@ -113,15 +113,4 @@ func (c class) constants(noise, radius, gap float64) sdk.Constants {
 	return constants
 }
 
-// or returns an override if it is given.
-func or[T any](override *T, derived T) T {
-	if override != nil {
-		return *override
-	}
-	return derived
-}
-
-// square rounds its product, so that no CPU fuses it with a sum.
-func square(x float64) float64 { return float64(x * x) }
-
 func norm(x []float64) float64 { return math.Sqrt(sdk.Dot(x, x)) }

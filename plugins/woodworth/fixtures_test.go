@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optsweep/optsweep/plugins/acsa"
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/plugins/sgd"
 	"github.com/optsweep/optsweep/sdk"
 	"github.com/optsweep/optsweep/sdk/sdktest"
@@ -83,7 +84,7 @@ func randomPoint(r *sdk.Rand, dimension int, size float64) []float64 {
 
 func distanceSq(a, b []float64) (sum float64) {
 	for i := range a {
-		sum += square(a[i] - b[i])
+		sum += num.Square(a[i] - b[i])
 	}
 	return sum
 }
@@ -139,7 +140,7 @@ func meanOf(values []float64) (mean, se float64) {
 		mean += v / n
 	}
 	for _, v := range values {
-		se += square(v-mean) / (n * max(1, n-1))
+		se += num.Square(v-mean) / (n * max(1, n-1))
 	}
 	return mean, math.Sqrt(se)
 }

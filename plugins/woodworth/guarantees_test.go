@@ -3,6 +3,7 @@ package woodworth
 import (
 	"testing"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 	"github.com/optsweep/optsweep/sdk/sdktest"
 )
@@ -29,7 +30,7 @@ func (f tilted) Build(*sdk.Env) (*sdk.Instance, error) {
 	return &sdk.Instance{Facts: sdk.Facts{Dimension: 1, Constants: constants, Heterogeneous: true}, Oracle: sdk.Plain(f), Minimizer: []float64{1}}, nil
 }
 
-func (tilted) Loss(x []float64) float64 { return (square(x[0]-1) + square(max(x[0]-1, 0))) / 4 }
+func (tilted) Loss(x []float64) float64 { return (num.Square(x[0]-1) + num.Square(max(x[0]-1, 0))) / 4 }
 func (tilted) Gradient(g, x []float64)  { g[0] = (x[0] - 1 + max(x[0]-1, 0)) / 2 }
 
 func (f tilted) SampleGradient(g, x []float64, z *sdk.Draw) {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"sort"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -75,7 +76,7 @@ func (c hiddenChain) Build(env *sdk.Env) (*sdk.Instance, error) {
 	oracle := hidingOracle{newUniformChain(f, h.link), h.reveal, h.wild, h.threshold, c.Link == arctan}
 	built := oracle.inClass(oracle, c.Smoothness, c.Radius, atLeast(c.Noise, math.Sqrt(h.variance)), h.threshold)
 	if built.Unrepeatable = h.reveal < 1; c.Link == cubic {
-		built.Constants[sdk.HessianSmoothness] = or(c.HessianSmoothness, 1)
+		built.Constants[sdk.HessianSmoothness] = num.Or(c.HessianSmoothness, 1)
 	}
 	if oracle.exact() {
 		built.Constants[sdk.SampleSmoothness] = c.Smoothness
@@ -110,7 +111,7 @@ func (c hiddenChain) floor(g sdk.Graph, h hiding) sdk.Bound {
 // hardest tries a flatter cubic link too, whose smaller slope lets it hide more (Appendix D.1).
 func (c hiddenChain) hardest(g sdk.Graph) hiding {
 	h := c.derive(g)
-	lowered := math.Sqrt(c.Noise * or(c.HessianSmoothness, 1) * math.Sqrt(logMachines(g)/float64(g.LocalSteps)))
+	lowered := math.Sqrt(c.Noise * num.Or(c.HessianSmoothness, 1) * math.Sqrt(logMachines(g)/float64(g.LocalSteps)))
 	if c.Link != cubic || c.Length != nil || lowered == 0 || lowered >= c.Smoothness {
 		return h
 	}
@@ -133,7 +134,7 @@ func (c hiddenChain) derive(g sdk.Graph) hiding {
 func (c hiddenChain) ofLength(g sdk.Graph, n float64) hiding {
 	h := hiding{link: c.link(c.Radius / (n * math.Sqrt(n))), n: n}
 	// Hiding adds a variance of at most hidden·(1 − p)/p, and may spend the allowance.
-	hidden, allowance, free := square(h.steepest), square(c.Noise), 0.0
+	hidden, allowance, free := num.Square(h.steepest), num.Square(c.Noise), 0.0
 	switch {
 	case c.Rotation != nil:
 		hidden, allowance = 6*hidden, allowance/2
@@ -143,26 +144,26 @@ func (c hiddenChain) ofLength(g sdk.Graph, n float64) hiding {
 	if h.reveal = leastReveal(hidden, allowance); c.Length == nil && c.Link != arctan {
 		h.reveal = c.theoremReveal(g)
 	}
-	h.reveal = or(c.Reveal, h.reveal)
+	h.reveal = num.Or(c.Reveal, h.reveal)
 	h.reach, h.variance = reach(g, h.reveal)+free, hidden*(1-h.reveal)/h.reveal
 	if c.Rotation != nil {
 		h.wild = 1 / (16 * queries(g))
-		ignored, most := n*square(h.curvature)*(160/h.reveal+32/h.wild), c.Radius/(8*math.Sqrt(n))
+		ignored, most := n*num.Square(h.curvature)*(160/h.reveal+32/h.wild), c.Radius/(8*math.Sqrt(n))
 		if c.Link == cubic {
 			most = h.scale / n
 		}
-		h.threshold = or(c.Threshold, min(math.Sqrt(allowance/ignored), most))
-		h.variance = math.FMA(ignored, square(h.threshold), h.variance)
+		h.threshold = num.Or(c.Threshold, min(math.Sqrt(allowance/ignored), most))
+		h.variance = math.FMA(ignored, num.Square(h.threshold), h.variance)
 	}
 	return h
 }
 
 func (c hiddenChain) theoremReveal(g sdk.Graph) float64 {
-	ratio := 3 * square(c.Smoothness*c.Radius/c.Noise) / (depth(g) * square(depth(g)))
+	ratio := 3 * num.Square(c.Smoothness*c.Radius/c.Noise) / (depth(g) * num.Square(depth(g)))
 	if c.Link == huber {
 		return min(1, math.Sqrt(math.Sqrt(ratio/32)))
 	}
-	return min(1, max(math.Sqrt(math.Sqrt(ratio/4)), 12*square(square(c.Smoothness)/(c.Noise*or(c.HessianSmoothness, 1)))))
+	return min(1, max(math.Sqrt(math.Sqrt(ratio/4)), 12*num.Square(num.Square(c.Smoothness)/(c.Noise*num.Or(c.HessianSmoothness, 1)))))
 }
 
 func (c hiddenChain) link(scale float64) link {
@@ -171,7 +172,7 @@ func (c hiddenChain) link(scale float64) link {
 	case c.Link == huber:
 		return huberLink(curvature, scale)
 	case c.Link == cubic:
-		return cubicLink(curvature, scale, 16*curvature/or(c.HessianSmoothness, 1))
+		return cubicLink(curvature, scale, 16*curvature/num.Or(c.HessianSmoothness, 1))
 	case c.Sharpness != nil:
 		return arctanLink(curvature, scale, math.Sqrt(curvature)**c.Sharpness)
 	}

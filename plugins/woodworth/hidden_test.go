@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 	"github.com/optsweep/optsweep/sdk/sdktest"
 )
@@ -52,7 +53,7 @@ func TestTheorem11Parameters(t *testing.T) {
 	wantDigits(t, "p", h.reveal, 3.111665e-3, 7)
 	wantDigits(t, "N", h.n, 956, 7)
 	wantDigits(t, "α", h.threshold, 3.186122e-5, 7)
-	wantDigits(t, "the dimension for all algorithms", h.n+2/square(h.threshold)*math.Log(32*queries(g)*h.n), 3.9e10, 2)
+	wantDigits(t, "the dimension for all algorithms", h.n+2/num.Square(h.threshold)*math.Log(32*queries(g)*h.n), 3.9e10, 2)
 	floor := floorOf(open(t, g, "hidden_chain", nil))
 	if wantDigits(t, "the floor", floor.Value, 3.419277e-8, 7); floor.Sense != sdk.WithProbability || floor.Probability != 0.5 {
 		t.Errorf("the floor is %+v", floor)
@@ -72,11 +73,11 @@ func TestDerivedHidingKeepsItsPromises(t *testing.T) {
 			c.Rotation = &rotation{}
 		}
 		h := c.hardest(g)
-		if !h.proved() || h.variance > square(c.Noise)*(1+1e-12) {
+		if !h.proved() || h.variance > num.Square(c.Noise)*(1+1e-12) {
 			t.Fatalf("%+v on %v gives %+v", c, g, h)
 		}
-		size, k := c.Smoothness*square(c.Radius), depth(g)
-		rate := size/(1728*k*k) + min(c.Noise*c.Radius/(15050*math.Sqrt(k)), size/(110592*square(float64(g.Rounds)*logMachines(g))))
+		size, k := c.Smoothness*num.Square(c.Radius), depth(g)
+		rate := size/(1728*k*k) + min(c.Noise*c.Radius/(15050*math.Sqrt(k)), size/(110592*num.Square(float64(g.Rounds)*logMachines(g))))
 		if floor := c.floor(g, h).Value; c.Link == huber && floor < rate {
 			t.Fatalf("%+v on %v: the floor %v is below Theorem 11's rate %v", c, g, floor, rate)
 		}
@@ -87,7 +88,7 @@ func TestFlatterCubicLinkIsTakenWhenItIsHarder(t *testing.T) {
 	g := sdktest.Intermittent(4, 10000, 2)
 	c := hiddenChain{Smoothness: 1, Radius: 1, Noise: 1, Link: cubic, HessianSmoothness: new(1.0)}
 	h := c.hardest(g)
-	wantDigits(t, "the smoothness", 4*h.curvature, math.Pow(square(1+math.Log(4))/1e8, 1.0/8), 12)
+	wantDigits(t, "the smoothness", 4*h.curvature, math.Pow(num.Square(1+math.Log(4))/1e8, 1.0/8), 12)
 	if lowered, plain := c.floor(g, h).Value, c.floor(g, c.derive(g)).Value; lowered < 2*plain {
 		t.Errorf("the floor is %v, and %v without lowering H", lowered, plain)
 	}

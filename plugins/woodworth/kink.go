@@ -3,6 +3,7 @@ package woodworth
 import (
 	"math"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -41,7 +42,7 @@ func (k *kink) Gradient(q *sdk.Query) sdk.Vec {
 
 // biasTerm is the gap that the kink leaves with any step of at least 1/(2μKR), for μ ≤ H/16.
 func biasTerm(g sdk.Graph, smoothness, mu, noise float64) float64 {
-	return smoothness * square(noise/(mu*depth(g))) / 73728
+	return smoothness * num.Square(noise/(mu*depth(g))) / 73728
 }
 
 // flattest clamps a curvature μ to [λ, H/16]. Zero would leave F without a unique minimizer.
@@ -56,7 +57,7 @@ func (c class) flattest(mu float64) float64 {
 func (k *kink) againstLocalSGD(g sdk.Graph, c class, oracle sdk.Oracle, floor float64, theorem string) *construction {
 	mu, gap := k.below[0], 0.0
 	for i, x := range k.minimizer {
-		gap = math.FMA(k.below[i]/2, square(x), gap)
+		gap = math.FMA(k.below[i]/2, num.Square(x), gap)
 	}
 	constants := c.constants(k.noise, norm(k.minimizer), gap)
 	constants[sdk.Optimum], constants[sdk.SampleSmoothness] = 0, c.Smoothness

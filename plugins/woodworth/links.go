@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -37,7 +38,7 @@ func clamp(dimension int, limit float64) func(p *sdk.Points, to, y sdk.Vec) {
 func quadraticLink(curvature, scale, flat float64) link {
 	return link{
 		curvature: curvature, scale: scale, push: curvature * (scale - flat), steepest: math.Inf(1),
-		value: func(y float64) float64 { return square(max(math.Abs(y)-flat, 0)) / 2 },
+		value: func(y float64) float64 { return num.Square(max(math.Abs(y)-flat, 0)) / 2 },
 		slopesIn: func(dimension int) slopeFunc {
 			if flat == 0 {
 				return func(*sdk.Points, sdk.Vec) {}
@@ -61,7 +62,7 @@ func arctanLink(curvature, scale, k float64) link {
 			if y == 0 {
 				return 0
 			}
-			return math.FMA(y, slope(y), -sdk.Log(1+min(square(k*y), math.MaxFloat64))/(2*k*k))
+			return math.FMA(y, slope(y), -sdk.Log(1+min(num.Square(k*y), math.MaxFloat64))/(2*k*k))
 		},
 		slopesIn: func(int) slopeFunc { return func(_ *sdk.Points, y sdk.Vec) { y.Map(y, slope) } },
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -37,11 +38,11 @@ func (b localSGDBias) Build(env *sdk.Env) (*sdk.Instance, error) {
 		minimizer []float64
 	)
 	if b.Radius != nil {
-		mu = or(b.Curvature, b.flattest(sdk.Pow(b.Smoothness*square(b.Noise/(*b.Radius*depth(g)))/3072, 1.0/3)))
+		mu = num.Or(b.Curvature, b.flattest(sdk.Pow(b.Smoothness*num.Square(b.Noise/(*b.Radius*depth(g)))/3072, 1.0/3)))
 		each := *b.Radius / math.Sqrt(3)
-		minimizer, slow = []float64{each, each, each}, mu*square(*b.Radius)/24
+		minimizer, slow = []float64{each, each, each}, mu*num.Square(*b.Radius)/24
 	} else {
-		mu = or(b.Curvature, b.StrongConvexity)
+		mu = num.Or(b.Curvature, b.StrongConvexity)
 		minimizer, slow = balanced(b.Smoothness, mu, math.Sqrt(*b.InitialGap/mu)), *b.InitialGap/8
 	}
 	k := newKink(b.Smoothness, mu, b.Noise, minimizer)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -38,7 +39,7 @@ func (d localSGDDrift) Build(env *sdk.Env) (*sdk.Instance, error) {
 	if err := cmp.Or(d.settle(16), d.checkCurvature(d.Curvature), checkHalves(g)); err != nil {
 		return nil, err
 	}
-	mu := or(d.Curvature, d.curvature(g))
+	mu := num.Or(d.Curvature, d.curvature(g))
 	oracle := drifting{
 		kink:   newKink(d.Smoothness, mu, d.Noise, append(balanced(d.Smoothness, mu, d.distance(mu)), 0), math.FMA(2, mu, d.Smoothness)/4),
 		uneven: []float64{0, 0, 0, math.FMA(-2, mu, d.Smoothness) / 4}, pull: []float64{0, 0, 0, d.Heterogeneity},
@@ -60,9 +61,9 @@ func (d localSGDDrift) distance(mu float64) float64 {
 }
 
 func (d localSGDDrift) floor(g sdk.Graph, mu float64) float64 {
-	h, rounds, gap := d.Smoothness, float64(g.Rounds), mu*square(d.distance(mu))
+	h, rounds, gap := d.Smoothness, float64(g.Rounds), mu*num.Square(d.distance(mu))
 	slow := gap / 2 * sdk.Pow(max(0, 1-2*mu/h-1/(4*rounds)), 2*rounds)
-	drift := math.FMA(2, mu, h) * square(d.Heterogeneity/(mu*rounds)) / 512
+	drift := math.FMA(2, mu, h) * num.Square(d.Heterogeneity/(mu*rounds)) / 512
 	return max(min(gap/8, biasTerm(g, h, mu, d.Noise)), min(slow, drift))
 }
 
@@ -72,9 +73,9 @@ func (d localSGDDrift) curvature(g sdk.Graph) float64 {
 		return d.StrongConvexity
 	}
 	h, radius, rounds := d.Smoothness, *d.Radius, float64(g.Rounds)
-	forNoise, forDrift := d.flattest(sdk.Pow(h*square(d.Noise/(radius*depth(g))), 1.0/3)), d.flattest(h/(6*rounds))
-	if rounds <= square(h*radius/d.Heterogeneity) {
-		forDrift = d.flattest(sdk.Pow(h*square(d.Heterogeneity/(radius*rounds)), 1.0/3))
+	forNoise, forDrift := d.flattest(sdk.Pow(h*num.Square(d.Noise/(radius*depth(g))), 1.0/3)), d.flattest(h/(6*rounds))
+	if rounds <= num.Square(h*radius/d.Heterogeneity) {
+		forDrift = d.flattest(sdk.Pow(h*num.Square(d.Heterogeneity/(radius*rounds)), 1.0/3))
 	}
 	if d.floor(g, forNoise) > d.floor(g, forDrift) {
 		return forNoise

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -48,11 +49,11 @@ func (c moreauChain) Build(env *sdk.Env) (*sdk.Instance, error) {
 	built.GradientCost *= 20
 	built.nearest = f.point(func(float64) float64 { return e.bottom })
 	built.parameters = fmt.Sprintf("d = %d, ℓ = %.7g, α = %.7g", length, e.slope, unit/12)
-	size := c.Smoothness * square(c.Radius)
+	size := c.Smoothness * num.Square(c.Radius)
 	built.Floors = []sdk.Bound{{Value: size / (16 * d * d), Metric: gapMetric, Sense: sdk.Surely, Source: "Woodworth 2021, Lemma 1", Classes: f.stuck()}}
-	if d == depth(g)+1 && float64(f.dimension) >= math.FMA(7200*d*d*d, sdk.Log(8*square(queries(g))), depth(g)) {
+	if d == depth(g)+1 && float64(f.dimension) >= math.FMA(7200*d*d*d, sdk.Log(8*num.Square(queries(g))), depth(g)) {
 		built.Floors = append(built.Floors, sdk.Bound{
-			Value: size / (128 * square(depth(g))), Metric: gapMetric, Sense: sdk.InExpectation, Source: "Woodworth 2021, Theorem 1",
+			Value: size / (128 * num.Square(depth(g))), Metric: gapMetric, Sense: sdk.InExpectation, Source: "Woodworth 2021, Theorem 1",
 		})
 	}
 	built.need(d > depth(g), "the graph's depth, %g, reaches the end of the chain", depth(g))
@@ -92,7 +93,7 @@ func (p *prox) try(nu float64) float64 {
 	for i, u := range p.u {
 		p.v[i] = min(u/(1+nu), math.FMA(p.stagger, float64(i), p.level))
 	}
-	return math.FMA(p.smoothness/2, sdk.Dot(p.v, p.v)+p.outside/square(1+nu)-square(p.radius), p.slope*(p.bottom-p.level))
+	return math.FMA(p.smoothness/2, sdk.Dot(p.v, p.v)+p.outside/num.Square(1+nu)-num.Square(p.radius), p.slope*(p.bottom-p.level))
 }
 
 // solve sets g to ∇F(x) = H·(x − y), and returns G(y).

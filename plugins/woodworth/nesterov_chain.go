@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -35,9 +36,9 @@ func (c nesterovChain) Build(env *sdk.Env) (*sdk.Instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	n, a := float64(length), or(c.Flattening, 0)
+	n, a := float64(length), num.Or(c.Flattening, 0)
 	if f.rotated() {
-		a = or(c.Flattening, 1/math.Sqrt(float64(f.dimension)))
+		a = num.Or(c.Flattening, 1/math.Sqrt(float64(f.dimension)))
 	}
 	scale := c.Radius / math.Sqrt(n*(n+1)*float64(2*length+1)/6)
 	flat := scale * a / (a + 0.5)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -33,7 +34,7 @@ func (p placement) length(derived float64) (int, error) {
 	if p.Length == nil && !(derived <= maxLength) {
 		return 0, sdk.Refuse("length", "on this graph the chain would have %.3g coordinates, and the limit is %d: give a length, or use fewer steps", derived, maxLength)
 	}
-	return or(p.Length, int(derived)), nil
+	return num.Or(p.Length, int(derived)), nil
 }
 
 // A frame places a chain in the problem's space.
@@ -48,7 +49,7 @@ func (p placement) frame(env *sdk.Env, length int) (frame, error) {
 	if p.Rotation == nil {
 		return f, nil
 	}
-	switch f.dimension = or(p.Rotation.Dimension, length); {
+	switch f.dimension = num.Or(p.Rotation.Dimension, length); {
 	case f.dimension < length:
 		return f, sdk.Refuse("rotation.dimension", "the chain has %d coordinates on this graph, so the rotation needs a dimension of at least that", length)
 	case f.dimension > maxRotation/length:

@@ -3,6 +3,7 @@ package woodworth
 import (
 	"math"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -26,7 +27,7 @@ type smoothCarmonChain struct {
 }
 
 func (c smoothCarmonChain) reveal(g sdk.Graph) float64 {
-	k, signal := float64(g.LocalSteps), c.Smoothness*c.InitialGap/(74*square(c.Noise))
+	k, signal := float64(g.LocalSteps), c.Smoothness*c.InitialGap/(74*num.Square(c.Noise))
 	if k <= 24*logMachines(g) || signal >= depth(g)+1 {
 		return 1
 	}
@@ -35,7 +36,7 @@ func (c smoothCarmonChain) reveal(g sdk.Graph) float64 {
 
 func (c smoothCarmonChain) Build(env *sdk.Env) (*sdk.Instance, error) {
 	g := env.Graph()
-	p := or(c.Reveal, c.reveal(g))
+	p := num.Or(c.Reveal, c.reveal(g))
 	length, err := c.length(math.Floor(reach(g, p)) + 1)
 	if err != nil {
 		return nil, err
@@ -58,7 +59,7 @@ func fadeOut(u []float64) []float64 {
 	shown, tail, end := make([]float64, len(u)), 0.0, 0
 	for i := len(u) - 1; i >= 0; i-- {
 		if tail < 1 { // beyond that, Θ stays 0
-			tail += square(smoothStep(math.Abs(u[i])))
+			tail += num.Square(smoothStep(math.Abs(u[i])))
 		}
 		if shown[i] = 1 - smoothStep(1-math.Sqrt(tail)); shown[i] != 0 {
 			end = max(end, i+1)
@@ -107,7 +108,7 @@ var quadrature = func() (rule [32]struct{ node, weight float64 }) {
 			slope = n * math.FMA(x, legendre, -before) / math.FMA(x, x, -1)
 			x -= legendre / slope
 		}
-		rule[i].node, rule[i].weight = (x+1)/2, 1/(math.FMA(-x, x, 1)*square(slope))
+		rule[i].node, rule[i].weight = (x+1)/2, 1/(math.FMA(-x, x, 1)*num.Square(slope))
 	}
 	return rule
 }()

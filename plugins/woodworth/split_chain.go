@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -38,12 +39,12 @@ type splitting struct{ coupling, ridge, beta, decay, rest, scale float64 }
 
 func (c splitChain) derive(g sdk.Graph) splitting {
 	var s splitting
-	rounds, limit := float64(g.Rounds), or(c.Heterogeneity, math.Inf(1))
+	rounds, limit := float64(g.Rounds), num.Or(c.Heterogeneity, math.Inf(1))
 	if c.StrongConvexity > 0 {
-		s.coupling, s.ridge = or(c.Coupling, (c.Smoothness-c.StrongConvexity)/4), or(c.Ridge, c.StrongConvexity)
+		s.coupling, s.ridge = num.Or(c.Coupling, (c.Smoothness-c.StrongConvexity)/4), num.Or(c.Ridge, c.StrongConvexity)
 	} else {
-		s.coupling = or(c.Coupling, min(c.Smoothness/5, limit*rounds / *c.Radius))
-		s.ridge = or(c.Ridge, s.coupling/(64*square(rounds)))
+		s.coupling = num.Or(c.Coupling, min(c.Smoothness/5, limit*rounds / *c.Radius))
+		s.ridge = num.Or(c.Ridge, s.coupling/(64*num.Square(rounds)))
 	}
 	s.beta = math.Sqrt(1 + 2*s.coupling/s.ridge)
 	s.decay, s.rest = (s.beta-1)/(s.beta+1), 2/(s.beta+1)
@@ -84,11 +85,11 @@ func (c splitChain) Build(env *sdk.Env) (*sdk.Instance, error) {
 		oracle.threshold = min(s.best(d)/2, c.Noise/s.coupling*math.Sqrt(oracle.wild/(8*d*(1-oracle.wild))))
 	}
 
-	minimizer, gap := f.point(s.best), s.decay*s.coupling*square(s.scale)/(4*s.rest)
+	minimizer, gap := f.point(s.best), s.decay*s.coupling*num.Square(s.scale)/(4*s.rest)
 	c.Smoothness = atLeast(c.Smoothness, math.FMA(2, s.coupling, s.ridge))
 	constants := c.constants(c.Noise, norm(minimizer), gap)
 	disagreement := s.scale * s.coupling * math.Sqrt((1+s.decay)*(1-sdk.Pow(s.decay, 2*d))/(4*s.rest))
-	constants[sdk.Optimum], constants[sdk.HessianSmoothness], constants[sdk.Heterogeneity] = -gap, 0, or(c.Heterogeneity, disagreement)
+	constants[sdk.Optimum], constants[sdk.HessianSmoothness], constants[sdk.Heterogeneity] = -gap, 0, num.Or(c.Heterogeneity, disagreement)
 	delete(constants, sdk.HeterogeneityBound)
 	if oracle.threshold == 0 {
 		constants[sdk.SampleSmoothness] = c.Smoothness
@@ -98,7 +99,7 @@ func (c splitChain) Build(env *sdk.Env) (*sdk.Instance, error) {
 	built.Heterogeneous, built.Minimizer = true, minimizer
 	built.parameters = fmt.Sprintf("d = %d, ℓ2 = %.7g, λ = %.7g, q = %.8g, s = %.7g, α = %.7g", length, s.coupling, s.ridge, s.decay, s.scale, oracle.threshold)
 	built.Floors = []sdk.Bound{{
-		Value:  s.coupling * square(s.scale) * sdk.Pow(s.decay, float64(2*g.Rounds+1)) / (32 * s.rest * (1 + s.decay)),
+		Value:  s.coupling * num.Square(s.scale) * sdk.Pow(s.decay, float64(2*g.Rounds+1)) / (32 * s.rest * (1 + s.decay)),
 		Metric: gapMetric, Sense: sdk.Surely, Source: "Woodworth 2021, " + c.theorem(), Classes: f.stuck(),
 	}}
 	built.need(d >= rounds+s.beta, "the proof needs a length of at least R + β = %.4g", rounds+s.beta)

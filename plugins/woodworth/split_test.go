@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 	"github.com/optsweep/optsweep/sdk/sdktest"
 )
@@ -37,9 +38,9 @@ func TestSplitChainValues(t *testing.T) {
 	wantDigits(t, "q", p.Minimizer[1]/p.Minimizer[0], 0.38196601, 8)
 	wantDigits(t, "d", float64(p.Dimension), 8, 8)
 	wantDigits(t, "F*", p.Constants[sdk.Optimum], -1, 13)
-	wantDigits(t, "ζ*²", square(p.Constants[sdk.Heterogeneity]), 7.236066, 7)
+	wantDigits(t, "ζ*²", num.Square(p.Constants[sdk.Heterogeneity]), 7.236066, 7)
 	for client := range 2 {
-		wantDigits(t, "‖∇F_m(x*)‖²", square(norm(p.Gradient(p.Minimizer, 0, client, 0))), 7.236066, 7)
+		wantDigits(t, "‖∇F_m(x*)‖²", num.Square(norm(p.Gradient(p.Minimizer, 0, client, 0))), 7.236066, 7)
 	}
 	wantDigits(t, "the least gap", leastGap(t, p, 4), 6.260658e-4, 7)
 	wantDigits(t, "the floor", floorOf(p).Value, 4.098363e-5, 7)

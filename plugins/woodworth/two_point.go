@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -38,24 +39,24 @@ func (t twoPoint) Build(env *sdk.Env) (*sdk.Instance, error) {
 	if err := t.checkCurvature(t.Curvature); err != nil {
 		return nil, err
 	}
-	if or(t.Sign, 1) == 0 {
+	if num.Or(t.Sign, 1) == 0 {
 		return nil, sdk.Refuse("sign", "sign must be 1 or -1")
 	}
 	start, err := movedStart(env, 1)
 	faint := 3 * t.Noise / (4 * math.Sqrt(queries(env.Graph())))
 	o := hiddenSign{noise: t.Noise, sign: t.Sign}
 	if t.Radius != nil {
-		o.a = or(t.Curvature, max(t.StrongConvexity, min(t.Smoothness, faint / *t.Radius)))
-		o.b = or(t.Slope, min(o.a**t.Radius, faint))
+		o.a = num.Or(t.Curvature, max(t.StrongConvexity, min(t.Smoothness, faint / *t.Radius)))
+		o.b = num.Or(t.Slope, min(o.a**t.Radius, faint))
 	} else {
-		o.a = or(t.Curvature, t.StrongConvexity)
-		o.b = or(t.Slope, min(math.Sqrt(2*o.a**t.InitialGap), faint))
+		o.a = num.Or(t.Curvature, t.StrongConvexity)
+		o.b = num.Or(t.Slope, min(math.Sqrt(2*o.a**t.InitialGap), faint))
 	}
 	// The floor holds from any start, since that is the same for both signs.
-	radius, gap := o.b/o.a+norm(start), square(o.b)/(2*o.a)
-	constants := t.constants(t.Noise, radius, o.a*square(radius)/2)
+	radius, gap := o.b/o.a+norm(start), num.Square(o.b)/(2*o.a)
+	constants := t.constants(t.Noise, radius, o.a*num.Square(radius)/2)
 	constants[sdk.Radius] = atLeast(constants[sdk.Radius], radius)
-	constants[sdk.InitialGap] = atLeast(constants[sdk.InitialGap], o.a*square(radius)/2)
+	constants[sdk.InitialGap] = atLeast(constants[sdk.InitialGap], o.a*num.Square(radius)/2)
 	constants[sdk.Optimum], constants[sdk.SampleSmoothness], constants[sdk.HessianSmoothness] = -gap, t.Smoothness, 0
 	built := &construction{parameters: fmt.Sprintf("a = %.7g, b = %.7g", o.a, o.b), Instance: sdk.Instance{
 		Facts: sdk.Facts{Dimension: 1, Constants: constants}, Oracle: o, GradientCost: 8, MeasureCost: 8,

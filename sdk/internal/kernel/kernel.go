@@ -89,14 +89,21 @@ type Term struct {
 }
 
 // A Span is the place of one row among a matrix's values. A dense row needs no End.
-type Span struct{ Start, End, Row int }
+type Span struct {
+	Start, End, Row int
+	// Value is that of every entry, in a Level operation.
+	Value float64
+}
 
 // A RowOp pairs rows of a matrix with columns. Each Repeat picks go with the next Share columns.
 type RowOp struct {
 	Values  []float64
 	Indices []int32 // of a sparse matrix
-	Dim     int     // of a dense matrix, whose rows are padded with zeros
-	Picks   []Span
+	// Level is set if each sparse row has one value for all its entries, as with binary features. The
+	// Values are then not read, and a dot product multiplies once, after its sum.
+	Level bool
+	Dim   int // of a dense matrix, whose rows are padded with zeros
+	Picks []Span
 	// Ahead has as many rows as Picks, which a dot product prefetches.
 	Ahead         []Span
 	Columns       [][]float64

@@ -145,7 +145,7 @@ func TestColumnKernelsAgree(t *testing.T) {
 }
 
 func exerciseLayout(d *drawer, l *Layout, dim, width, size int) {
-	op := RowOp{Dim: dim, Share: 1 + d.IntN(4), Repeat: 1 + d.IntN(3), Values: d.floats(10*Pad(dim), false)}
+	op := RowOp{Dim: dim, Level: d.IntN(2) == 0, Share: 1 + d.IntN(4), Repeat: 1 + d.IntN(3), Values: d.floats(10*Pad(dim), false)}
 	op.Columns = d.columns(3*op.Share, size)
 	n := len(op.Columns)
 	for range op.Values {
@@ -153,7 +153,7 @@ func exerciseLayout(d *drawer, l *Layout, dim, width, size int) {
 	}
 	for range 3 * op.Repeat {
 		start := d.IntN(10) * Pad(dim)
-		op.Picks = append(op.Picks, Span{Start: start, End: start + d.IntN(dim)})
+		op.Picks = append(op.Picks, Span{Start: start, End: start + d.IntN(dim), Value: d.NormFloat64()})
 	}
 	op.Ahead = op.Picks
 	for _, f := range []func(*RowOp){l.DenseDot, l.SparseDot, l.DenseAdd, l.SparseAdd} {

@@ -3923,20 +3923,20 @@ l158:
 // Requires: AVX, AVX512F, MMX+
 TEXT ·avx512DenseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
-	TESTQ  $+1, 128(AX)
+	TESTQ  $+1, 136(AX)
 	JNE    l177
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
 	JGE    l180
@@ -3952,20 +3952,20 @@ l181:
 	MOVQ   op+0(FP), R8
 	MOVQ   (R8), R8
 	MOVQ   op+0(FP), R9
-	MOVQ   56(R9), R9
+	MOVQ   64(R9), R9
 	MOVQ   (R9)(DX*1), R9
 	LEAQ   (R8)(R9*8), R8
 	MOVQ   op+0(FP), R9
 	MOVQ   (R9), R9
 	MOVQ   op+0(FP), R10
-	MOVQ   80(R10), R10
+	MOVQ   88(R10), R10
 	MOVQ   (R10)(DX*1), R10
 	LEAQ   (R9)(R10*8), R9
 	MOVQ   op+0(FP), R10
-	MOVQ   48(R10), R10
+	MOVQ   56(R10), R10
 	SHLQ   $0x03, R10
 	MOVQ   op+0(FP), R11
-	MOVQ   144(R11), R11
+	MOVQ   152(R11), R11
 	LEAQ   (R11)(AX*1), R11
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
@@ -4084,11 +4084,11 @@ l182:
 	JNE    l186
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
 l186:
-	ADDQ $+24, DX
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
 	JLT  l179
 
@@ -4097,17 +4097,17 @@ l180:
 
 l177:
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 32(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 40(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
 	JGE    l188
@@ -4122,20 +4122,20 @@ l189:
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
 	MOVQ   op+0(FP), R8
-	MOVQ   56(R8), R8
+	MOVQ   64(R8), R8
 	MOVQ   (R8)(DX*1), R8
 	LEAQ   (DI)(R8*8), DI
 	MOVQ   op+0(FP), R8
 	MOVQ   (R8), R8
 	MOVQ   op+0(FP), R9
-	MOVQ   80(R9), R9
+	MOVQ   88(R9), R9
 	MOVQ   (R9)(DX*1), R9
 	LEAQ   (R8)(R9*8), R8
 	MOVQ   op+0(FP), R9
-	MOVQ   48(R9), R9
+	MOVQ   56(R9), R9
 	SHLQ   $0x03, R9
 	MOVQ   op+0(FP), R10
-	MOVQ   144(R10), R10
+	MOVQ   152(R10), R10
 	LEAQ   (R10)(AX*1), R10
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
@@ -4223,11 +4223,11 @@ l190:
 	JNE    l194
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 40(SP)
 
 l194:
-	ADDQ $+24, DX
+	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
 	JLT  l187
 
@@ -4240,20 +4240,20 @@ l178:
 // Requires: AVX, AVX512F
 TEXT ·avx512DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
-	TESTQ  $+1, 128(AX)
+	TESTQ  $+1, 136(AX)
 	JNE    l195
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
 	JGE    l198
@@ -4269,15 +4269,15 @@ l199:
 	MOVQ    op+0(FP), R8
 	MOVQ    (R8), R8
 	MOVQ    op+0(FP), R9
-	MOVQ    56(R9), R9
+	MOVQ    64(R9), R9
 	MOVQ    (R9)(DX*1), R9
 	LEAQ    (R8)(R9*8), R8
 	MOVQ    op+0(FP), R9
-	MOVQ    144(R9), R9
+	MOVQ    152(R9), R9
 	VMOVUPD (R9)(AX*1), Z0
 	VMOVUPD 64(R9)(AX*1), Z1
 	MOVQ    op+0(FP), R9
-	MOVQ    48(R9), R9
+	MOVQ    56(R9), R9
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
@@ -4306,11 +4306,11 @@ l200:
 	JNE    l203
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
 l203:
-	ADDQ $+24, DX
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
 	JLT  l197
 
@@ -4319,17 +4319,17 @@ l198:
 
 l195:
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 32(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 40(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
 	JGE    l205
@@ -4344,14 +4344,14 @@ l206:
 	MOVQ    op+0(FP), DI
 	MOVQ    (DI), DI
 	MOVQ    op+0(FP), R8
-	MOVQ    56(R8), R8
+	MOVQ    64(R8), R8
 	MOVQ    (R8)(DX*1), R8
 	LEAQ    (DI)(R8*8), DI
 	MOVQ    op+0(FP), R8
-	MOVQ    144(R8), R8
+	MOVQ    152(R8), R8
 	VMOVUPD (R8)(AX*1), Z0
 	MOVQ    op+0(FP), R8
-	MOVQ    48(R8), R8
+	MOVQ    56(R8), R8
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
@@ -4377,11 +4377,11 @@ l207:
 	JNE    l210
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 40(SP)
 
 l210:
-	ADDQ $+24, DX
+	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
 	JLT  l204
 
@@ -4394,20 +4394,20 @@ l196:
 // Requires: AVX, AVX512F, MMX+
 TEXT ·avx512DenseAddDotAcrossLanes(SB), NOSPLIT, $48-16
 	MOVQ   op+8(FP), AX
-	TESTQ  $+1, 128(AX)
+	TESTQ  $+1, 136(AX)
 	JNE    l211
 	MOVQ   op+8(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+8(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+8(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+8(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
 	JGE    l214
@@ -4423,29 +4423,29 @@ l215:
 	MOVQ    add+0(FP), R8
 	MOVQ    (R8), R8
 	MOVQ    add+0(FP), R9
-	MOVQ    56(R9), R9
+	MOVQ    64(R9), R9
 	MOVQ    (R9)(DX*1), R9
 	LEAQ    (R8)(R9*8), R8
 	MOVQ    op+8(FP), R9
 	MOVQ    (R9), R9
 	MOVQ    op+8(FP), R10
-	MOVQ    56(R10), R10
+	MOVQ    64(R10), R10
 	MOVQ    (R10)(DX*1), R10
 	LEAQ    (R9)(R10*8), R9
 	MOVQ    op+8(FP), R10
 	MOVQ    (R10), R10
 	MOVQ    op+8(FP), R11
-	MOVQ    80(R11), R11
+	MOVQ    88(R11), R11
 	MOVQ    (R11)(DX*1), R11
 	LEAQ    (R10)(R11*8), R10
 	MOVQ    op+8(FP), R11
-	MOVQ    48(R11), R11
+	MOVQ    56(R11), R11
 	SHLQ    $0x03, R11
 	MOVQ    op+8(FP), R12
-	MOVQ    144(R12), R12
+	MOVQ    152(R12), R12
 	LEAQ    (R12)(AX*1), R12
 	MOVQ    add+0(FP), R13
-	MOVQ    144(R13), R13
+	MOVQ    152(R13), R13
 	VMOVUPD (R13)(AX*1), Z0
 	VMOVUPD 64(R13)(AX*1), Z1
 	VXORPD  Z2, Z2, Z2
@@ -4670,11 +4670,11 @@ l216:
 	JNE    l220
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
 l220:
-	ADDQ $+24, DX
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
 	JLT  l213
 
@@ -4683,17 +4683,17 @@ l214:
 
 l211:
 	MOVQ   op+8(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
 	MOVQ   op+8(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 32(SP)
 	MOVQ   op+8(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 40(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+8(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
 	JGE    l222
@@ -4708,29 +4708,29 @@ l223:
 	MOVQ    add+0(FP), DI
 	MOVQ    (DI), DI
 	MOVQ    add+0(FP), R8
-	MOVQ    56(R8), R8
+	MOVQ    64(R8), R8
 	MOVQ    (R8)(DX*1), R8
 	LEAQ    (DI)(R8*8), DI
 	MOVQ    op+8(FP), R8
 	MOVQ    (R8), R8
 	MOVQ    op+8(FP), R9
-	MOVQ    56(R9), R9
+	MOVQ    64(R9), R9
 	MOVQ    (R9)(DX*1), R9
 	LEAQ    (R8)(R9*8), R8
 	MOVQ    op+8(FP), R9
 	MOVQ    (R9), R9
 	MOVQ    op+8(FP), R10
-	MOVQ    80(R10), R10
+	MOVQ    88(R10), R10
 	MOVQ    (R10)(DX*1), R10
 	LEAQ    (R9)(R10*8), R9
 	MOVQ    op+8(FP), R10
-	MOVQ    48(R10), R10
+	MOVQ    56(R10), R10
 	SHLQ    $0x03, R10
 	MOVQ    op+8(FP), R11
-	MOVQ    144(R11), R11
+	MOVQ    152(R11), R11
 	LEAQ    (R11)(AX*1), R11
 	MOVQ    add+0(FP), R12
-	MOVQ    144(R12), R12
+	MOVQ    152(R12), R12
 	VMOVUPD (R12)(AX*1), Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
@@ -4878,11 +4878,11 @@ l224:
 	JNE    l228
 	ADDQ   32(SP), CX
 	MOVQ   op+8(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 40(SP)
 
 l228:
-	ADDQ $+24, DX
+	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
 	JLT  l221
 
@@ -4893,50 +4893,53 @@ l212:
 
 // func avx512SparseDotAcrossLanes(op *RowOp)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·avx512SparseDotAcrossLanes(SB), NOSPLIT, $48-8
+TEXT ·avx512SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
-	TESTQ  $+1, 128(AX)
+	CMPB   48(AX), $0x00
 	JNE    l229
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	TESTQ  $+1, 136(AX)
+	JNE    l231
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l232
-
-l231:
-	MOVQ $+0, BX
-	CMPQ BX, 8(SP)
-	JGE  l234
+	JGE    l234
 
 l233:
+	MOVQ $+0, BX
+	CMPQ BX, 8(SP)
+	JGE  l236
+
+l235:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
-	MOVQ       80(R8), R8
+	MOVQ       88(R8), R8
 	MOVQ       (R8)(DX*1), R8
+	MOVQ       op+0(FP), R9
+	MOVQ       24(R9), R9
+	PREFETCHT0 (R9)(R8*4)
+	PREFETCHT0 64(R9)(R8*4)
 	MOVQ       op+0(FP), R9
 	MOVQ       (R9), R9
 	PREFETCHT0 (R9)(R8*8)
 	PREFETCHT0 64(R9)(R8*8)
 	PREFETCHT0 128(R9)(R8*8)
-	MOVQ       op+0(FP), R9
-	MOVQ       24(R9), R9
-	PREFETCHT0 (R9)(R8*4)
-	PREFETCHT0 64(R9)(R8*4)
 	VXORPD     Z0, Z0, Z0
 	VXORPD     Z1, Z1, Z1
 	MOVQ       op+0(FP), R8
-	MOVQ       56(R8), R8
+	MOVQ       64(R8), R8
 	MOVQ       (R8)(DX*1), R9
 	MOVQ       8(R8)(DX*1), R8
 	MOVQ       op+0(FP), R10
@@ -4945,9 +4948,9 @@ l233:
 	MOVQ       24(R11), R11
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l236
+	JGE        l238
 
-l235:
+l237:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -4980,15 +4983,15 @@ l235:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l235
+	JLT          l237
 
-l236:
+l238:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l238
+	JGE  l240
 
-l237:
+l239:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -5006,15 +5009,15 @@ l237:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l237
+	JLT          l239
 
-l238:
+l240:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l240
+	JGE  l242
 
-l239:
+l241:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Z2
@@ -5024,74 +5027,74 @@ l239:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l239
+	JLT          l241
 
-l240:
+l242:
 	ADDQ    $+0, R8
 	MOVQ    op+0(FP), SI
-	MOVQ    144(SI), SI
+	MOVQ    152(SI), SI
 	VMOVUPD Z0, (SI)(AX*1)
 	VMOVUPD Z1, 64(SI)(AX*1)
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l233
+	JLT     l235
 
-l234:
+l236:
 	DECQ   16(SP)
-	JNE    l241
+	JNE    l243
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
-l241:
-	ADDQ $+24, DX
+l243:
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l231
+	JLT  l233
 
-l232:
-	JMP l230
+l234:
+	JMP l232
 
-l229:
+l231:
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 32(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 40(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l243
-
-l242:
-	MOVQ $+0, BX
-	CMPQ BX, 32(SP)
-	JGE  l245
+	JGE    l245
 
 l244:
+	MOVQ $+0, BX
+	CMPQ BX, 32(SP)
+	JGE  l247
+
+l246:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
-	MOVQ       80(DI), DI
+	MOVQ       88(DI), DI
 	MOVQ       (DI)(DX*1), DI
+	MOVQ       op+0(FP), R8
+	MOVQ       24(R8), R8
+	PREFETCHT0 (R8)(DI*4)
+	PREFETCHT0 64(R8)(DI*4)
 	MOVQ       op+0(FP), R8
 	MOVQ       (R8), R8
 	PREFETCHT0 (R8)(DI*8)
 	PREFETCHT0 64(R8)(DI*8)
 	PREFETCHT0 128(R8)(DI*8)
-	MOVQ       op+0(FP), R8
-	MOVQ       24(R8), R8
-	PREFETCHT0 (R8)(DI*4)
-	PREFETCHT0 64(R8)(DI*4)
 	VXORPD     Z0, Z0, Z0
 	MOVQ       op+0(FP), DI
-	MOVQ       56(DI), DI
+	MOVQ       64(DI), DI
 	MOVQ       (DI)(DX*1), R8
 	MOVQ       8(DI)(DX*1), DI
 	MOVQ       op+0(FP), R9
@@ -5100,9 +5103,9 @@ l244:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l247
+	JGE        l249
 
-l246:
+l248:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -5127,15 +5130,15 @@ l246:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l246
+	JLT          l248
 
-l247:
+l249:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l249
+	JGE  l251
 
-l248:
+l250:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -5149,15 +5152,15 @@ l248:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l248
+	JLT          l250
 
-l249:
+l251:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l251
+	JGE  l253
 
-l250:
+l252:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Z1
@@ -5165,72 +5168,362 @@ l250:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l250
+	JLT          l252
 
-l251:
+l253:
 	ADDQ    $+0, DI
 	MOVQ    op+0(FP), SI
-	MOVQ    144(SI), SI
+	MOVQ    152(SI), SI
 	VMOVUPD Z0, (SI)(AX*1)
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l244
+	JLT     l246
 
-l245:
+l247:
 	DECQ   40(SP)
-	JNE    l252
+	JNE    l254
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 40(SP)
 
-l252:
-	ADDQ $+24, DX
+l254:
+	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l242
+	JLT  l244
 
-l243:
+l245:
+l232:
+	JMP l230
+
+l229:
+	MOVQ   op+0(FP), AX
+	TESTQ  $+1, 136(AX)
+	JNE    l255
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
+	MOVQ   AX, 48(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+24, 136(AX), AX
+	MOVQ   AX, 56(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+1, 144(AX), AX
+	MOVQ   AX, 64(SP)
+	MOVQ   $+0, AX
+	MOVQ   op+0(FP), CX
+	MOVQ   112(CX), CX
+	MOVQ   $+0, DX
+	CMPQ   DX, 48(SP)
+	JGE    l258
+
+l257:
+	MOVQ $+0, BX
+	CMPQ BX, 56(SP)
+	JGE  l260
+
+l259:
+	MOVQ       (CX)(BX*1), SI
+	MOVQ       24(CX)(BX*1), DI
+	MOVQ       op+0(FP), R8
+	MOVQ       88(R8), R8
+	MOVQ       (R8)(DX*1), R8
+	MOVQ       op+0(FP), R9
+	MOVQ       24(R9), R9
+	PREFETCHT0 (R9)(R8*4)
+	PREFETCHT0 64(R9)(R8*4)
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	MOVQ       op+0(FP), R8
+	MOVQ       64(R8), R8
+	MOVQ       (R8)(DX*1), R9
+	MOVQ       8(R8)(DX*1), R8
+	MOVQ       op+0(FP), R10
+	MOVQ       (R10), R10
+	MOVQ       op+0(FP), R10
+	MOVQ       24(R10), R10
+	SUBQ       $+3, R8
+	CMPQ       R9, R8
+	JGE        l262
+
+l261:
+	MOVQ    (R10)(R9*4), R11
+	MOVQ    8(R10)(R9*4), R12
+	MOVL    R11, R13
+	SHLQ    $0x03, R13
+	VMOVUPD (SI)(R13*8), Z2
+	VADDPD  Z2, Z0, Z0
+	VMOVUPD (DI)(R13*8), Z2
+	VADDPD  Z2, Z1, Z1
+	SHRQ    $0x20, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Z2
+	VADDPD  Z2, Z0, Z0
+	VMOVUPD (DI)(R11*8), Z2
+	VADDPD  Z2, Z1, Z1
+	MOVL    R12, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Z2
+	VADDPD  Z2, Z0, Z0
+	VMOVUPD (DI)(R11*8), Z2
+	VADDPD  Z2, Z1, Z1
+	SHRQ    $0x20, R12
+	SHLQ    $0x03, R12
+	VMOVUPD (SI)(R12*8), Z2
+	VADDPD  Z2, Z0, Z0
+	VMOVUPD (DI)(R12*8), Z2
+	VADDPD  Z2, Z1, Z1
+	ADDQ    $+4, R9
+	CMPQ    R9, R8
+	JLT     l261
+
+l262:
+	ADDQ $+3, R8
+	SUBQ $+1, R8
+	CMPQ R9, R8
+	JGE  l264
+
+l263:
+	MOVQ    (R10)(R9*4), R11
+	MOVL    R11, R12
+	SHLQ    $0x03, R12
+	VMOVUPD (SI)(R12*8), Z2
+	VADDPD  Z2, Z0, Z0
+	VMOVUPD (DI)(R12*8), Z2
+	VADDPD  Z2, Z1, Z1
+	SHRQ    $0x20, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Z2
+	VADDPD  Z2, Z0, Z0
+	VMOVUPD (DI)(R11*8), Z2
+	VADDPD  Z2, Z1, Z1
+	ADDQ    $+2, R9
+	CMPQ    R9, R8
+	JLT     l263
+
+l264:
+	ADDQ $+1, R8
+	SUBQ $+0, R8
+	CMPQ R9, R8
+	JGE  l266
+
+l265:
+	MOVL    (R10)(R9*4), R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Z2
+	VADDPD  Z2, Z0, Z0
+	VMOVUPD (DI)(R11*8), Z2
+	VADDPD  Z2, Z1, Z1
+	ADDQ    $+1, R9
+	CMPQ    R9, R8
+	JLT     l265
+
+l266:
+	ADDQ         $+0, R8
+	MOVQ         op+0(FP), SI
+	MOVQ         64(SI), SI
+	VBROADCASTSD 24(SI)(DX*1), Z2
+	VMULPD       Z2, Z0, Z0
+	VMULPD       Z2, Z1, Z1
+	MOVQ         op+0(FP), SI
+	MOVQ         152(SI), SI
+	VMOVUPD      Z0, (SI)(AX*1)
+	VMOVUPD      Z1, 64(SI)(AX*1)
+	ADDQ         $+128, AX
+	ADDQ         $+48, BX
+	CMPQ         BX, 56(SP)
+	JLT          l259
+
+l260:
+	DECQ   64(SP)
+	JNE    l267
+	ADDQ   56(SP), CX
+	MOVQ   op+0(FP), BX
+	IMUL3Q $+1, 144(BX), BX
+	MOVQ   BX, 64(SP)
+
+l267:
+	ADDQ $+32, DX
+	CMPQ DX, 48(SP)
+	JLT  l257
+
+l258:
+	JMP l256
+
+l255:
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
+	MOVQ   AX, 72(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+24, 136(AX), AX
+	MOVQ   AX, 80(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+1, 144(AX), AX
+	MOVQ   AX, 88(SP)
+	MOVQ   $+0, AX
+	MOVQ   op+0(FP), CX
+	MOVQ   112(CX), CX
+	MOVQ   $+0, DX
+	CMPQ   DX, 72(SP)
+	JGE    l269
+
+l268:
+	MOVQ $+0, BX
+	CMPQ BX, 80(SP)
+	JGE  l271
+
+l270:
+	MOVQ       (CX)(BX*1), SI
+	MOVQ       op+0(FP), DI
+	MOVQ       88(DI), DI
+	MOVQ       (DI)(DX*1), DI
+	MOVQ       op+0(FP), R8
+	MOVQ       24(R8), R8
+	PREFETCHT0 (R8)(DI*4)
+	PREFETCHT0 64(R8)(DI*4)
+	VXORPD     Z0, Z0, Z0
+	MOVQ       op+0(FP), DI
+	MOVQ       64(DI), DI
+	MOVQ       (DI)(DX*1), R8
+	MOVQ       8(DI)(DX*1), DI
+	MOVQ       op+0(FP), R9
+	MOVQ       (R9), R9
+	MOVQ       op+0(FP), R9
+	MOVQ       24(R9), R9
+	SUBQ       $+3, DI
+	CMPQ       R8, DI
+	JGE        l273
+
+l272:
+	MOVQ    (R9)(R8*4), R10
+	MOVQ    8(R9)(R8*4), R11
+	MOVL    R10, R12
+	SHLQ    $0x03, R12
+	VMOVUPD (SI)(R12*8), Z1
+	VADDPD  Z1, Z0, Z0
+	SHRQ    $0x20, R10
+	SHLQ    $0x03, R10
+	VMOVUPD (SI)(R10*8), Z1
+	VADDPD  Z1, Z0, Z0
+	MOVL    R11, R10
+	SHLQ    $0x03, R10
+	VMOVUPD (SI)(R10*8), Z1
+	VADDPD  Z1, Z0, Z0
+	SHRQ    $0x20, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Z1
+	VADDPD  Z1, Z0, Z0
+	ADDQ    $+4, R8
+	CMPQ    R8, DI
+	JLT     l272
+
+l273:
+	ADDQ $+3, DI
+	SUBQ $+1, DI
+	CMPQ R8, DI
+	JGE  l275
+
+l274:
+	MOVQ    (R9)(R8*4), R10
+	MOVL    R10, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Z1
+	VADDPD  Z1, Z0, Z0
+	SHRQ    $0x20, R10
+	SHLQ    $0x03, R10
+	VMOVUPD (SI)(R10*8), Z1
+	VADDPD  Z1, Z0, Z0
+	ADDQ    $+2, R8
+	CMPQ    R8, DI
+	JLT     l274
+
+l275:
+	ADDQ $+1, DI
+	SUBQ $+0, DI
+	CMPQ R8, DI
+	JGE  l277
+
+l276:
+	MOVL    (R9)(R8*4), R10
+	SHLQ    $0x03, R10
+	VMOVUPD (SI)(R10*8), Z1
+	VADDPD  Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, DI
+	JLT     l276
+
+l277:
+	ADDQ         $+0, DI
+	MOVQ         op+0(FP), SI
+	MOVQ         64(SI), SI
+	VBROADCASTSD 24(SI)(DX*1), Z1
+	VMULPD       Z1, Z0, Z0
+	MOVQ         op+0(FP), SI
+	MOVQ         152(SI), SI
+	VMOVUPD      Z0, (SI)(AX*1)
+	ADDQ         $+64, AX
+	ADDQ         $+24, BX
+	CMPQ         BX, 80(SP)
+	JLT          l270
+
+l271:
+	DECQ   88(SP)
+	JNE    l278
+	ADDQ   80(SP), CX
+	MOVQ   op+0(FP), BX
+	IMUL3Q $+1, 144(BX), BX
+	MOVQ   BX, 88(SP)
+
+l278:
+	ADDQ $+32, DX
+	CMPQ DX, 72(SP)
+	JLT  l268
+
+l269:
+l256:
 l230:
 	VZEROUPPER
 	RET
 
 // func avx512SparseAddAcrossLanes(op *RowOp)
 // Requires: AVX, AVX512F
-TEXT ·avx512SparseAddAcrossLanes(SB), NOSPLIT, $48-8
+TEXT ·avx512SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
-	TESTQ  $+1, 128(AX)
-	JNE    l253
+	CMPB   48(AX), $0x00
+	JNE    l279
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	TESTQ  $+1, 136(AX)
+	JNE    l281
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l256
+	JGE    l284
 
-l255:
+l283:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l258
+	JGE  l286
 
-l257:
+l285:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
-	MOVQ    144(R8), R8
+	MOVQ    152(R8), R8
 	VMOVUPD (R8)(AX*1), Z0
 	VMOVUPD 64(R8)(AX*1), Z1
 	MOVQ    op+0(FP), R8
-	MOVQ    56(R8), R8
+	MOVQ    64(R8), R8
 	MOVQ    (R8)(DX*1), R9
 	MOVQ    8(R8)(DX*1), R8
 	MOVQ    op+0(FP), R10
@@ -5239,9 +5532,9 @@ l257:
 	MOVQ    24(R11), R11
 	SUBQ    $+3, R8
 	CMPQ    R9, R8
-	JGE     l260
+	JGE     l288
 
-l259:
+l287:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -5282,15 +5575,15 @@ l259:
 	VMOVUPD      Z3, (DI)(R13*8)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l259
+	JLT          l287
 
-l260:
+l288:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l262
+	JGE  l290
 
-l261:
+l289:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -5312,15 +5605,15 @@ l261:
 	VMOVUPD      Z3, (DI)(R12*8)
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l261
+	JLT          l289
 
-l262:
+l290:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l264
+	JGE  l292
 
-l263:
+l291:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Z2
@@ -5332,60 +5625,60 @@ l263:
 	VMOVUPD      Z3, (DI)(R12*8)
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l263
+	JLT          l291
 
-l264:
+l292:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l257
+	JLT  l285
 
-l258:
+l286:
 	DECQ   16(SP)
-	JNE    l265
+	JNE    l293
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
-l265:
-	ADDQ $+24, DX
+l293:
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l255
+	JLT  l283
 
-l256:
-	JMP l254
+l284:
+	JMP l282
 
-l253:
+l281:
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 32(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 40(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l267
+	JGE    l295
 
-l266:
+l294:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l269
+	JGE  l297
 
-l268:
+l296:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
-	MOVQ    144(DI), DI
+	MOVQ    152(DI), DI
 	VMOVUPD (DI)(AX*1), Z0
 	MOVQ    op+0(FP), DI
-	MOVQ    56(DI), DI
+	MOVQ    64(DI), DI
 	MOVQ    (DI)(DX*1), R8
 	MOVQ    8(DI)(DX*1), DI
 	MOVQ    op+0(FP), R9
@@ -5394,9 +5687,9 @@ l268:
 	MOVQ    24(R10), R10
 	SUBQ    $+3, DI
 	CMPQ    R8, DI
-	JGE     l271
+	JGE     l299
 
-l270:
+l298:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -5425,15 +5718,15 @@ l270:
 	VMOVUPD      Z2, (SI)(R12*8)
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l270
+	JLT          l298
 
-l271:
+l299:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l273
+	JGE  l301
 
-l272:
+l300:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -5449,15 +5742,15 @@ l272:
 	VMOVUPD      Z2, (SI)(R11*8)
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l272
+	JLT          l300
 
-l273:
+l301:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l275
+	JGE  l303
 
-l274:
+l302:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Z1
@@ -5466,30 +5759,321 @@ l274:
 	VMOVUPD      Z2, (SI)(R11*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l274
+	JLT          l302
 
-l275:
+l303:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l268
+	JLT  l296
 
-l269:
+l297:
 	DECQ   40(SP)
-	JNE    l276
+	JNE    l304
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 40(SP)
 
-l276:
-	ADDQ $+24, DX
+l304:
+	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l266
+	JLT  l294
 
-l267:
-l254:
+l295:
+l282:
+	JMP l280
+
+l279:
+	MOVQ   op+0(FP), AX
+	TESTQ  $+1, 136(AX)
+	JNE    l305
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
+	MOVQ   AX, 48(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+24, 136(AX), AX
+	MOVQ   AX, 56(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+1, 144(AX), AX
+	MOVQ   AX, 64(SP)
+	MOVQ   $+0, AX
+	MOVQ   op+0(FP), CX
+	MOVQ   112(CX), CX
+	MOVQ   $+0, DX
+	CMPQ   DX, 48(SP)
+	JGE    l308
+
+l307:
+	MOVQ $+0, BX
+	CMPQ BX, 56(SP)
+	JGE  l310
+
+l309:
+	MOVQ         (CX)(BX*1), SI
+	MOVQ         24(CX)(BX*1), DI
+	MOVQ         op+0(FP), R8
+	MOVQ         152(R8), R8
+	VMOVUPD      (R8)(AX*1), Z0
+	VMOVUPD      64(R8)(AX*1), Z1
+	MOVQ         op+0(FP), R8
+	MOVQ         64(R8), R8
+	VBROADCASTSD 24(R8)(DX*1), Z2
+	VMULPD       Z2, Z0, Z0
+	VMULPD       Z2, Z1, Z1
+	MOVQ         op+0(FP), R8
+	MOVQ         64(R8), R8
+	MOVQ         (R8)(DX*1), R9
+	MOVQ         8(R8)(DX*1), R8
+	MOVQ         op+0(FP), R10
+	MOVQ         (R10), R10
+	MOVQ         op+0(FP), R10
+	MOVQ         24(R10), R10
+	SUBQ         $+3, R8
+	CMPQ         R9, R8
+	JGE          l312
+
+l311:
+	MOVQ    (R10)(R9*4), R11
+	MOVQ    8(R10)(R9*4), R12
+	MOVL    R11, R13
+	SHLQ    $0x03, R13
+	VMOVUPD (SI)(R13*8), Z2
+	VADDPD  Z0, Z2, Z2
+	VMOVUPD Z2, (SI)(R13*8)
+	VMOVUPD (DI)(R13*8), Z2
+	VADDPD  Z1, Z2, Z2
+	VMOVUPD Z2, (DI)(R13*8)
+	SHRQ    $0x20, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Z2
+	VADDPD  Z0, Z2, Z2
+	VMOVUPD Z2, (SI)(R11*8)
+	VMOVUPD (DI)(R11*8), Z2
+	VADDPD  Z1, Z2, Z2
+	VMOVUPD Z2, (DI)(R11*8)
+	MOVL    R12, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Z2
+	VADDPD  Z0, Z2, Z2
+	VMOVUPD Z2, (SI)(R11*8)
+	VMOVUPD (DI)(R11*8), Z2
+	VADDPD  Z1, Z2, Z2
+	VMOVUPD Z2, (DI)(R11*8)
+	SHRQ    $0x20, R12
+	SHLQ    $0x03, R12
+	VMOVUPD (SI)(R12*8), Z2
+	VADDPD  Z0, Z2, Z2
+	VMOVUPD Z2, (SI)(R12*8)
+	VMOVUPD (DI)(R12*8), Z2
+	VADDPD  Z1, Z2, Z2
+	VMOVUPD Z2, (DI)(R12*8)
+	ADDQ    $+4, R9
+	CMPQ    R9, R8
+	JLT     l311
+
+l312:
+	ADDQ $+3, R8
+	SUBQ $+1, R8
+	CMPQ R9, R8
+	JGE  l314
+
+l313:
+	MOVQ    (R10)(R9*4), R11
+	MOVL    R11, R12
+	SHLQ    $0x03, R12
+	VMOVUPD (SI)(R12*8), Z2
+	VADDPD  Z0, Z2, Z2
+	VMOVUPD Z2, (SI)(R12*8)
+	VMOVUPD (DI)(R12*8), Z2
+	VADDPD  Z1, Z2, Z2
+	VMOVUPD Z2, (DI)(R12*8)
+	SHRQ    $0x20, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Z2
+	VADDPD  Z0, Z2, Z2
+	VMOVUPD Z2, (SI)(R11*8)
+	VMOVUPD (DI)(R11*8), Z2
+	VADDPD  Z1, Z2, Z2
+	VMOVUPD Z2, (DI)(R11*8)
+	ADDQ    $+2, R9
+	CMPQ    R9, R8
+	JLT     l313
+
+l314:
+	ADDQ $+1, R8
+	SUBQ $+0, R8
+	CMPQ R9, R8
+	JGE  l316
+
+l315:
+	MOVL    (R10)(R9*4), R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Z2
+	VADDPD  Z0, Z2, Z2
+	VMOVUPD Z2, (SI)(R11*8)
+	VMOVUPD (DI)(R11*8), Z2
+	VADDPD  Z1, Z2, Z2
+	VMOVUPD Z2, (DI)(R11*8)
+	ADDQ    $+1, R9
+	CMPQ    R9, R8
+	JLT     l315
+
+l316:
+	ADDQ $+0, R8
+	ADDQ $+128, AX
+	ADDQ $+48, BX
+	CMPQ BX, 56(SP)
+	JLT  l309
+
+l310:
+	DECQ   64(SP)
+	JNE    l317
+	ADDQ   56(SP), CX
+	MOVQ   op+0(FP), BX
+	IMUL3Q $+1, 144(BX), BX
+	MOVQ   BX, 64(SP)
+
+l317:
+	ADDQ $+32, DX
+	CMPQ DX, 48(SP)
+	JLT  l307
+
+l308:
+	JMP l306
+
+l305:
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
+	MOVQ   AX, 72(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+24, 136(AX), AX
+	MOVQ   AX, 80(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+1, 144(AX), AX
+	MOVQ   AX, 88(SP)
+	MOVQ   $+0, AX
+	MOVQ   op+0(FP), CX
+	MOVQ   112(CX), CX
+	MOVQ   $+0, DX
+	CMPQ   DX, 72(SP)
+	JGE    l319
+
+l318:
+	MOVQ $+0, BX
+	CMPQ BX, 80(SP)
+	JGE  l321
+
+l320:
+	MOVQ         (CX)(BX*1), SI
+	MOVQ         op+0(FP), DI
+	MOVQ         152(DI), DI
+	VMOVUPD      (DI)(AX*1), Z0
+	MOVQ         op+0(FP), DI
+	MOVQ         64(DI), DI
+	VBROADCASTSD 24(DI)(DX*1), Z1
+	VMULPD       Z1, Z0, Z0
+	MOVQ         op+0(FP), DI
+	MOVQ         64(DI), DI
+	MOVQ         (DI)(DX*1), R8
+	MOVQ         8(DI)(DX*1), DI
+	MOVQ         op+0(FP), R9
+	MOVQ         (R9), R9
+	MOVQ         op+0(FP), R9
+	MOVQ         24(R9), R9
+	SUBQ         $+3, DI
+	CMPQ         R8, DI
+	JGE          l323
+
+l322:
+	MOVQ    (R9)(R8*4), R10
+	MOVQ    8(R9)(R8*4), R11
+	MOVL    R10, R12
+	SHLQ    $0x03, R12
+	VMOVUPD (SI)(R12*8), Z1
+	VADDPD  Z0, Z1, Z1
+	VMOVUPD Z1, (SI)(R12*8)
+	SHRQ    $0x20, R10
+	SHLQ    $0x03, R10
+	VMOVUPD (SI)(R10*8), Z1
+	VADDPD  Z0, Z1, Z1
+	VMOVUPD Z1, (SI)(R10*8)
+	MOVL    R11, R10
+	SHLQ    $0x03, R10
+	VMOVUPD (SI)(R10*8), Z1
+	VADDPD  Z0, Z1, Z1
+	VMOVUPD Z1, (SI)(R10*8)
+	SHRQ    $0x20, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Z1
+	VADDPD  Z0, Z1, Z1
+	VMOVUPD Z1, (SI)(R11*8)
+	ADDQ    $+4, R8
+	CMPQ    R8, DI
+	JLT     l322
+
+l323:
+	ADDQ $+3, DI
+	SUBQ $+1, DI
+	CMPQ R8, DI
+	JGE  l325
+
+l324:
+	MOVQ    (R9)(R8*4), R10
+	MOVL    R10, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Z1
+	VADDPD  Z0, Z1, Z1
+	VMOVUPD Z1, (SI)(R11*8)
+	SHRQ    $0x20, R10
+	SHLQ    $0x03, R10
+	VMOVUPD (SI)(R10*8), Z1
+	VADDPD  Z0, Z1, Z1
+	VMOVUPD Z1, (SI)(R10*8)
+	ADDQ    $+2, R8
+	CMPQ    R8, DI
+	JLT     l324
+
+l325:
+	ADDQ $+1, DI
+	SUBQ $+0, DI
+	CMPQ R8, DI
+	JGE  l327
+
+l326:
+	MOVL    (R9)(R8*4), R10
+	SHLQ    $0x03, R10
+	VMOVUPD (SI)(R10*8), Z1
+	VADDPD  Z0, Z1, Z1
+	VMOVUPD Z1, (SI)(R10*8)
+	ADDQ    $+1, R8
+	CMPQ    R8, DI
+	JLT     l326
+
+l327:
+	ADDQ $+0, DI
+	ADDQ $+64, AX
+	ADDQ $+24, BX
+	CMPQ BX, 80(SP)
+	JLT  l320
+
+l321:
+	DECQ   88(SP)
+	JNE    l328
+	ADDQ   80(SP), CX
+	MOVQ   op+0(FP), BX
+	IMUL3Q $+1, 144(BX), BX
+	MOVQ   BX, 88(SP)
+
+l328:
+	ADDQ $+32, DX
+	CMPQ DX, 72(SP)
+	JLT  l318
+
+l319:
+l306:
+l280:
 	VZEROUPPER
 	RET
 
@@ -5497,7 +6081,7 @@ l254:
 // Requires: AVX, AVX512F
 TEXT ·avx512CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l277
+	JGT    l329
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -5506,9 +6090,9 @@ TEXT ·avx512CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l280
+	JGE    l332
 
-l279:
+l331:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -5519,28 +6103,28 @@ l279:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l282
+	JGE          l334
 
-l281:
+l333:
 	VMOVUPD (DI)(R9*1), Z1
 	VMULPD  Z1, Z0, Z1
 	VMOVUPD Z1, (R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l281
+	JLT     l333
 
-l282:
+l334:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l279
+	JLT  l331
 
-l280:
-	JMP l278
+l332:
+	JMP l330
 
-l277:
+l329:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l283
+	JGT    l335
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -5549,9 +6133,9 @@ l277:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l286
+	JGE    l338
 
-l285:
+l337:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -5568,9 +6152,9 @@ l285:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l288
+	JGE          l340
 
-l287:
+l339:
 	VMOVUPD     (DI)(R10*1), Z2
 	VMULPD      Z2, Z0, Z2
 	VMOVUPD     (R8)(R10*1), Z3
@@ -5578,20 +6162,20 @@ l287:
 	VMOVUPD     Z2, (R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l287
+	JLT         l339
 
-l288:
+l340:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l285
+	JLT  l337
 
-l286:
-	JMP l284
+l338:
+	JMP l336
 
-l283:
+l335:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l289
+	JGT    l341
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -5600,9 +6184,9 @@ l283:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l292
+	JGE    l344
 
-l291:
+l343:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -5625,9 +6209,9 @@ l291:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l294
+	JGE          l346
 
-l293:
+l345:
 	VMOVUPD     (DI)(R11*1), Z3
 	VMULPD      Z3, Z0, Z3
 	VMOVUPD     (R8)(R11*1), Z4
@@ -5637,18 +6221,18 @@ l293:
 	VMOVUPD     Z3, (R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l293
+	JLT         l345
 
-l294:
+l346:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l291
+	JLT  l343
 
-l292:
-	JMP l290
+l344:
+	JMP l342
 
-l289:
+l341:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -5657,9 +6241,9 @@ l289:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l296
+	JGE    l348
 
-l295:
+l347:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -5688,9 +6272,9 @@ l295:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l298
+	JGE          l350
 
-l297:
+l349:
 	VMOVUPD     (DI)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
 	VMOVUPD     (R8)(R12*1), Z5
@@ -5702,18 +6286,18 @@ l297:
 	VMOVUPD     Z4, (R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l297
+	JLT         l349
 
-l298:
+l350:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l295
+	JLT  l347
 
-l296:
-l290:
-l284:
-l278:
+l348:
+l342:
+l336:
+l330:
 	VZEROUPPER
 	RET
 
@@ -5728,9 +6312,9 @@ TEXT ·avx512DotAlongCoordinates(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l300
+	JGE    l352
 
-l299:
+l351:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -5738,17 +6322,17 @@ l299:
 	VXORPD Z0, Z0, Z0
 	MOVQ   $+0, R9
 	CMPQ   R9, CX
-	JGE    l302
+	JGE    l354
 
-l301:
+l353:
 	VMOVUPD     (DI)(R9*1), Z1
 	VMOVUPD     (R8)(R9*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, R9
 	CMPQ        R9, CX
-	JLT         l301
+	JLT         l353
 
-l302:
+l354:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -5759,9 +6343,9 @@ l302:
 	ADDQ          $+8, BX
 	ADDQ          $+24, SI
 	CMPQ          SI, DX
-	JLT           l299
+	JLT           l351
 
-l300:
+l352:
 	VZEROUPPER
 	RET
 
@@ -5772,10 +6356,10 @@ TEXT ·avx512SlopeAlongCoordinates(SB), NOSPLIT, $32-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l303
+	JNE    l355
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l305
+	JEQ    l357
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -5792,9 +6376,9 @@ TEXT ·avx512SlopeAlongCoordinates(SB), NOSPLIT, $32-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l308
+	JGE    l360
 
-l307:
+l359:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -5821,9 +6405,9 @@ l307:
 	VMULPD       Z3, Z2, Z2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l310
+	JGE          l362
 
-l309:
+l361:
 	VMOVUPD     (DX)(R12*1), Z3
 	VMOVUPD     (BX)(R12*1), Z4
 	VMOVUPD     (SI)(R12*1), Z5
@@ -5842,18 +6426,18 @@ l309:
 	VMOVUPD     Z3, (R9)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, R8
-	JLT         l309
+	JLT         l361
 
-l310:
+l362:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l307
+	JLT  l359
 
-l308:
-	JMP l306
+l360:
+	JMP l358
 
-l305:
+l357:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -5870,9 +6454,9 @@ l305:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l312
+	JGE    l364
 
-l311:
+l363:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -5891,9 +6475,9 @@ l311:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l314
+	JGE          l366
 
-l313:
+l365:
 	VMOVUPD     (DX)(R11*1), Z2
 	VMOVUPD     (BX)(R11*1), Z3
 	VMOVUPD     (SI)(R11*1), Z4
@@ -5910,19 +6494,19 @@ l313:
 	VMOVUPD     Z2, (R9)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, R8
-	JLT         l313
+	JLT         l365
 
-l314:
+l366:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l311
+	JLT  l363
 
-l312:
-l306:
-	JMP l304
+l364:
+l358:
+	JMP l356
 
-l303:
+l355:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+72, DX
@@ -5939,9 +6523,9 @@ l303:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l316
+	JGE    l368
 
-l315:
+l367:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R10
@@ -5972,9 +6556,9 @@ l315:
 	VMULPD       Z8, Z4, Z4
 	MOVQ         $+0, R13
 	CMPQ         R13, R8
-	JGE          l318
+	JGE          l370
 
-l317:
+l369:
 	VMOVUPD     (DX)(R13*1), Z8
 	VMOVUPD     (BX)(R13*1), Z9
 	VMOVUPD     (SI)(R13*1), Z10
@@ -6021,15 +6605,15 @@ l317:
 	VMOVUPD     Z8, (R9)(R13*1)
 	ADDQ        $+64, R13
 	CMPQ        R13, R8
-	JLT         l317
+	JLT         l369
 
-l318:
+l370:
 	ADDQ $+32, CX
 	ADDQ $+96, AX
 	CMPQ AX, 16(SP)
-	JLT  l315
+	JLT  l367
 
-l316:
+l368:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -6046,9 +6630,9 @@ l316:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 24(SP)
-	JGE    l320
+	JGE    l372
 
-l319:
+l371:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -6064,9 +6648,9 @@ l319:
 	VMULPD       Z2, Z1, Z1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l322
+	JGE          l374
 
-l321:
+l373:
 	VMOVUPD     (DX)(R10*1), Z2
 	VMOVUPD     (BX)(R10*1), Z3
 	VMOVUPD     (SI)(R10*1), Z4
@@ -6083,16 +6667,16 @@ l321:
 	VMOVUPD     Z2, (R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R8
-	JLT         l321
+	JLT         l373
 
-l322:
+l374:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 24(SP)
-	JLT  l319
+	JLT  l371
 
-l320:
-l304:
+l372:
+l356:
 	VZEROUPPER
 	RET
 
@@ -6100,61 +6684,61 @@ l304:
 // Requires: AVX, AVX512F, MMX+
 TEXT ·avx512DenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l324
+	JGE    l376
 
-l323:
+l375:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l326
+	JGE  l378
 
-l325:
+l377:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
 	MOVQ   op+0(FP), R8
-	MOVQ   56(R8), R8
+	MOVQ   64(R8), R8
 	MOVQ   (R8)(DX*1), R8
 	LEAQ   (DI)(R8*8), DI
 	MOVQ   op+0(FP), R8
 	MOVQ   (R8), R8
 	MOVQ   op+0(FP), R9
-	MOVQ   80(R9), R9
+	MOVQ   88(R9), R9
 	MOVQ   (R9)(DX*1), R9
 	LEAQ   (R8)(R9*8), R8
 	MOVQ   op+0(FP), R9
-	MOVQ   48(R9), R9
+	MOVQ   56(R9), R9
 	SHLQ   $0x03, R9
 	MOVQ   op+0(FP), R10
-	MOVQ   144(R10), R10
+	MOVQ   152(R10), R10
 	LEAQ   (R10)(AX*1), R10
 	VXORPD Z0, Z0, Z0
 	MOVQ   $+0, R11
 	CMPQ   R11, R9
-	JGE    l328
+	JGE    l380
 
-l327:
+l379:
 	PREFETCHT0  (R8)(R11*1)
 	VMOVUPD     (DI)(R11*1), Z1
 	VMOVUPD     (SI)(R11*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, R11
 	CMPQ        R11, R9
-	JLT         l327
+	JLT         l379
 
-l328:
+l380:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -6165,22 +6749,22 @@ l328:
 	ADDQ          $+8, AX
 	ADDQ          $+24, BX
 	CMPQ          BX, 8(SP)
-	JLT           l325
+	JLT           l377
 
-l326:
+l378:
 	DECQ   16(SP)
-	JNE    l329
+	JNE    l381
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
-l329:
-	ADDQ $+24, DX
+l381:
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l323
+	JLT  l375
 
-l324:
+l376:
 	VZEROUPPER
 	RET
 
@@ -6188,73 +6772,73 @@ l324:
 // Requires: AVX, AVX512F
 TEXT ·avx512DenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l331
+	JGE    l383
 
-l330:
+l382:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l333
+	JGE  l385
 
-l332:
+l384:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         (DI), DI
 	MOVQ         op+0(FP), R8
-	MOVQ         56(R8), R8
+	MOVQ         64(R8), R8
 	MOVQ         (R8)(DX*1), R8
 	LEAQ         (DI)(R8*8), DI
 	MOVQ         op+0(FP), R8
-	MOVQ         144(R8), R8
+	MOVQ         152(R8), R8
 	VBROADCASTSD (R8)(AX*1), Z0
 	MOVQ         op+0(FP), R8
-	MOVQ         48(R8), R8
+	MOVQ         56(R8), R8
 	SHLQ         $0x03, R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          l335
+	JGE          l387
 
-l334:
+l386:
 	VMOVUPD     (DI)(R9*1), Z1
 	VMOVUPD     (SI)(R9*1), Z2
 	VFMADD231PD Z1, Z0, Z2
 	VMOVUPD     Z2, (SI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JLT         l334
+	JLT         l386
 
-l335:
+l387:
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l332
+	JLT  l384
 
-l333:
+l385:
 	DECQ   16(SP)
-	JNE    l336
+	JNE    l388
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
-l336:
-	ADDQ $+24, DX
+l388:
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l330
+	JLT  l382
 
-l331:
+l383:
 	VZEROUPPER
 	RET
 
@@ -6262,61 +6846,61 @@ l331:
 // Requires: AVX, AVX512F, MMX+
 TEXT ·avx512DenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVQ   op+8(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+8(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+8(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+8(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l338
+	JGE    l390
 
-l337:
+l389:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l340
+	JGE  l392
 
-l339:
+l391:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         add+0(FP), DI
 	MOVQ         (DI), DI
 	MOVQ         add+0(FP), R8
-	MOVQ         56(R8), R8
+	MOVQ         64(R8), R8
 	MOVQ         (R8)(DX*1), R8
 	LEAQ         (DI)(R8*8), DI
 	MOVQ         op+8(FP), R8
 	MOVQ         (R8), R8
 	MOVQ         op+8(FP), R9
-	MOVQ         56(R9), R9
+	MOVQ         64(R9), R9
 	MOVQ         (R9)(DX*1), R9
 	LEAQ         (R8)(R9*8), R8
 	MOVQ         op+8(FP), R9
 	MOVQ         (R9), R9
 	MOVQ         op+8(FP), R10
-	MOVQ         80(R10), R10
+	MOVQ         88(R10), R10
 	MOVQ         (R10)(DX*1), R10
 	LEAQ         (R9)(R10*8), R9
 	MOVQ         op+8(FP), R10
-	MOVQ         48(R10), R10
+	MOVQ         56(R10), R10
 	SHLQ         $0x03, R10
 	MOVQ         op+8(FP), R11
-	MOVQ         144(R11), R11
+	MOVQ         152(R11), R11
 	LEAQ         (R11)(AX*1), R11
 	VXORPD       Z0, Z0, Z0
 	MOVQ         add+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         152(R12), R12
 	VBROADCASTSD (R12)(AX*1), Z1
 	MOVQ         $+0, R12
 	CMPQ         R12, R10
-	JGE          l342
+	JGE          l394
 
-l341:
+l393:
 	PREFETCHT0  (R9)(R12*1)
 	VMOVUPD     (R8)(R12*1), Z2
 	VMOVUPD     (DI)(R12*1), Z3
@@ -6326,9 +6910,9 @@ l341:
 	VFMADD231PD Z4, Z2, Z0
 	ADDQ        $+64, R12
 	CMPQ        R12, R10
-	JLT         l341
+	JLT         l393
 
-l342:
+l394:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -6339,66 +6923,69 @@ l342:
 	ADDQ          $+8, AX
 	ADDQ          $+24, BX
 	CMPQ          BX, 8(SP)
-	JLT           l339
+	JLT           l391
 
-l340:
+l392:
 	DECQ   16(SP)
-	JNE    l343
+	JNE    l395
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
-l343:
-	ADDQ $+24, DX
+l395:
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l337
+	JLT  l389
 
-l338:
+l390:
 	VZEROUPPER
 	RET
 
 // func avx512SparseDotAlongCoordinates(op *RowOp)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx512SparseDotAlongCoordinates(SB), NOSPLIT, $24-8
+TEXT ·avx512SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	CMPB   48(AX), $0x00
+	JNE    l396
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l345
+	JGE    l399
 
-l344:
+l398:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l347
+	JGE  l401
 
-l346:
+l400:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
-	MOVQ       80(DI), DI
+	MOVQ       88(DI), DI
 	MOVQ       (DI)(DX*1), DI
+	MOVQ       op+0(FP), R8
+	MOVQ       24(R8), R8
+	PREFETCHT0 (R8)(DI*4)
+	PREFETCHT0 64(R8)(DI*4)
 	MOVQ       op+0(FP), R8
 	MOVQ       (R8), R8
 	PREFETCHT0 (R8)(DI*8)
 	PREFETCHT0 64(R8)(DI*8)
 	PREFETCHT0 128(R8)(DI*8)
-	MOVQ       op+0(FP), R8
-	MOVQ       24(R8), R8
-	PREFETCHT0 (R8)(DI*4)
-	PREFETCHT0 64(R8)(DI*4)
 	VXORPD     X0, X0, X0
 	MOVQ       op+0(FP), DI
-	MOVQ       56(DI), DI
+	MOVQ       64(DI), DI
 	MOVQ       (DI)(DX*1), R8
 	MOVQ       8(DI)(DX*1), DI
 	MOVQ       op+0(FP), R9
@@ -6407,117 +6994,246 @@ l346:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l349
+	JGE        l403
 
-l348:
+l402:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
-	VMOVSD      (R9)(R8*8), X1
-	VFMADD231SD (SI)(R13*8), X1, X0
+	VMOVSD      (SI)(R13*8), X1
+	VFMADD231SD (R9)(R8*8), X1, X0
 	SHRQ        $0x20, R11
-	VMOVSD      8(R9)(R8*8), X1
-	VFMADD231SD (SI)(R11*8), X1, X0
+	VMOVSD      (SI)(R11*8), X1
+	VFMADD231SD 8(R9)(R8*8), X1, X0
 	MOVL        R12, R11
-	VMOVSD      16(R9)(R8*8), X1
-	VFMADD231SD (SI)(R11*8), X1, X0
+	VMOVSD      (SI)(R11*8), X1
+	VFMADD231SD 16(R9)(R8*8), X1, X0
 	SHRQ        $0x20, R12
-	VMOVSD      24(R9)(R8*8), X1
-	VFMADD231SD (SI)(R12*8), X1, X0
+	VMOVSD      (SI)(R12*8), X1
+	VFMADD231SD 24(R9)(R8*8), X1, X0
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l348
+	JLT         l402
 
-l349:
+l403:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l351
+	JGE  l405
 
-l350:
+l404:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
-	VMOVSD      (R9)(R8*8), X1
-	VFMADD231SD (SI)(R12*8), X1, X0
+	VMOVSD      (SI)(R12*8), X1
+	VFMADD231SD (R9)(R8*8), X1, X0
 	SHRQ        $0x20, R11
-	VMOVSD      8(R9)(R8*8), X1
-	VFMADD231SD (SI)(R11*8), X1, X0
+	VMOVSD      (SI)(R11*8), X1
+	VFMADD231SD 8(R9)(R8*8), X1, X0
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l350
+	JLT         l404
 
-l351:
+l405:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l353
+	JGE  l407
 
-l352:
+l406:
 	MOVL        (R10)(R8*4), R11
-	VMOVSD      (R9)(R8*8), X1
-	VFMADD231SD (SI)(R11*8), X1, X0
+	VMOVSD      (SI)(R11*8), X1
+	VFMADD231SD (R9)(R8*8), X1, X0
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l352
+	JLT         l406
 
-l353:
+l407:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
-	MOVQ   144(SI), SI
+	MOVQ   152(SI), SI
 	VMOVSD X0, (SI)(AX*1)
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 8(SP)
-	JLT    l346
+	JLT    l400
 
-l347:
+l401:
 	DECQ   16(SP)
-	JNE    l354
+	JNE    l408
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
-l354:
-	ADDQ $+24, DX
+l408:
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l344
+	JLT  l398
 
-l345:
+l399:
+	JMP l397
+
+l396:
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
+	MOVQ   AX, 24(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+24, 136(AX), AX
+	MOVQ   AX, 32(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+1, 144(AX), AX
+	MOVQ   AX, 40(SP)
+	MOVQ   $+0, AX
+	MOVQ   op+0(FP), CX
+	MOVQ   112(CX), CX
+	MOVQ   $+0, DX
+	CMPQ   DX, 24(SP)
+	JGE    l410
+
+l409:
+	MOVQ $+0, BX
+	CMPQ BX, 32(SP)
+	JGE  l412
+
+l411:
+	MOVQ       (CX)(BX*1), SI
+	MOVQ       op+0(FP), DI
+	MOVQ       88(DI), DI
+	MOVQ       (DI)(DX*1), DI
+	MOVQ       op+0(FP), R8
+	MOVQ       24(R8), R8
+	PREFETCHT0 (R8)(DI*4)
+	PREFETCHT0 64(R8)(DI*4)
+	VXORPD     X0, X0, X0
+	MOVQ       op+0(FP), DI
+	MOVQ       64(DI), DI
+	MOVQ       (DI)(DX*1), R8
+	MOVQ       8(DI)(DX*1), DI
+	MOVQ       op+0(FP), R9
+	MOVQ       (R9), R9
+	MOVQ       op+0(FP), R9
+	MOVQ       24(R9), R9
+	SUBQ       $+3, DI
+	CMPQ       R8, DI
+	JGE        l414
+
+l413:
+	MOVQ   (R9)(R8*4), R10
+	MOVQ   8(R9)(R8*4), R11
+	MOVL   R10, R12
+	VMOVSD (SI)(R12*8), X1
+	VADDSD X1, X0, X0
+	SHRQ   $0x20, R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X1, X0, X0
+	MOVL   R11, R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X1, X0, X0
+	SHRQ   $0x20, R11
+	VMOVSD (SI)(R11*8), X1
+	VADDSD X1, X0, X0
+	ADDQ   $+4, R8
+	CMPQ   R8, DI
+	JLT    l413
+
+l414:
+	ADDQ $+3, DI
+	SUBQ $+1, DI
+	CMPQ R8, DI
+	JGE  l416
+
+l415:
+	MOVQ   (R9)(R8*4), R10
+	MOVL   R10, R11
+	VMOVSD (SI)(R11*8), X1
+	VADDSD X1, X0, X0
+	SHRQ   $0x20, R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X1, X0, X0
+	ADDQ   $+2, R8
+	CMPQ   R8, DI
+	JLT    l415
+
+l416:
+	ADDQ $+1, DI
+	SUBQ $+0, DI
+	CMPQ R8, DI
+	JGE  l418
+
+l417:
+	MOVL   (R9)(R8*4), R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X1, X0, X0
+	ADDQ   $+1, R8
+	CMPQ   R8, DI
+	JLT    l417
+
+l418:
+	ADDQ   $+0, DI
+	MOVQ   op+0(FP), SI
+	MOVQ   64(SI), SI
+	VMOVSD 24(SI)(DX*1), X1
+	VMULPD X1, X0, X0
+	MOVQ   op+0(FP), SI
+	MOVQ   152(SI), SI
+	VMOVSD X0, (SI)(AX*1)
+	ADDQ   $+8, AX
+	ADDQ   $+24, BX
+	CMPQ   BX, 32(SP)
+	JLT    l411
+
+l412:
+	DECQ   40(SP)
+	JNE    l419
+	ADDQ   32(SP), CX
+	MOVQ   op+0(FP), BX
+	IMUL3Q $+1, 144(BX), BX
+	MOVQ   BX, 40(SP)
+
+l419:
+	ADDQ $+32, DX
+	CMPQ DX, 24(SP)
+	JLT  l409
+
+l410:
+l397:
 	VZEROUPPER
 	RET
 
 // func avx512SparseAddAlongCoordinates(op *RowOp)
 // Requires: AVX, AVX512F, FMA3
-TEXT ·avx512SparseAddAlongCoordinates(SB), NOSPLIT, $24-8
+TEXT ·avx512SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	CMPB   48(AX), $0x00
+	JNE    l420
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l356
+	JGE    l423
 
-l355:
+l422:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l358
+	JGE  l425
 
-l357:
+l424:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
-	MOVQ         144(DI), DI
+	MOVQ         152(DI), DI
 	VBROADCASTSD (DI)(AX*1), Z0
 	MOVQ         op+0(FP), DI
-	MOVQ         56(DI), DI
+	MOVQ         64(DI), DI
 	MOVQ         (DI)(DX*1), R8
 	MOVQ         8(DI)(DX*1), DI
 	MOVQ         op+0(FP), R9
@@ -6526,9 +7242,9 @@ l357:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l360
+	JGE          l427
 
-l359:
+l426:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -6549,15 +7265,15 @@ l359:
 	VMOVSD      X1, (SI)(R12*8)
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l359
+	JLT         l426
 
-l360:
+l427:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l362
+	JGE  l429
 
-l361:
+l428:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -6569,44 +7285,169 @@ l361:
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l361
+	JLT         l428
 
-l362:
+l429:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l364
+	JGE  l431
 
-l363:
+l430:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X0, X1
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l363
+	JLT         l430
 
-l364:
+l431:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l357
+	JLT  l424
 
-l358:
+l425:
 	DECQ   16(SP)
-	JNE    l365
+	JNE    l432
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
-l365:
-	ADDQ $+24, DX
+l432:
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l355
+	JLT  l422
 
-l356:
+l423:
+	JMP l421
+
+l420:
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
+	MOVQ   AX, 24(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+24, 136(AX), AX
+	MOVQ   AX, 32(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+1, 144(AX), AX
+	MOVQ   AX, 40(SP)
+	MOVQ   $+0, AX
+	MOVQ   op+0(FP), CX
+	MOVQ   112(CX), CX
+	MOVQ   $+0, DX
+	CMPQ   DX, 24(SP)
+	JGE    l434
+
+l433:
+	MOVQ $+0, BX
+	CMPQ BX, 32(SP)
+	JGE  l436
+
+l435:
+	MOVQ         (CX)(BX*1), SI
+	MOVQ         op+0(FP), DI
+	MOVQ         152(DI), DI
+	VBROADCASTSD (DI)(AX*1), Z0
+	MOVQ         op+0(FP), DI
+	MOVQ         64(DI), DI
+	VBROADCASTSD 24(DI)(DX*1), Z1
+	VMULPD       Z1, Z0, Z0
+	MOVQ         op+0(FP), DI
+	MOVQ         64(DI), DI
+	MOVQ         (DI)(DX*1), R8
+	MOVQ         8(DI)(DX*1), DI
+	MOVQ         op+0(FP), R9
+	MOVQ         (R9), R9
+	MOVQ         op+0(FP), R9
+	MOVQ         24(R9), R9
+	SUBQ         $+3, DI
+	CMPQ         R8, DI
+	JGE          l438
+
+l437:
+	MOVQ   (R9)(R8*4), R10
+	MOVQ   8(R9)(R8*4), R11
+	MOVL   R10, R12
+	VMOVSD (SI)(R12*8), X1
+	VADDSD X0, X1, X1
+	VMOVSD X1, (SI)(R12*8)
+	SHRQ   $0x20, R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X0, X1, X1
+	VMOVSD X1, (SI)(R10*8)
+	MOVL   R11, R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X0, X1, X1
+	VMOVSD X1, (SI)(R10*8)
+	SHRQ   $0x20, R11
+	VMOVSD (SI)(R11*8), X1
+	VADDSD X0, X1, X1
+	VMOVSD X1, (SI)(R11*8)
+	ADDQ   $+4, R8
+	CMPQ   R8, DI
+	JLT    l437
+
+l438:
+	ADDQ $+3, DI
+	SUBQ $+1, DI
+	CMPQ R8, DI
+	JGE  l440
+
+l439:
+	MOVQ   (R9)(R8*4), R10
+	MOVL   R10, R11
+	VMOVSD (SI)(R11*8), X1
+	VADDSD X0, X1, X1
+	VMOVSD X1, (SI)(R11*8)
+	SHRQ   $0x20, R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X0, X1, X1
+	VMOVSD X1, (SI)(R10*8)
+	ADDQ   $+2, R8
+	CMPQ   R8, DI
+	JLT    l439
+
+l440:
+	ADDQ $+1, DI
+	SUBQ $+0, DI
+	CMPQ R8, DI
+	JGE  l442
+
+l441:
+	MOVL   (R9)(R8*4), R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X0, X1, X1
+	VMOVSD X1, (SI)(R10*8)
+	ADDQ   $+1, R8
+	CMPQ   R8, DI
+	JLT    l441
+
+l442:
+	ADDQ $+0, DI
+	ADDQ $+8, AX
+	ADDQ $+24, BX
+	CMPQ BX, 32(SP)
+	JLT  l435
+
+l436:
+	DECQ   40(SP)
+	JNE    l443
+	ADDQ   32(SP), CX
+	MOVQ   op+0(FP), BX
+	IMUL3Q $+1, 144(BX), BX
+	MOVQ   BX, 40(SP)
+
+l443:
+	ADDQ $+32, DX
+	CMPQ DX, 24(SP)
+	JLT  l433
+
+l434:
+l421:
 	VZEROUPPER
 	RET
 
@@ -6620,9 +7461,9 @@ TEXT ·avx2Sqrt(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l367
+	JGE  l445
 
-l366:
+l444:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD 64(BX)(DX*1), Y2
@@ -6637,14 +7478,14 @@ l366:
 	VMOVUPD Y3, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, SI
-	JLT     l366
+	JLT     l444
 
-l367:
+l445:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l369
+	JGE  l447
 
-l368:
+l446:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VSQRTPD Y0, Y0
@@ -6653,9 +7494,9 @@ l368:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l368
+	JLT     l446
 
-l369:
+l447:
 	VZEROUPPER
 	RET
 
@@ -6669,9 +7510,9 @@ TEXT ·avx2Abs(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l371
+	JGE  l449
 
-l370:
+l448:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      64(BX)(DX*1), Y2
@@ -6687,14 +7528,14 @@ l370:
 	VMOVUPD      Y3, 96(AX)(DX*1)
 	ADDQ         $+128, DX
 	CMPQ         DX, SI
-	JLT          l370
+	JLT          l448
 
-l371:
+l449:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l373
+	JGE  l451
 
-l372:
+l450:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y2
@@ -6704,9 +7545,9 @@ l372:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l372
+	JLT          l450
 
-l373:
+l451:
 	VZEROUPPER
 	RET
 
@@ -6720,9 +7561,9 @@ TEXT ·avx2Floor(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l375
+	JGE  l453
 
-l374:
+l452:
 	VMOVUPD  (BX)(DX*1), Y0
 	VMOVUPD  32(BX)(DX*1), Y1
 	VMOVUPD  64(BX)(DX*1), Y2
@@ -6737,14 +7578,14 @@ l374:
 	VMOVUPD  Y3, 96(AX)(DX*1)
 	ADDQ     $+128, DX
 	CMPQ     DX, SI
-	JLT      l374
+	JLT      l452
 
-l375:
+l453:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l377
+	JGE  l455
 
-l376:
+l454:
 	VMOVUPD  (BX)(DX*1), Y0
 	VMOVUPD  32(BX)(DX*1), Y1
 	VROUNDPD $0x09, Y0, Y0
@@ -6753,9 +7594,9 @@ l376:
 	VMOVUPD  Y1, 32(AX)(DX*1)
 	ADDQ     $+64, DX
 	CMPQ     DX, CX
-	JLT      l376
+	JLT      l454
 
-l377:
+l455:
 	VZEROUPPER
 	RET
 
@@ -6769,9 +7610,9 @@ TEXT ·avx2Sign(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l379
+	JGE  l457
 
-l378:
+l456:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VXORPD       Y2, Y2, Y2
@@ -6791,9 +7632,9 @@ l378:
 	VMOVUPD      Y5, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l378
+	JLT          l456
 
-l379:
+l457:
 	VZEROUPPER
 	RET
 
@@ -6807,9 +7648,9 @@ TEXT ·avx2Exp(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l381
+	JGE  l459
 
-l380:
+l458:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD cc087500000000000<>+0(SB), Y2
@@ -6890,9 +7731,9 @@ l380:
 	VMOVUPD      Y0, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l380
+	JLT          l458
 
-l381:
+l459:
 	VZEROUPPER
 	RET
 
@@ -6906,9 +7747,9 @@ TEXT ·avx2Log(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l383
+	JGE  l461
 
-l382:
+l460:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c0010000000000000<>+0(SB), Y2
@@ -7014,9 +7855,9 @@ l382:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l382
+	JLT          l460
 
-l383:
+l461:
 	VZEROUPPER
 	RET
 
@@ -7030,9 +7871,9 @@ TEXT ·avx2Softplus(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l385
+	JGE  l463
 
-l384:
+l462:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c8000000000000000<>+0(SB), Y2
@@ -7185,9 +8026,9 @@ l384:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l384
+	JLT          l462
 
-l385:
+l463:
 	VZEROUPPER
 	RET
 
@@ -7201,9 +8042,9 @@ TEXT ·avx2SoftplusSlope(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l387
+	JGE  l465
 
-l386:
+l464:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD cc082c00000000000<>+0(SB), Y2
@@ -7262,9 +8103,9 @@ l386:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l386
+	JLT          l464
 
-l387:
+l465:
 	VZEROUPPER
 	RET
 
@@ -7279,9 +8120,9 @@ TEXT ·avx2Mul(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l389
+	JGE  l467
 
-l388:
+l466:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD (SI)(DX*1), Y2
@@ -7292,9 +8133,9 @@ l388:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l388
+	JLT     l466
 
-l389:
+l467:
 	VZEROUPPER
 	RET
 
@@ -7309,9 +8150,9 @@ TEXT ·avx2Div(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l391
+	JGE  l469
 
-l390:
+l468:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD (SI)(DX*1), Y2
@@ -7322,9 +8163,9 @@ l390:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l390
+	JLT     l468
 
-l391:
+l469:
 	VZEROUPPER
 	RET
 
@@ -7339,9 +8180,9 @@ TEXT ·avx2Min(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l393
+	JGE  l471
 
-l392:
+l470:
 	VMOVUPD   (BX)(DX*1), Y0
 	VMOVUPD   32(BX)(DX*1), Y1
 	VMOVUPD   (SI)(DX*1), Y2
@@ -7356,9 +8197,9 @@ l392:
 	VMOVUPD   Y0, 32(AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JLT       l392
+	JLT       l470
 
-l393:
+l471:
 	VZEROUPPER
 	RET
 
@@ -7373,9 +8214,9 @@ TEXT ·avx2Max(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l395
+	JGE  l473
 
-l394:
+l472:
 	VMOVUPD   (BX)(DX*1), Y0
 	VMOVUPD   32(BX)(DX*1), Y1
 	VMOVUPD   (SI)(DX*1), Y2
@@ -7390,9 +8231,9 @@ l394:
 	VMOVUPD   Y0, 32(AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JLT       l394
+	JLT       l472
 
-l395:
+l473:
 	VZEROUPPER
 	RET
 
@@ -7407,9 +8248,9 @@ TEXT ·avx2Less(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l397
+	JGE  l475
 
-l396:
+l474:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      (SI)(DX*1), Y2
@@ -7429,9 +8270,9 @@ l396:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l396
+	JLT          l474
 
-l397:
+l475:
 	VZEROUPPER
 	RET
 
@@ -7448,9 +8289,9 @@ TEXT ·avx2Blend(SB), NOSPLIT, $0-88
 	MOVQ         b_base+64(FP), SI
 	LEAQ         -127(CX), DI
 	CMPQ         DX, DI
-	JGE          l399
+	JGE          l477
 
-l398:
+l476:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     64(BX)(DX*1), Y4
@@ -7473,14 +8314,14 @@ l398:
 	VMOVUPD     Y5, 96(AX)(DX*1)
 	ADDQ        $+128, DX
 	CMPQ        DX, DI
-	JLT         l398
+	JLT         l476
 
-l399:
+l477:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l401
+	JGE  l479
 
-l400:
+l478:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     (SI)(DX*1), Y4
@@ -7493,9 +8334,9 @@ l400:
 	VMOVUPD     Y3, 32(AX)(DX*1)
 	ADDQ        $+64, DX
 	CMPQ        DX, CX
-	JLT         l400
+	JLT         l478
 
-l401:
+l479:
 	VZEROUPPER
 	RET
 
@@ -7511,9 +8352,9 @@ TEXT ·avx2Product(SB), NOSPLIT, $0-80
 	MOVQ         b_base+56(FP), SI
 	LEAQ         -127(CX), DI
 	CMPQ         DX, DI
-	JGE          l403
+	JGE          l481
 
-l402:
+l480:
 	VMOVUPD (BX)(DX*1), Y1
 	VMOVUPD 32(BX)(DX*1), Y2
 	VMOVUPD 64(BX)(DX*1), Y3
@@ -7536,14 +8377,14 @@ l402:
 	VMOVUPD Y4, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, DI
-	JLT     l402
+	JLT     l480
 
-l403:
+l481:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l405
+	JGE  l483
 
-l404:
+l482:
 	VMOVUPD (BX)(DX*1), Y1
 	VMOVUPD 32(BX)(DX*1), Y2
 	VMOVUPD (SI)(DX*1), Y3
@@ -7556,9 +8397,9 @@ l404:
 	VMOVUPD Y2, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l404
+	JLT     l482
 
-l405:
+l483:
 	VZEROUPPER
 	RET
 
@@ -7573,9 +8414,9 @@ TEXT ·avx2FlatDot(SB), NOSPLIT, $0-56
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, BX
 	CMPQ   BX, DX
-	JGE    l407
+	JGE    l485
 
-l406:
+l484:
 	VMOVUPD     (AX)(BX*1), Y2
 	VMOVUPD     32(AX)(BX*1), Y3
 	VMOVUPD     (CX)(BX*1), Y4
@@ -7584,9 +8425,9 @@ l406:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, BX
 	CMPQ        BX, DX
-	JLT         l406
+	JLT         l484
 
-l407:
+l485:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -7606,27 +8447,27 @@ TEXT ·avx2Spread(SB), NOSPLIT, $0-56
 	MOVQ src_len+32(FP), BX
 	MOVQ $+0, SI
 	CMPQ SI, BX
-	JGE  l409
+	JGE  l487
 
-l408:
+l486:
 	VBROADCASTSD (CX)(SI*8), Y0
 	MOVQ         $+0, DI
 	CMPQ         DI, DX
-	JGE          l411
+	JGE          l489
 
-l410:
+l488:
 	VMOVUPD Y0, (AX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, DX
-	JLT     l410
+	JLT     l488
 
-l411:
+l489:
 	ADDQ DX, AX
 	ADDQ $+1, SI
 	CMPQ SI, BX
-	JLT  l408
+	JLT  l486
 
-l409:
+l487:
 	VZEROUPPER
 	RET
 
@@ -7643,9 +8484,9 @@ TEXT ·avx2Rescale(SB), NOSPLIT, $0-97
 	SHLQ         $0x03, SI
 	MOVQ         $+0, DI
 	CMPQ         DI, SI
-	JGE          l413
+	JGE          l491
 
-l412:
+l490:
 	VMOVUPD      (DX)(DI*1), Y2
 	VMOVUPD      (BX)(DI*1), Y3
 	VMULPD       Y3, Y2, Y2
@@ -7659,9 +8500,9 @@ l412:
 	VMAXPD       Y1, Y2, Y1
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JLT          l412
+	JLT          l490
 
-l413:
+l491:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Y2
 	VSUBPD       Y2, Y0, Y0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Y2
@@ -7678,7 +8519,7 @@ l413:
 // Requires: AVX, FMA3
 TEXT ·avx2SumProducts(SB), NOSPLIT, $32-48
 	CMPQ         products_len+32(FP), $+1
-	JGT          l414
+	JGT          l492
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -7692,9 +8533,9 @@ TEXT ·avx2SumProducts(SB), NOSPLIT, $32-48
 	SHLQ         $0x03, AX
 	MOVQ         $+0, DI
 	CMPQ         DI, AX
-	JGE          l417
+	JGE          l495
 
-l416:
+l494:
 	VMOVUPD (CX)(SI*1), Y1
 	VMOVUPD 32(CX)(SI*1), Y2
 	VMULPD  Y1, Y0, Y1
@@ -7707,20 +8548,20 @@ l416:
 	VMOVUPD Y2, 32(BX)(DI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, (SP)
-	JLT     l418
+	JLT     l496
 	MOVQ    $+0, SI
 
-l418:
+l496:
 	ADDQ $+64, DI
 	CMPQ DI, AX
-	JLT  l416
+	JLT  l494
 
-l417:
-	JMP l415
+l495:
+	JMP l493
 
-l414:
+l492:
 	CMPQ         products_len+32(FP), $+2
-	JGT          l419
+	JGT          l497
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -7737,9 +8578,9 @@ l414:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R9
 	CMPQ         R9, AX
-	JGE          l422
+	JGE          l500
 
-l421:
+l499:
 	VMOVUPD     (CX)(R8*1), Y2
 	VMOVUPD     32(CX)(R8*1), Y3
 	VMULPD      Y2, Y0, Y2
@@ -7760,20 +8601,20 @@ l421:
 	VMOVUPD     Y3, 32(DI)(R9*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, 8(SP)
-	JLT         l423
+	JLT         l501
 	MOVQ        $+0, R8
 
-l423:
+l501:
 	ADDQ $+64, R9
 	CMPQ R9, AX
-	JLT  l421
+	JLT  l499
 
-l422:
-	JMP l420
+l500:
+	JMP l498
 
-l419:
+l497:
 	CMPQ         products_len+32(FP), $+3
-	JGT          l424
+	JGT          l502
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -7793,9 +8634,9 @@ l419:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l427
+	JGE          l505
 
-l426:
+l504:
 	VMOVUPD     (CX)(R10*1), Y3
 	VMOVUPD     32(CX)(R10*1), Y4
 	VMULPD      Y3, Y0, Y3
@@ -7824,18 +8665,18 @@ l426:
 	VMOVUPD     Y4, 32(R9)(R11*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, 16(SP)
-	JLT         l428
+	JLT         l506
 	MOVQ        $+0, R10
 
-l428:
+l506:
 	ADDQ $+64, R11
 	CMPQ R11, AX
-	JLT  l426
+	JLT  l504
 
-l427:
-	JMP l425
+l505:
+	JMP l503
 
-l424:
+l502:
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -7858,9 +8699,9 @@ l424:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R13
 	CMPQ         R13, AX
-	JGE          l430
+	JGE          l508
 
-l429:
+l507:
 	VMOVUPD     (CX)(R12*1), Y4
 	VMOVUPD     32(CX)(R12*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -7897,18 +8738,18 @@ l429:
 	VMOVUPD     Y5, 32(R11)(R13*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, 24(SP)
-	JLT         l431
+	JLT         l509
 	MOVQ        $+0, R12
 
-l431:
+l509:
 	ADDQ $+64, R13
 	CMPQ R13, AX
-	JLT  l429
+	JLT  l507
 
-l430:
-l425:
-l420:
-l415:
+l508:
+l503:
+l498:
+l493:
 	VZEROUPPER
 	RET
 
@@ -7931,9 +8772,9 @@ TEXT ·avx2Solve(SB), NOSPLIT, $0-9
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l433
+	JGE          l511
 
-l432:
+l510:
 	VMOVUPD      (CX)(R11*1), Y3
 	VMOVUPD      (DX)(R11*1), Y4
 	VMOVUPD      (BX)(R11*1), Y5
@@ -7975,9 +8816,9 @@ l432:
 	VMOVUPD      Y3, (R10)(R11*1)
 	ADDQ         $+32, R11
 	CMPQ         R11, AX
-	JLT          l432
+	JLT          l510
 
-l433:
+l511:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Y3
 	VSUBPD       Y3, Y0, Y0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Y3
@@ -8000,9 +8841,9 @@ TEXT ·avx2SoftplusSum(SB), NOSPLIT, $0-32
 	SHLQ $0x03, DX
 	MOVQ $+0, BX
 	CMPQ BX, DX
-	JGE  l435
+	JGE  l513
 
-l434:
+l512:
 	VMOVUPD      (CX)(BX*1), Y0
 	VMOVUPD      32(CX)(BX*1), Y1
 	VMOVUPD      64(CX)(BX*1), Y2
@@ -8565,9 +9406,9 @@ l434:
 	VMOVUPD      Y4, 480(AX)
 	ADDQ         $+512, BX
 	CMPQ         BX, DX
-	JLT          l434
+	JLT          l512
 
-l435:
+l513:
 	VZEROUPPER
 	RET
 
@@ -8577,9 +9418,9 @@ TEXT ·avx2Multiply(SB), NOSPLIT, $0-8
 	MOVQ op+0(FP), AX
 	MOVQ $+0, CX
 	CMPQ CX, 152(AX)
-	JGE  l437
+	JGE  l515
 
-l436:
+l514:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -8589,7 +9430,7 @@ l436:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPB    168(AX), $0x00
-	JEQ     l438
+	JEQ     l516
 	MOVQ    144(AX), DX
 	SHLQ    $0x03, DX
 	MOVQ    DX, BX
@@ -8610,10 +9451,10 @@ l436:
 	VMOVUPD (BX), Y6
 	VMOVUPD 32(BX), Y7
 	ADDQ    DX, BX
-	JMP     l439
+	JMP     l517
 
-l438:
-l439:
+l516:
+l517:
 	MOVQ  24(AX), DX
 	SHLQ  $0x03, DX
 	MOVQ  32(AX), BX
@@ -8630,7 +9471,7 @@ l439:
 	MOVQ  64(AX), R11
 	MOVQ  160(AX), R12
 
-l440:
+l518:
 	VMOVUPD      (R10), Y8
 	VMOVUPD      32(R10), Y9
 	VMOVUPD      (R11), Y10
@@ -8652,7 +9493,7 @@ l440:
 	ADDQ         SI, R10
 	ADDQ         SI, R11
 	DECQ         R12
-	JNE          l440
+	JNE          l518
 	MOVQ         144(AX), DX
 	SHLQ         $0x03, DX
 	MOVQ         DX, BX
@@ -8675,9 +9516,9 @@ l440:
 	ADDQ         DX, BX
 	ADDQ         $+2, CX
 	CMPQ         CX, 152(AX)
-	JLT          l436
+	JLT          l514
 
-l437:
+l515:
 	VZEROUPPER
 	RET
 
@@ -8685,7 +9526,7 @@ l437:
 // Requires: AVX, FMA3
 TEXT ·avx2CombineAcrossLanes(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l441
+	JGT    l519
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -8694,9 +9535,9 @@ TEXT ·avx2CombineAcrossLanes(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l444
+	JGE    l522
 
-l443:
+l521:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -8709,9 +9550,9 @@ l443:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l446
+	JGE          l524
 
-l445:
+l523:
 	VMOVUPD (DI)(R9*1), Y2
 	VMOVUPD 32(DI)(R9*1), Y3
 	VMULPD  Y2, Y0, Y2
@@ -8720,20 +9561,20 @@ l445:
 	VMOVUPD Y3, 32(R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l445
+	JLT     l523
 
-l446:
+l524:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l443
+	JLT  l521
 
-l444:
-	JMP l442
+l522:
+	JMP l520
 
-l441:
+l519:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l447
+	JGT    l525
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -8742,9 +9583,9 @@ l441:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l450
+	JGE    l528
 
-l449:
+l527:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -8765,9 +9606,9 @@ l449:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l452
+	JGE          l530
 
-l451:
+l529:
 	VMOVUPD     (DI)(R10*1), Y4
 	VMOVUPD     32(DI)(R10*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -8780,20 +9621,20 @@ l451:
 	VMOVUPD     Y5, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l451
+	JLT         l529
 
-l452:
+l530:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l449
+	JLT  l527
 
-l450:
-	JMP l448
+l528:
+	JMP l526
 
-l447:
+l525:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l453
+	JGT    l531
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -8802,9 +9643,9 @@ l447:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l456
+	JGE    l534
 
-l455:
+l533:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -8833,9 +9674,9 @@ l455:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l458
+	JGE          l536
 
-l457:
+l535:
 	VMOVUPD     (DI)(R11*1), Y6
 	VMOVUPD     32(DI)(R11*1), Y7
 	VMULPD      Y6, Y0, Y6
@@ -8852,18 +9693,18 @@ l457:
 	VMOVUPD     Y7, 32(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l457
+	JLT         l535
 
-l458:
+l536:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l455
+	JLT  l533
 
-l456:
-	JMP l454
+l534:
+	JMP l532
 
-l453:
+l531:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -8872,9 +9713,9 @@ l453:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l460
+	JGE    l538
 
-l459:
+l537:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -8911,9 +9752,9 @@ l459:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l462
+	JGE          l540
 
-l461:
+l539:
 	VMOVUPD     (DI)(R12*1), Y8
 	VMOVUPD     32(DI)(R12*1), Y9
 	VMULPD      Y8, Y0, Y8
@@ -8934,18 +9775,18 @@ l461:
 	VMOVUPD     Y9, 32(R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l461
+	JLT         l539
 
-l462:
+l540:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l459
+	JLT  l537
 
-l460:
-l454:
-l448:
-l442:
+l538:
+l532:
+l526:
+l520:
 	VZEROUPPER
 	RET
 
@@ -8960,9 +9801,9 @@ TEXT ·avx2DotAcrossLanes(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l464
+	JGE    l542
 
-l463:
+l541:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -8978,9 +9819,9 @@ l463:
 	MOVQ   $+0, R9
 	LEAQ   -63(CX), R10
 	CMPQ   R9, R10
-	JGE    l467
+	JGE    l545
 
-l466:
+l544:
 	VMOVUPD     (DI)(R9*8), Y8
 	VFMADD231PD (R8)(R9*8), Y8, Y0
 	VMOVUPD     64(DI)(R9*8), Y8
@@ -8999,41 +9840,41 @@ l466:
 	VFMADD231PD 448(R8)(R9*8), Y8, Y7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l466
+	JLT         l544
 
-l467:
+l545:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l465
+	JLE         l543
 	VMOVUPD     (DI)(R9*8), Y8
 	VFMADD231PD (R8)(R9*8), Y8, Y0
 	CMPQ        R10, $+8
-	JLE         l465
+	JLE         l543
 	VMOVUPD     64(DI)(R9*8), Y8
 	VFMADD231PD 64(R8)(R9*8), Y8, Y1
 	CMPQ        R10, $+16
-	JLE         l465
+	JLE         l543
 	VMOVUPD     128(DI)(R9*8), Y8
 	VFMADD231PD 128(R8)(R9*8), Y8, Y2
 	CMPQ        R10, $+24
-	JLE         l465
+	JLE         l543
 	VMOVUPD     192(DI)(R9*8), Y8
 	VFMADD231PD 192(R8)(R9*8), Y8, Y3
 	CMPQ        R10, $+32
-	JLE         l465
+	JLE         l543
 	VMOVUPD     256(DI)(R9*8), Y8
 	VFMADD231PD 256(R8)(R9*8), Y8, Y4
 	CMPQ        R10, $+40
-	JLE         l465
+	JLE         l543
 	VMOVUPD     320(DI)(R9*8), Y8
 	VFMADD231PD 320(R8)(R9*8), Y8, Y5
 	CMPQ        R10, $+48
-	JLE         l465
+	JLE         l543
 	VMOVUPD     384(DI)(R9*8), Y8
 	VFMADD231PD 384(R8)(R9*8), Y8, Y6
 
-l465:
+l543:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -9053,9 +9894,9 @@ l465:
 	MOVQ    $+0, R9
 	LEAQ    -63(CX), R10
 	CMPQ    R9, R10
-	JGE     l470
+	JGE     l548
 
-l469:
+l547:
 	VMOVUPD     32(DI)(R9*8), Y8
 	VFMADD231PD 32(R8)(R9*8), Y8, Y0
 	VMOVUPD     96(DI)(R9*8), Y8
@@ -9074,41 +9915,41 @@ l469:
 	VFMADD231PD 480(R8)(R9*8), Y8, Y7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l469
+	JLT         l547
 
-l470:
+l548:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l468
+	JLE         l546
 	VMOVUPD     32(DI)(R9*8), Y8
 	VFMADD231PD 32(R8)(R9*8), Y8, Y0
 	CMPQ        R10, $+8
-	JLE         l468
+	JLE         l546
 	VMOVUPD     96(DI)(R9*8), Y8
 	VFMADD231PD 96(R8)(R9*8), Y8, Y1
 	CMPQ        R10, $+16
-	JLE         l468
+	JLE         l546
 	VMOVUPD     160(DI)(R9*8), Y8
 	VFMADD231PD 160(R8)(R9*8), Y8, Y2
 	CMPQ        R10, $+24
-	JLE         l468
+	JLE         l546
 	VMOVUPD     224(DI)(R9*8), Y8
 	VFMADD231PD 224(R8)(R9*8), Y8, Y3
 	CMPQ        R10, $+32
-	JLE         l468
+	JLE         l546
 	VMOVUPD     288(DI)(R9*8), Y8
 	VFMADD231PD 288(R8)(R9*8), Y8, Y4
 	CMPQ        R10, $+40
-	JLE         l468
+	JLE         l546
 	VMOVUPD     352(DI)(R9*8), Y8
 	VFMADD231PD 352(R8)(R9*8), Y8, Y5
 	CMPQ        R10, $+48
-	JLE         l468
+	JLE         l546
 	VMOVUPD     416(DI)(R9*8), Y8
 	VFMADD231PD 416(R8)(R9*8), Y8, Y6
 
-l468:
+l546:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -9120,9 +9961,9 @@ l468:
 	ADDQ    $+64, BX
 	ADDQ    $+24, SI
 	CMPQ    SI, DX
-	JLT     l463
+	JLT     l541
 
-l464:
+l542:
 	VZEROUPPER
 	RET
 
@@ -9133,10 +9974,10 @@ TEXT ·avx2SlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l471
+	JNE    l549
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l473
+	JEQ    l551
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -9153,9 +9994,9 @@ TEXT ·avx2SlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l476
+	JGE    l554
 
-l475:
+l553:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -9188,9 +10029,9 @@ l475:
 	VMULPD       Y6, Y4, Y4
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l478
+	JGE          l556
 
-l477:
+l555:
 	VBROADCASTSD (DX)(R12*1), Y6
 	VBROADCASTSD (BX)(R12*1), Y7
 	VBROADCASTSD (SI)(R12*1), Y8
@@ -9223,18 +10064,18 @@ l477:
 	VMOVUPD      Y6, 32(R9)(R12*8)
 	ADDQ         $+8, R12
 	CMPQ         R12, R8
-	JLT          l477
+	JLT          l555
 
-l478:
+l556:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l475
+	JLT  l553
 
-l476:
-	JMP l474
+l554:
+	JMP l552
 
-l473:
+l551:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -9251,9 +10092,9 @@ l473:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l480
+	JGE    l558
 
-l479:
+l557:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -9276,9 +10117,9 @@ l479:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l482
+	JGE          l560
 
-l481:
+l559:
 	VBROADCASTSD (DX)(R11*1), Y4
 	VBROADCASTSD (BX)(R11*1), Y5
 	VBROADCASTSD (SI)(R11*1), Y6
@@ -9307,19 +10148,19 @@ l481:
 	VMOVUPD      Y4, 32(R9)(R11*8)
 	ADDQ         $+8, R11
 	CMPQ         R11, R8
-	JLT          l481
+	JLT          l559
 
-l482:
+l560:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l479
+	JLT  l557
 
-l480:
-l474:
-	JMP l472
+l558:
+l552:
+	JMP l550
 
-l471:
+l549:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -9336,9 +10177,9 @@ l471:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l484
+	JGE    l562
 
-l483:
+l561:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -9358,9 +10199,9 @@ l483:
 	VMULPD       Y4, Y2, Y2
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l486
+	JGE          l564
 
-l485:
+l563:
 	VBROADCASTSD (DX)(R10*1), Y4
 	VBROADCASTSD (BX)(R10*1), Y5
 	VBROADCASTSD (SI)(R10*1), Y6
@@ -9389,16 +10230,16 @@ l485:
 	VMOVUPD      Y4, 32(R9)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R8
-	JLT          l485
+	JLT          l563
 
-l486:
+l564:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 16(SP)
-	JLT  l483
+	JLT  l561
 
-l484:
-l472:
+l562:
+l550:
 	VZEROUPPER
 	RET
 
@@ -9406,45 +10247,45 @@ l472:
 // Requires: AVX, FMA3, MMX+
 TEXT ·avx2DenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l488
+	JGE    l566
 
-l487:
+l565:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l490
+	JGE  l568
 
-l489:
+l567:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
 	MOVQ   op+0(FP), R8
-	MOVQ   56(R8), R8
+	MOVQ   64(R8), R8
 	MOVQ   (R8)(DX*1), R8
 	LEAQ   (DI)(R8*8), DI
 	MOVQ   op+0(FP), R8
 	MOVQ   (R8), R8
 	MOVQ   op+0(FP), R9
-	MOVQ   80(R9), R9
+	MOVQ   88(R9), R9
 	MOVQ   (R9)(DX*1), R9
 	LEAQ   (R8)(R9*8), R8
 	MOVQ   op+0(FP), R9
-	MOVQ   48(R9), R9
+	MOVQ   56(R9), R9
 	SHLQ   $0x03, R9
 	MOVQ   op+0(FP), R10
-	MOVQ   144(R10), R10
+	MOVQ   152(R10), R10
 	LEAQ   (R10)(AX*1), R10
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
@@ -9457,9 +10298,9 @@ l489:
 	MOVQ   $+0, R11
 	LEAQ   -63(R9), R12
 	CMPQ   R11, R12
-	JGE    l493
+	JGE    l571
 
-l492:
+l570:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  (SI)(R11*8), Y8, Y0
@@ -9479,42 +10320,42 @@ l492:
 	VFMADD231PD  448(SI)(R11*8), Y8, Y7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l492
+	JLT          l570
 
-l493:
+l571:
 	MOVQ         R9, R12
 	SUBQ         R11, R12
 	CMPQ         R12, $+0
-	JLE          l491
+	JLE          l569
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  (SI)(R11*8), Y8, Y0
 	CMPQ         R12, $+8
-	JLE          l491
+	JLE          l569
 	VBROADCASTSD 8(DI)(R11*1), Y8
 	VFMADD231PD  64(SI)(R11*8), Y8, Y1
 	CMPQ         R12, $+16
-	JLE          l491
+	JLE          l569
 	VBROADCASTSD 16(DI)(R11*1), Y8
 	VFMADD231PD  128(SI)(R11*8), Y8, Y2
 	CMPQ         R12, $+24
-	JLE          l491
+	JLE          l569
 	VBROADCASTSD 24(DI)(R11*1), Y8
 	VFMADD231PD  192(SI)(R11*8), Y8, Y3
 	CMPQ         R12, $+32
-	JLE          l491
+	JLE          l569
 	VBROADCASTSD 32(DI)(R11*1), Y8
 	VFMADD231PD  256(SI)(R11*8), Y8, Y4
 	CMPQ         R12, $+40
-	JLE          l491
+	JLE          l569
 	VBROADCASTSD 40(DI)(R11*1), Y8
 	VFMADD231PD  320(SI)(R11*8), Y8, Y5
 	CMPQ         R12, $+48
-	JLE          l491
+	JLE          l569
 	VBROADCASTSD 48(DI)(R11*1), Y8
 	VFMADD231PD  384(SI)(R11*8), Y8, Y6
 
-l491:
+l569:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -9534,9 +10375,9 @@ l491:
 	MOVQ    $+0, R11
 	LEAQ    -63(R9), R12
 	CMPQ    R11, R12
-	JGE     l496
+	JGE     l574
 
-l495:
+l573:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  32(SI)(R11*8), Y8, Y0
@@ -9556,41 +10397,41 @@ l495:
 	VFMADD231PD  480(SI)(R11*8), Y8, Y7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l495
+	JLT          l573
 
-l496:
+l574:
 	SUBQ         R11, R9
 	CMPQ         R9, $+0
-	JLE          l494
+	JLE          l572
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  32(SI)(R11*8), Y8, Y0
 	CMPQ         R9, $+8
-	JLE          l494
+	JLE          l572
 	VBROADCASTSD 8(DI)(R11*1), Y8
 	VFMADD231PD  96(SI)(R11*8), Y8, Y1
 	CMPQ         R9, $+16
-	JLE          l494
+	JLE          l572
 	VBROADCASTSD 16(DI)(R11*1), Y8
 	VFMADD231PD  160(SI)(R11*8), Y8, Y2
 	CMPQ         R9, $+24
-	JLE          l494
+	JLE          l572
 	VBROADCASTSD 24(DI)(R11*1), Y8
 	VFMADD231PD  224(SI)(R11*8), Y8, Y3
 	CMPQ         R9, $+32
-	JLE          l494
+	JLE          l572
 	VBROADCASTSD 32(DI)(R11*1), Y8
 	VFMADD231PD  288(SI)(R11*8), Y8, Y4
 	CMPQ         R9, $+40
-	JLE          l494
+	JLE          l572
 	VBROADCASTSD 40(DI)(R11*1), Y8
 	VFMADD231PD  352(SI)(R11*8), Y8, Y5
 	CMPQ         R9, $+48
-	JLE          l494
+	JLE          l572
 	VBROADCASTSD 48(DI)(R11*1), Y8
 	VFMADD231PD  416(SI)(R11*8), Y8, Y6
 
-l494:
+l572:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -9602,22 +10443,22 @@ l494:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 8(SP)
-	JLT     l489
+	JLT     l567
 
-l490:
+l568:
 	DECQ   16(SP)
-	JNE    l497
+	JNE    l575
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
-l497:
-	ADDQ $+24, DX
+l575:
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l487
+	JLT  l565
 
-l488:
+l566:
 	VZEROUPPER
 	RET
 
@@ -9625,52 +10466,52 @@ l488:
 // Requires: AVX, FMA3
 TEXT ·avx2DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
-	TESTQ  $+1, 128(AX)
-	JNE    l498
+	TESTQ  $+1, 136(AX)
+	JNE    l576
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l501
+	JGE    l579
 
-l500:
+l578:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l503
+	JGE  l581
 
-l502:
+l580:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
 	MOVQ    (R8), R8
 	MOVQ    op+0(FP), R9
-	MOVQ    56(R9), R9
+	MOVQ    64(R9), R9
 	MOVQ    (R9)(DX*1), R9
 	LEAQ    (R8)(R9*8), R8
 	MOVQ    op+0(FP), R9
-	MOVQ    144(R9), R9
+	MOVQ    152(R9), R9
 	VMOVUPD (R9)(AX*1), Y0
 	VMOVUPD 32(R9)(AX*1), Y1
 	VMOVUPD 64(R9)(AX*1), Y2
 	VMOVUPD 96(R9)(AX*1), Y3
 	MOVQ    op+0(FP), R9
-	MOVQ    48(R9), R9
+	MOVQ    56(R9), R9
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
-	JGE     l505
+	JGE     l583
 
-l504:
+l582:
 	VBROADCASTSD (R8)(R10*1), Y4
 	VMOVUPD      (SI)(R10*8), Y5
 	VMOVUPD      32(SI)(R10*8), Y6
@@ -9686,72 +10527,72 @@ l504:
 	VMOVUPD      Y6, 32(DI)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R9
-	JLT          l504
+	JLT          l582
 
-l505:
+l583:
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l502
+	JLT  l580
 
-l503:
+l581:
 	DECQ   16(SP)
-	JNE    l506
+	JNE    l584
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
-l506:
-	ADDQ $+24, DX
+l584:
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l500
+	JLT  l578
 
-l501:
-	JMP l499
+l579:
+	JMP l577
 
-l498:
+l576:
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 32(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 40(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l508
+	JGE    l586
 
-l507:
+l585:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l510
+	JGE  l588
 
-l509:
+l587:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    (DI), DI
 	MOVQ    op+0(FP), R8
-	MOVQ    56(R8), R8
+	MOVQ    64(R8), R8
 	MOVQ    (R8)(DX*1), R8
 	LEAQ    (DI)(R8*8), DI
 	MOVQ    op+0(FP), R8
-	MOVQ    144(R8), R8
+	MOVQ    152(R8), R8
 	VMOVUPD (R8)(AX*1), Y0
 	VMOVUPD 32(R8)(AX*1), Y1
 	MOVQ    op+0(FP), R8
-	MOVQ    48(R8), R8
+	MOVQ    56(R8), R8
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
-	JGE     l512
+	JGE     l590
 
-l511:
+l589:
 	VBROADCASTSD (DI)(R9*1), Y2
 	VMOVUPD      (SI)(R9*8), Y3
 	VMOVUPD      32(SI)(R9*8), Y4
@@ -9761,29 +10602,29 @@ l511:
 	VMOVUPD      Y4, 32(SI)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R8
-	JLT          l511
+	JLT          l589
 
-l512:
+l590:
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l509
+	JLT  l587
 
-l510:
+l588:
 	DECQ   40(SP)
-	JNE    l513
+	JNE    l591
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 40(SP)
 
-l513:
-	ADDQ $+24, DX
+l591:
+	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l507
+	JLT  l585
 
-l508:
-l499:
+l586:
+l577:
 	VZEROUPPER
 	RET
 
@@ -9791,54 +10632,54 @@ l499:
 // Requires: AVX, FMA3, MMX+
 TEXT ·avx2DenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVQ   op+8(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+8(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+8(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+8(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l515
+	JGE    l593
 
-l514:
+l592:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l517
+	JGE  l595
 
-l516:
+l594:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    add+0(FP), DI
 	MOVQ    (DI), DI
 	MOVQ    add+0(FP), R8
-	MOVQ    56(R8), R8
+	MOVQ    64(R8), R8
 	MOVQ    (R8)(DX*1), R8
 	LEAQ    (DI)(R8*8), DI
 	MOVQ    op+8(FP), R8
 	MOVQ    (R8), R8
 	MOVQ    op+8(FP), R9
-	MOVQ    56(R9), R9
+	MOVQ    64(R9), R9
 	MOVQ    (R9)(DX*1), R9
 	LEAQ    (R8)(R9*8), R8
 	MOVQ    op+8(FP), R9
 	MOVQ    (R9), R9
 	MOVQ    op+8(FP), R10
-	MOVQ    80(R10), R10
+	MOVQ    88(R10), R10
 	MOVQ    (R10)(DX*1), R10
 	LEAQ    (R9)(R10*8), R9
 	MOVQ    op+8(FP), R10
-	MOVQ    48(R10), R10
+	MOVQ    56(R10), R10
 	SHLQ    $0x03, R10
 	MOVQ    op+8(FP), R11
-	MOVQ    144(R11), R11
+	MOVQ    152(R11), R11
 	LEAQ    (R11)(AX*1), R11
 	MOVQ    add+0(FP), R12
-	MOVQ    144(R12), R12
+	MOVQ    152(R12), R12
 	VMOVUPD (R12)(AX*1), Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -9851,9 +10692,9 @@ l516:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l520
+	JGE     l598
 
-l519:
+l597:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -9905,13 +10746,13 @@ l519:
 	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l519
+	JLT          l597
 
-l520:
+l598:
 	MOVQ         R10, R13
 	SUBQ         R12, R13
 	CMPQ         R13, $+0
-	JLE          l518
+	JLE          l596
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -9920,7 +10761,7 @@ l520:
 	VMOVUPD      Y11, (SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y1
 	CMPQ         R13, $+8
-	JLE          l518
+	JLE          l596
 	VBROADCASTSD 8(R8)(R12*1), Y9
 	VBROADCASTSD 8(DI)(R12*1), Y10
 	VMOVUPD      64(SI)(R12*8), Y11
@@ -9928,7 +10769,7 @@ l520:
 	VMOVUPD      Y11, 64(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y2
 	CMPQ         R13, $+16
-	JLE          l518
+	JLE          l596
 	VBROADCASTSD 16(R8)(R12*1), Y9
 	VBROADCASTSD 16(DI)(R12*1), Y10
 	VMOVUPD      128(SI)(R12*8), Y11
@@ -9936,7 +10777,7 @@ l520:
 	VMOVUPD      Y11, 128(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y3
 	CMPQ         R13, $+24
-	JLE          l518
+	JLE          l596
 	VBROADCASTSD 24(R8)(R12*1), Y9
 	VBROADCASTSD 24(DI)(R12*1), Y10
 	VMOVUPD      192(SI)(R12*8), Y11
@@ -9944,7 +10785,7 @@ l520:
 	VMOVUPD      Y11, 192(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y4
 	CMPQ         R13, $+32
-	JLE          l518
+	JLE          l596
 	VBROADCASTSD 32(R8)(R12*1), Y9
 	VBROADCASTSD 32(DI)(R12*1), Y10
 	VMOVUPD      256(SI)(R12*8), Y11
@@ -9952,7 +10793,7 @@ l520:
 	VMOVUPD      Y11, 256(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y5
 	CMPQ         R13, $+40
-	JLE          l518
+	JLE          l596
 	VBROADCASTSD 40(R8)(R12*1), Y9
 	VBROADCASTSD 40(DI)(R12*1), Y10
 	VMOVUPD      320(SI)(R12*8), Y11
@@ -9960,7 +10801,7 @@ l520:
 	VMOVUPD      Y11, 320(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y6
 	CMPQ         R13, $+48
-	JLE          l518
+	JLE          l596
 	VBROADCASTSD 48(R8)(R12*1), Y9
 	VBROADCASTSD 48(DI)(R12*1), Y10
 	VMOVUPD      384(SI)(R12*8), Y11
@@ -9968,7 +10809,7 @@ l520:
 	VMOVUPD      Y11, 384(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y7
 
-l518:
+l596:
 	VADDPD  Y5, Y1, Y0
 	VADDPD  Y6, Y2, Y1
 	VADDPD  Y7, Y3, Y2
@@ -9978,7 +10819,7 @@ l518:
 	VADDPD  Y1, Y0, Y0
 	VMOVUPD Y0, (R11)
 	MOVQ    add+0(FP), R12
-	MOVQ    144(R12), R12
+	MOVQ    152(R12), R12
 	VMOVUPD 32(R12)(AX*1), Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -9991,9 +10832,9 @@ l518:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l523
+	JGE     l601
 
-l522:
+l600:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -10045,12 +10886,12 @@ l522:
 	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l522
+	JLT          l600
 
-l523:
+l601:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l521
+	JLE          l599
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -10059,7 +10900,7 @@ l523:
 	VMOVUPD      Y11, 32(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y1
 	CMPQ         R10, $+8
-	JLE          l521
+	JLE          l599
 	VBROADCASTSD 8(R8)(R12*1), Y9
 	VBROADCASTSD 8(DI)(R12*1), Y10
 	VMOVUPD      96(SI)(R12*8), Y11
@@ -10067,7 +10908,7 @@ l523:
 	VMOVUPD      Y11, 96(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y2
 	CMPQ         R10, $+16
-	JLE          l521
+	JLE          l599
 	VBROADCASTSD 16(R8)(R12*1), Y9
 	VBROADCASTSD 16(DI)(R12*1), Y10
 	VMOVUPD      160(SI)(R12*8), Y11
@@ -10075,7 +10916,7 @@ l523:
 	VMOVUPD      Y11, 160(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y3
 	CMPQ         R10, $+24
-	JLE          l521
+	JLE          l599
 	VBROADCASTSD 24(R8)(R12*1), Y9
 	VBROADCASTSD 24(DI)(R12*1), Y10
 	VMOVUPD      224(SI)(R12*8), Y11
@@ -10083,7 +10924,7 @@ l523:
 	VMOVUPD      Y11, 224(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y4
 	CMPQ         R10, $+32
-	JLE          l521
+	JLE          l599
 	VBROADCASTSD 32(R8)(R12*1), Y9
 	VBROADCASTSD 32(DI)(R12*1), Y10
 	VMOVUPD      288(SI)(R12*8), Y11
@@ -10091,7 +10932,7 @@ l523:
 	VMOVUPD      Y11, 288(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y5
 	CMPQ         R10, $+40
-	JLE          l521
+	JLE          l599
 	VBROADCASTSD 40(R8)(R12*1), Y9
 	VBROADCASTSD 40(DI)(R12*1), Y10
 	VMOVUPD      352(SI)(R12*8), Y11
@@ -10099,7 +10940,7 @@ l523:
 	VMOVUPD      Y11, 352(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y6
 	CMPQ         R10, $+48
-	JLE          l521
+	JLE          l599
 	VBROADCASTSD 48(R8)(R12*1), Y9
 	VBROADCASTSD 48(DI)(R12*1), Y10
 	VMOVUPD      416(SI)(R12*8), Y11
@@ -10107,7 +10948,7 @@ l523:
 	VMOVUPD      Y11, 416(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y7
 
-l521:
+l599:
 	VADDPD  Y5, Y1, Y0
 	VADDPD  Y6, Y2, Y1
 	VADDPD  Y7, Y3, Y2
@@ -10119,73 +10960,76 @@ l521:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 8(SP)
-	JLT     l516
+	JLT     l594
 
-l517:
+l595:
 	DECQ   16(SP)
-	JNE    l524
+	JNE    l602
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
-l524:
-	ADDQ $+24, DX
+l602:
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l514
+	JLT  l592
 
-l515:
+l593:
 	VZEROUPPER
 	RET
 
 // func avx2SparseDotAcrossLanes(op *RowOp)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2SparseDotAcrossLanes(SB), NOSPLIT, $48-8
+TEXT ·avx2SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
-	TESTQ  $+1, 128(AX)
-	JNE    l525
+	CMPB   48(AX), $0x00
+	JNE    l603
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	TESTQ  $+1, 136(AX)
+	JNE    l605
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l528
+	JGE    l608
 
-l527:
+l607:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l530
+	JGE  l610
 
-l529:
+l609:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
-	MOVQ       80(R8), R8
+	MOVQ       88(R8), R8
 	MOVQ       (R8)(DX*1), R8
+	MOVQ       op+0(FP), R9
+	MOVQ       24(R9), R9
+	PREFETCHT0 (R9)(R8*4)
+	PREFETCHT0 64(R9)(R8*4)
 	MOVQ       op+0(FP), R9
 	MOVQ       (R9), R9
 	PREFETCHT0 (R9)(R8*8)
 	PREFETCHT0 64(R9)(R8*8)
 	PREFETCHT0 128(R9)(R8*8)
-	MOVQ       op+0(FP), R9
-	MOVQ       24(R9), R9
-	PREFETCHT0 (R9)(R8*4)
-	PREFETCHT0 64(R9)(R8*4)
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	MOVQ       op+0(FP), R8
-	MOVQ       56(R8), R8
+	MOVQ       64(R8), R8
 	MOVQ       (R8)(DX*1), R9
 	MOVQ       8(R8)(DX*1), R8
 	MOVQ       op+0(FP), R10
@@ -10194,9 +11038,9 @@ l529:
 	MOVQ       24(R11), R11
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l532
+	JGE        l612
 
-l531:
+l611:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -10245,15 +11089,15 @@ l531:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l531
+	JLT          l611
 
-l532:
+l612:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l534
+	JGE  l614
 
-l533:
+l613:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -10279,15 +11123,15 @@ l533:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l533
+	JLT          l613
 
-l534:
+l614:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l536
+	JGE  l616
 
-l535:
+l615:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Y4
@@ -10301,12 +11145,12 @@ l535:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l535
+	JLT          l615
 
-l536:
+l616:
 	ADDQ    $+0, R8
 	MOVQ    op+0(FP), SI
-	MOVQ    144(SI), SI
+	MOVQ    152(SI), SI
 	VMOVUPD Y0, (SI)(AX*1)
 	VMOVUPD Y1, 32(SI)(AX*1)
 	VMOVUPD Y2, 64(SI)(AX*1)
@@ -10314,64 +11158,64 @@ l536:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l529
+	JLT     l609
 
-l530:
+l610:
 	DECQ   16(SP)
-	JNE    l537
+	JNE    l617
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
-l537:
-	ADDQ $+24, DX
+l617:
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l527
+	JLT  l607
 
-l528:
-	JMP l526
+l608:
+	JMP l606
 
-l525:
+l605:
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 32(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 40(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l539
+	JGE    l619
 
-l538:
+l618:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l541
+	JGE  l621
 
-l540:
+l620:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
-	MOVQ       80(DI), DI
+	MOVQ       88(DI), DI
 	MOVQ       (DI)(DX*1), DI
+	MOVQ       op+0(FP), R8
+	MOVQ       24(R8), R8
+	PREFETCHT0 (R8)(DI*4)
+	PREFETCHT0 64(R8)(DI*4)
 	MOVQ       op+0(FP), R8
 	MOVQ       (R8), R8
 	PREFETCHT0 (R8)(DI*8)
 	PREFETCHT0 64(R8)(DI*8)
 	PREFETCHT0 128(R8)(DI*8)
-	MOVQ       op+0(FP), R8
-	MOVQ       24(R8), R8
-	PREFETCHT0 (R8)(DI*4)
-	PREFETCHT0 64(R8)(DI*4)
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	MOVQ       op+0(FP), DI
-	MOVQ       56(DI), DI
+	MOVQ       64(DI), DI
 	MOVQ       (DI)(DX*1), R8
 	MOVQ       8(DI)(DX*1), DI
 	MOVQ       op+0(FP), R9
@@ -10380,9 +11224,9 @@ l540:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l543
+	JGE        l623
 
-l542:
+l622:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -10415,15 +11259,15 @@ l542:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l542
+	JLT          l622
 
-l543:
+l623:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l545
+	JGE  l625
 
-l544:
+l624:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -10441,15 +11285,15 @@ l544:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l544
+	JLT          l624
 
-l545:
+l625:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l547
+	JGE  l627
 
-l546:
+l626:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Y2
@@ -10459,75 +11303,416 @@ l546:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l546
+	JLT          l626
 
-l547:
+l627:
 	ADDQ    $+0, DI
 	MOVQ    op+0(FP), SI
-	MOVQ    144(SI), SI
+	MOVQ    152(SI), SI
 	VMOVUPD Y0, (SI)(AX*1)
 	VMOVUPD Y1, 32(SI)(AX*1)
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l540
+	JLT     l620
 
-l541:
+l621:
 	DECQ   40(SP)
-	JNE    l548
+	JNE    l628
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 40(SP)
 
-l548:
-	ADDQ $+24, DX
+l628:
+	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l538
+	JLT  l618
 
-l539:
-l526:
+l619:
+l606:
+	JMP l604
+
+l603:
+	MOVQ   op+0(FP), AX
+	TESTQ  $+1, 136(AX)
+	JNE    l629
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
+	MOVQ   AX, 48(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+24, 136(AX), AX
+	MOVQ   AX, 56(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+1, 144(AX), AX
+	MOVQ   AX, 64(SP)
+	MOVQ   $+0, AX
+	MOVQ   op+0(FP), CX
+	MOVQ   112(CX), CX
+	MOVQ   $+0, DX
+	CMPQ   DX, 48(SP)
+	JGE    l632
+
+l631:
+	MOVQ $+0, BX
+	CMPQ BX, 56(SP)
+	JGE  l634
+
+l633:
+	MOVQ       (CX)(BX*1), SI
+	MOVQ       24(CX)(BX*1), DI
+	MOVQ       op+0(FP), R8
+	MOVQ       88(R8), R8
+	MOVQ       (R8)(DX*1), R8
+	MOVQ       op+0(FP), R9
+	MOVQ       24(R9), R9
+	PREFETCHT0 (R9)(R8*4)
+	PREFETCHT0 64(R9)(R8*4)
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	MOVQ       op+0(FP), R8
+	MOVQ       64(R8), R8
+	MOVQ       (R8)(DX*1), R9
+	MOVQ       8(R8)(DX*1), R8
+	MOVQ       op+0(FP), R10
+	MOVQ       (R10), R10
+	MOVQ       op+0(FP), R10
+	MOVQ       24(R10), R10
+	SUBQ       $+3, R8
+	CMPQ       R9, R8
+	JGE        l636
+
+l635:
+	MOVQ    (R10)(R9*4), R11
+	MOVQ    8(R10)(R9*4), R12
+	MOVL    R11, R13
+	SHLQ    $0x03, R13
+	VMOVUPD (SI)(R13*8), Y4
+	VMOVUPD 32(SI)(R13*8), Y5
+	VADDPD  Y4, Y0, Y0
+	VADDPD  Y5, Y1, Y1
+	VMOVUPD (DI)(R13*8), Y4
+	VMOVUPD 32(DI)(R13*8), Y5
+	VADDPD  Y4, Y2, Y2
+	VADDPD  Y5, Y3, Y3
+	SHRQ    $0x20, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Y4
+	VMOVUPD 32(SI)(R11*8), Y5
+	VADDPD  Y4, Y0, Y0
+	VADDPD  Y5, Y1, Y1
+	VMOVUPD (DI)(R11*8), Y4
+	VMOVUPD 32(DI)(R11*8), Y5
+	VADDPD  Y4, Y2, Y2
+	VADDPD  Y5, Y3, Y3
+	MOVL    R12, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Y4
+	VMOVUPD 32(SI)(R11*8), Y5
+	VADDPD  Y4, Y0, Y0
+	VADDPD  Y5, Y1, Y1
+	VMOVUPD (DI)(R11*8), Y4
+	VMOVUPD 32(DI)(R11*8), Y5
+	VADDPD  Y4, Y2, Y2
+	VADDPD  Y5, Y3, Y3
+	SHRQ    $0x20, R12
+	SHLQ    $0x03, R12
+	VMOVUPD (SI)(R12*8), Y4
+	VMOVUPD 32(SI)(R12*8), Y5
+	VADDPD  Y4, Y0, Y0
+	VADDPD  Y5, Y1, Y1
+	VMOVUPD (DI)(R12*8), Y4
+	VMOVUPD 32(DI)(R12*8), Y5
+	VADDPD  Y4, Y2, Y2
+	VADDPD  Y5, Y3, Y3
+	ADDQ    $+4, R9
+	CMPQ    R9, R8
+	JLT     l635
+
+l636:
+	ADDQ $+3, R8
+	SUBQ $+1, R8
+	CMPQ R9, R8
+	JGE  l638
+
+l637:
+	MOVQ    (R10)(R9*4), R11
+	MOVL    R11, R12
+	SHLQ    $0x03, R12
+	VMOVUPD (SI)(R12*8), Y4
+	VMOVUPD 32(SI)(R12*8), Y5
+	VADDPD  Y4, Y0, Y0
+	VADDPD  Y5, Y1, Y1
+	VMOVUPD (DI)(R12*8), Y4
+	VMOVUPD 32(DI)(R12*8), Y5
+	VADDPD  Y4, Y2, Y2
+	VADDPD  Y5, Y3, Y3
+	SHRQ    $0x20, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Y4
+	VMOVUPD 32(SI)(R11*8), Y5
+	VADDPD  Y4, Y0, Y0
+	VADDPD  Y5, Y1, Y1
+	VMOVUPD (DI)(R11*8), Y4
+	VMOVUPD 32(DI)(R11*8), Y5
+	VADDPD  Y4, Y2, Y2
+	VADDPD  Y5, Y3, Y3
+	ADDQ    $+2, R9
+	CMPQ    R9, R8
+	JLT     l637
+
+l638:
+	ADDQ $+1, R8
+	SUBQ $+0, R8
+	CMPQ R9, R8
+	JGE  l640
+
+l639:
+	MOVL    (R10)(R9*4), R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Y4
+	VMOVUPD 32(SI)(R11*8), Y5
+	VADDPD  Y4, Y0, Y0
+	VADDPD  Y5, Y1, Y1
+	VMOVUPD (DI)(R11*8), Y4
+	VMOVUPD 32(DI)(R11*8), Y5
+	VADDPD  Y4, Y2, Y2
+	VADDPD  Y5, Y3, Y3
+	ADDQ    $+1, R9
+	CMPQ    R9, R8
+	JLT     l639
+
+l640:
+	ADDQ         $+0, R8
+	MOVQ         op+0(FP), SI
+	MOVQ         64(SI), SI
+	VBROADCASTSD 24(SI)(DX*1), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y4, Y3, Y3
+	MOVQ         op+0(FP), SI
+	MOVQ         152(SI), SI
+	VMOVUPD      Y0, (SI)(AX*1)
+	VMOVUPD      Y1, 32(SI)(AX*1)
+	VMOVUPD      Y2, 64(SI)(AX*1)
+	VMOVUPD      Y3, 96(SI)(AX*1)
+	ADDQ         $+128, AX
+	ADDQ         $+48, BX
+	CMPQ         BX, 56(SP)
+	JLT          l633
+
+l634:
+	DECQ   64(SP)
+	JNE    l641
+	ADDQ   56(SP), CX
+	MOVQ   op+0(FP), BX
+	IMUL3Q $+1, 144(BX), BX
+	MOVQ   BX, 64(SP)
+
+l641:
+	ADDQ $+32, DX
+	CMPQ DX, 48(SP)
+	JLT  l631
+
+l632:
+	JMP l630
+
+l629:
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
+	MOVQ   AX, 72(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+24, 136(AX), AX
+	MOVQ   AX, 80(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+1, 144(AX), AX
+	MOVQ   AX, 88(SP)
+	MOVQ   $+0, AX
+	MOVQ   op+0(FP), CX
+	MOVQ   112(CX), CX
+	MOVQ   $+0, DX
+	CMPQ   DX, 72(SP)
+	JGE    l643
+
+l642:
+	MOVQ $+0, BX
+	CMPQ BX, 80(SP)
+	JGE  l645
+
+l644:
+	MOVQ       (CX)(BX*1), SI
+	MOVQ       op+0(FP), DI
+	MOVQ       88(DI), DI
+	MOVQ       (DI)(DX*1), DI
+	MOVQ       op+0(FP), R8
+	MOVQ       24(R8), R8
+	PREFETCHT0 (R8)(DI*4)
+	PREFETCHT0 64(R8)(DI*4)
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	MOVQ       op+0(FP), DI
+	MOVQ       64(DI), DI
+	MOVQ       (DI)(DX*1), R8
+	MOVQ       8(DI)(DX*1), DI
+	MOVQ       op+0(FP), R9
+	MOVQ       (R9), R9
+	MOVQ       op+0(FP), R9
+	MOVQ       24(R9), R9
+	SUBQ       $+3, DI
+	CMPQ       R8, DI
+	JGE        l647
+
+l646:
+	MOVQ    (R9)(R8*4), R10
+	MOVQ    8(R9)(R8*4), R11
+	MOVL    R10, R12
+	SHLQ    $0x03, R12
+	VMOVUPD (SI)(R12*8), Y2
+	VMOVUPD 32(SI)(R12*8), Y3
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	SHRQ    $0x20, R10
+	SHLQ    $0x03, R10
+	VMOVUPD (SI)(R10*8), Y2
+	VMOVUPD 32(SI)(R10*8), Y3
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	MOVL    R11, R10
+	SHLQ    $0x03, R10
+	VMOVUPD (SI)(R10*8), Y2
+	VMOVUPD 32(SI)(R10*8), Y3
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	SHRQ    $0x20, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Y2
+	VMOVUPD 32(SI)(R11*8), Y3
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	ADDQ    $+4, R8
+	CMPQ    R8, DI
+	JLT     l646
+
+l647:
+	ADDQ $+3, DI
+	SUBQ $+1, DI
+	CMPQ R8, DI
+	JGE  l649
+
+l648:
+	MOVQ    (R9)(R8*4), R10
+	MOVL    R10, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Y2
+	VMOVUPD 32(SI)(R11*8), Y3
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	SHRQ    $0x20, R10
+	SHLQ    $0x03, R10
+	VMOVUPD (SI)(R10*8), Y2
+	VMOVUPD 32(SI)(R10*8), Y3
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	ADDQ    $+2, R8
+	CMPQ    R8, DI
+	JLT     l648
+
+l649:
+	ADDQ $+1, DI
+	SUBQ $+0, DI
+	CMPQ R8, DI
+	JGE  l651
+
+l650:
+	MOVL    (R9)(R8*4), R10
+	SHLQ    $0x03, R10
+	VMOVUPD (SI)(R10*8), Y2
+	VMOVUPD 32(SI)(R10*8), Y3
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	ADDQ    $+1, R8
+	CMPQ    R8, DI
+	JLT     l650
+
+l651:
+	ADDQ         $+0, DI
+	MOVQ         op+0(FP), SI
+	MOVQ         64(SI), SI
+	VBROADCASTSD 24(SI)(DX*1), Y2
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y2, Y1, Y1
+	MOVQ         op+0(FP), SI
+	MOVQ         152(SI), SI
+	VMOVUPD      Y0, (SI)(AX*1)
+	VMOVUPD      Y1, 32(SI)(AX*1)
+	ADDQ         $+64, AX
+	ADDQ         $+24, BX
+	CMPQ         BX, 80(SP)
+	JLT          l644
+
+l645:
+	DECQ   88(SP)
+	JNE    l652
+	ADDQ   80(SP), CX
+	MOVQ   op+0(FP), BX
+	IMUL3Q $+1, 144(BX), BX
+	MOVQ   BX, 88(SP)
+
+l652:
+	ADDQ $+32, DX
+	CMPQ DX, 72(SP)
+	JLT  l642
+
+l643:
+l630:
+l604:
 	VZEROUPPER
 	RET
 
 // func avx2SparseAddAcrossLanes(op *RowOp)
 // Requires: AVX, FMA3
-TEXT ·avx2SparseAddAcrossLanes(SB), NOSPLIT, $48-8
+TEXT ·avx2SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
-	TESTQ  $+1, 128(AX)
-	JNE    l549
+	CMPB   48(AX), $0x00
+	JNE    l653
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	TESTQ  $+1, 136(AX)
+	JNE    l655
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l552
+	JGE    l658
 
-l551:
+l657:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l554
+	JGE  l660
 
-l553:
+l659:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
-	MOVQ    144(R8), R8
+	MOVQ    152(R8), R8
 	VMOVUPD (R8)(AX*1), Y0
 	VMOVUPD 32(R8)(AX*1), Y1
 	VMOVUPD 64(R8)(AX*1), Y2
 	VMOVUPD 96(R8)(AX*1), Y3
 	MOVQ    op+0(FP), R8
-	MOVQ    56(R8), R8
+	MOVQ    64(R8), R8
 	MOVQ    (R8)(DX*1), R9
 	MOVQ    8(R8)(DX*1), R8
 	MOVQ    op+0(FP), R10
@@ -10536,9 +11721,9 @@ l553:
 	MOVQ    24(R11), R11
 	SUBQ    $+3, R8
 	CMPQ    R9, R8
-	JGE     l556
+	JGE     l662
 
-l555:
+l661:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -10603,15 +11788,15 @@ l555:
 	VMOVUPD      Y6, 32(DI)(R13*8)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l555
+	JLT          l661
 
-l556:
+l662:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l558
+	JGE  l664
 
-l557:
+l663:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -10645,15 +11830,15 @@ l557:
 	VMOVUPD      Y6, 32(DI)(R12*8)
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l557
+	JLT          l663
 
-l558:
+l664:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l560
+	JGE  l666
 
-l559:
+l665:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Y4
@@ -10671,61 +11856,61 @@ l559:
 	VMOVUPD      Y6, 32(DI)(R12*8)
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l559
+	JLT          l665
 
-l560:
+l666:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l553
+	JLT  l659
 
-l554:
+l660:
 	DECQ   16(SP)
-	JNE    l561
+	JNE    l667
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
-l561:
-	ADDQ $+24, DX
+l667:
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l551
+	JLT  l657
 
-l552:
-	JMP l550
+l658:
+	JMP l656
 
-l549:
+l655:
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 32(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 40(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l563
+	JGE    l669
 
-l562:
+l668:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l565
+	JGE  l671
 
-l564:
+l670:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
-	MOVQ    144(DI), DI
+	MOVQ    152(DI), DI
 	VMOVUPD (DI)(AX*1), Y0
 	VMOVUPD 32(DI)(AX*1), Y1
 	MOVQ    op+0(FP), DI
-	MOVQ    56(DI), DI
+	MOVQ    64(DI), DI
 	MOVQ    (DI)(DX*1), R8
 	MOVQ    8(DI)(DX*1), DI
 	MOVQ    op+0(FP), R9
@@ -10734,9 +11919,9 @@ l564:
 	MOVQ    24(R10), R10
 	SUBQ    $+3, DI
 	CMPQ    R8, DI
-	JGE     l567
+	JGE     l673
 
-l566:
+l672:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -10777,15 +11962,15 @@ l566:
 	VMOVUPD      Y4, 32(SI)(R12*8)
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l566
+	JLT          l672
 
-l567:
+l673:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l569
+	JGE  l675
 
-l568:
+l674:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -10807,15 +11992,15 @@ l568:
 	VMOVUPD      Y4, 32(SI)(R11*8)
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l568
+	JLT          l674
 
-l569:
+l675:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l571
+	JGE  l677
 
-l570:
+l676:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Y2
@@ -10827,30 +12012,390 @@ l570:
 	VMOVUPD      Y4, 32(SI)(R11*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l570
+	JLT          l676
 
-l571:
+l677:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l564
+	JLT  l670
 
-l565:
+l671:
 	DECQ   40(SP)
-	JNE    l572
+	JNE    l678
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 40(SP)
 
-l572:
-	ADDQ $+24, DX
+l678:
+	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l562
+	JLT  l668
 
-l563:
-l550:
+l669:
+l656:
+	JMP l654
+
+l653:
+	MOVQ   op+0(FP), AX
+	TESTQ  $+1, 136(AX)
+	JNE    l679
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
+	MOVQ   AX, 48(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+24, 136(AX), AX
+	MOVQ   AX, 56(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+1, 144(AX), AX
+	MOVQ   AX, 64(SP)
+	MOVQ   $+0, AX
+	MOVQ   op+0(FP), CX
+	MOVQ   112(CX), CX
+	MOVQ   $+0, DX
+	CMPQ   DX, 48(SP)
+	JGE    l682
+
+l681:
+	MOVQ $+0, BX
+	CMPQ BX, 56(SP)
+	JGE  l684
+
+l683:
+	MOVQ         (CX)(BX*1), SI
+	MOVQ         24(CX)(BX*1), DI
+	MOVQ         op+0(FP), R8
+	MOVQ         152(R8), R8
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      32(R8)(AX*1), Y1
+	VMOVUPD      64(R8)(AX*1), Y2
+	VMOVUPD      96(R8)(AX*1), Y3
+	MOVQ         op+0(FP), R8
+	MOVQ         64(R8), R8
+	VBROADCASTSD 24(R8)(DX*1), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y4, Y3, Y3
+	MOVQ         op+0(FP), R8
+	MOVQ         64(R8), R8
+	MOVQ         (R8)(DX*1), R9
+	MOVQ         8(R8)(DX*1), R8
+	MOVQ         op+0(FP), R10
+	MOVQ         (R10), R10
+	MOVQ         op+0(FP), R10
+	MOVQ         24(R10), R10
+	SUBQ         $+3, R8
+	CMPQ         R9, R8
+	JGE          l686
+
+l685:
+	MOVQ    (R10)(R9*4), R11
+	MOVQ    8(R10)(R9*4), R12
+	MOVL    R11, R13
+	SHLQ    $0x03, R13
+	VMOVUPD (SI)(R13*8), Y4
+	VMOVUPD 32(SI)(R13*8), Y5
+	VADDPD  Y0, Y4, Y4
+	VADDPD  Y1, Y5, Y5
+	VMOVUPD Y4, (SI)(R13*8)
+	VMOVUPD Y5, 32(SI)(R13*8)
+	VMOVUPD (DI)(R13*8), Y4
+	VMOVUPD 32(DI)(R13*8), Y5
+	VADDPD  Y2, Y4, Y4
+	VADDPD  Y3, Y5, Y5
+	VMOVUPD Y4, (DI)(R13*8)
+	VMOVUPD Y5, 32(DI)(R13*8)
+	SHRQ    $0x20, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Y4
+	VMOVUPD 32(SI)(R11*8), Y5
+	VADDPD  Y0, Y4, Y4
+	VADDPD  Y1, Y5, Y5
+	VMOVUPD Y4, (SI)(R11*8)
+	VMOVUPD Y5, 32(SI)(R11*8)
+	VMOVUPD (DI)(R11*8), Y4
+	VMOVUPD 32(DI)(R11*8), Y5
+	VADDPD  Y2, Y4, Y4
+	VADDPD  Y3, Y5, Y5
+	VMOVUPD Y4, (DI)(R11*8)
+	VMOVUPD Y5, 32(DI)(R11*8)
+	MOVL    R12, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Y4
+	VMOVUPD 32(SI)(R11*8), Y5
+	VADDPD  Y0, Y4, Y4
+	VADDPD  Y1, Y5, Y5
+	VMOVUPD Y4, (SI)(R11*8)
+	VMOVUPD Y5, 32(SI)(R11*8)
+	VMOVUPD (DI)(R11*8), Y4
+	VMOVUPD 32(DI)(R11*8), Y5
+	VADDPD  Y2, Y4, Y4
+	VADDPD  Y3, Y5, Y5
+	VMOVUPD Y4, (DI)(R11*8)
+	VMOVUPD Y5, 32(DI)(R11*8)
+	SHRQ    $0x20, R12
+	SHLQ    $0x03, R12
+	VMOVUPD (SI)(R12*8), Y4
+	VMOVUPD 32(SI)(R12*8), Y5
+	VADDPD  Y0, Y4, Y4
+	VADDPD  Y1, Y5, Y5
+	VMOVUPD Y4, (SI)(R12*8)
+	VMOVUPD Y5, 32(SI)(R12*8)
+	VMOVUPD (DI)(R12*8), Y4
+	VMOVUPD 32(DI)(R12*8), Y5
+	VADDPD  Y2, Y4, Y4
+	VADDPD  Y3, Y5, Y5
+	VMOVUPD Y4, (DI)(R12*8)
+	VMOVUPD Y5, 32(DI)(R12*8)
+	ADDQ    $+4, R9
+	CMPQ    R9, R8
+	JLT     l685
+
+l686:
+	ADDQ $+3, R8
+	SUBQ $+1, R8
+	CMPQ R9, R8
+	JGE  l688
+
+l687:
+	MOVQ    (R10)(R9*4), R11
+	MOVL    R11, R12
+	SHLQ    $0x03, R12
+	VMOVUPD (SI)(R12*8), Y4
+	VMOVUPD 32(SI)(R12*8), Y5
+	VADDPD  Y0, Y4, Y4
+	VADDPD  Y1, Y5, Y5
+	VMOVUPD Y4, (SI)(R12*8)
+	VMOVUPD Y5, 32(SI)(R12*8)
+	VMOVUPD (DI)(R12*8), Y4
+	VMOVUPD 32(DI)(R12*8), Y5
+	VADDPD  Y2, Y4, Y4
+	VADDPD  Y3, Y5, Y5
+	VMOVUPD Y4, (DI)(R12*8)
+	VMOVUPD Y5, 32(DI)(R12*8)
+	SHRQ    $0x20, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Y4
+	VMOVUPD 32(SI)(R11*8), Y5
+	VADDPD  Y0, Y4, Y4
+	VADDPD  Y1, Y5, Y5
+	VMOVUPD Y4, (SI)(R11*8)
+	VMOVUPD Y5, 32(SI)(R11*8)
+	VMOVUPD (DI)(R11*8), Y4
+	VMOVUPD 32(DI)(R11*8), Y5
+	VADDPD  Y2, Y4, Y4
+	VADDPD  Y3, Y5, Y5
+	VMOVUPD Y4, (DI)(R11*8)
+	VMOVUPD Y5, 32(DI)(R11*8)
+	ADDQ    $+2, R9
+	CMPQ    R9, R8
+	JLT     l687
+
+l688:
+	ADDQ $+1, R8
+	SUBQ $+0, R8
+	CMPQ R9, R8
+	JGE  l690
+
+l689:
+	MOVL    (R10)(R9*4), R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Y4
+	VMOVUPD 32(SI)(R11*8), Y5
+	VADDPD  Y0, Y4, Y4
+	VADDPD  Y1, Y5, Y5
+	VMOVUPD Y4, (SI)(R11*8)
+	VMOVUPD Y5, 32(SI)(R11*8)
+	VMOVUPD (DI)(R11*8), Y4
+	VMOVUPD 32(DI)(R11*8), Y5
+	VADDPD  Y2, Y4, Y4
+	VADDPD  Y3, Y5, Y5
+	VMOVUPD Y4, (DI)(R11*8)
+	VMOVUPD Y5, 32(DI)(R11*8)
+	ADDQ    $+1, R9
+	CMPQ    R9, R8
+	JLT     l689
+
+l690:
+	ADDQ $+0, R8
+	ADDQ $+128, AX
+	ADDQ $+48, BX
+	CMPQ BX, 56(SP)
+	JLT  l683
+
+l684:
+	DECQ   64(SP)
+	JNE    l691
+	ADDQ   56(SP), CX
+	MOVQ   op+0(FP), BX
+	IMUL3Q $+1, 144(BX), BX
+	MOVQ   BX, 64(SP)
+
+l691:
+	ADDQ $+32, DX
+	CMPQ DX, 48(SP)
+	JLT  l681
+
+l682:
+	JMP l680
+
+l679:
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
+	MOVQ   AX, 72(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+24, 136(AX), AX
+	MOVQ   AX, 80(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+1, 144(AX), AX
+	MOVQ   AX, 88(SP)
+	MOVQ   $+0, AX
+	MOVQ   op+0(FP), CX
+	MOVQ   112(CX), CX
+	MOVQ   $+0, DX
+	CMPQ   DX, 72(SP)
+	JGE    l693
+
+l692:
+	MOVQ $+0, BX
+	CMPQ BX, 80(SP)
+	JGE  l695
+
+l694:
+	MOVQ         (CX)(BX*1), SI
+	MOVQ         op+0(FP), DI
+	MOVQ         152(DI), DI
+	VMOVUPD      (DI)(AX*1), Y0
+	VMOVUPD      32(DI)(AX*1), Y1
+	MOVQ         op+0(FP), DI
+	MOVQ         64(DI), DI
+	VBROADCASTSD 24(DI)(DX*1), Y2
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y2, Y1, Y1
+	MOVQ         op+0(FP), DI
+	MOVQ         64(DI), DI
+	MOVQ         (DI)(DX*1), R8
+	MOVQ         8(DI)(DX*1), DI
+	MOVQ         op+0(FP), R9
+	MOVQ         (R9), R9
+	MOVQ         op+0(FP), R9
+	MOVQ         24(R9), R9
+	SUBQ         $+3, DI
+	CMPQ         R8, DI
+	JGE          l697
+
+l696:
+	MOVQ    (R9)(R8*4), R10
+	MOVQ    8(R9)(R8*4), R11
+	MOVL    R10, R12
+	SHLQ    $0x03, R12
+	VMOVUPD (SI)(R12*8), Y2
+	VMOVUPD 32(SI)(R12*8), Y3
+	VADDPD  Y0, Y2, Y2
+	VADDPD  Y1, Y3, Y3
+	VMOVUPD Y2, (SI)(R12*8)
+	VMOVUPD Y3, 32(SI)(R12*8)
+	SHRQ    $0x20, R10
+	SHLQ    $0x03, R10
+	VMOVUPD (SI)(R10*8), Y2
+	VMOVUPD 32(SI)(R10*8), Y3
+	VADDPD  Y0, Y2, Y2
+	VADDPD  Y1, Y3, Y3
+	VMOVUPD Y2, (SI)(R10*8)
+	VMOVUPD Y3, 32(SI)(R10*8)
+	MOVL    R11, R10
+	SHLQ    $0x03, R10
+	VMOVUPD (SI)(R10*8), Y2
+	VMOVUPD 32(SI)(R10*8), Y3
+	VADDPD  Y0, Y2, Y2
+	VADDPD  Y1, Y3, Y3
+	VMOVUPD Y2, (SI)(R10*8)
+	VMOVUPD Y3, 32(SI)(R10*8)
+	SHRQ    $0x20, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Y2
+	VMOVUPD 32(SI)(R11*8), Y3
+	VADDPD  Y0, Y2, Y2
+	VADDPD  Y1, Y3, Y3
+	VMOVUPD Y2, (SI)(R11*8)
+	VMOVUPD Y3, 32(SI)(R11*8)
+	ADDQ    $+4, R8
+	CMPQ    R8, DI
+	JLT     l696
+
+l697:
+	ADDQ $+3, DI
+	SUBQ $+1, DI
+	CMPQ R8, DI
+	JGE  l699
+
+l698:
+	MOVQ    (R9)(R8*4), R10
+	MOVL    R10, R11
+	SHLQ    $0x03, R11
+	VMOVUPD (SI)(R11*8), Y2
+	VMOVUPD 32(SI)(R11*8), Y3
+	VADDPD  Y0, Y2, Y2
+	VADDPD  Y1, Y3, Y3
+	VMOVUPD Y2, (SI)(R11*8)
+	VMOVUPD Y3, 32(SI)(R11*8)
+	SHRQ    $0x20, R10
+	SHLQ    $0x03, R10
+	VMOVUPD (SI)(R10*8), Y2
+	VMOVUPD 32(SI)(R10*8), Y3
+	VADDPD  Y0, Y2, Y2
+	VADDPD  Y1, Y3, Y3
+	VMOVUPD Y2, (SI)(R10*8)
+	VMOVUPD Y3, 32(SI)(R10*8)
+	ADDQ    $+2, R8
+	CMPQ    R8, DI
+	JLT     l698
+
+l699:
+	ADDQ $+1, DI
+	SUBQ $+0, DI
+	CMPQ R8, DI
+	JGE  l701
+
+l700:
+	MOVL    (R9)(R8*4), R10
+	SHLQ    $0x03, R10
+	VMOVUPD (SI)(R10*8), Y2
+	VMOVUPD 32(SI)(R10*8), Y3
+	VADDPD  Y0, Y2, Y2
+	VADDPD  Y1, Y3, Y3
+	VMOVUPD Y2, (SI)(R10*8)
+	VMOVUPD Y3, 32(SI)(R10*8)
+	ADDQ    $+1, R8
+	CMPQ    R8, DI
+	JLT     l700
+
+l701:
+	ADDQ $+0, DI
+	ADDQ $+64, AX
+	ADDQ $+24, BX
+	CMPQ BX, 80(SP)
+	JLT  l694
+
+l695:
+	DECQ   88(SP)
+	JNE    l702
+	ADDQ   80(SP), CX
+	MOVQ   op+0(FP), BX
+	IMUL3Q $+1, 144(BX), BX
+	MOVQ   BX, 88(SP)
+
+l702:
+	ADDQ $+32, DX
+	CMPQ DX, 72(SP)
+	JLT  l692
+
+l693:
+l680:
+l654:
 	VZEROUPPER
 	RET
 
@@ -10858,7 +12403,7 @@ l550:
 // Requires: AVX, FMA3
 TEXT ·avx2CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l573
+	JGT    l703
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -10867,9 +12412,9 @@ TEXT ·avx2CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l576
+	JGE    l706
 
-l575:
+l705:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -10880,9 +12425,9 @@ l575:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l578
+	JGE          l708
 
-l577:
+l707:
 	VMOVUPD (DI)(R9*1), Y1
 	VMOVUPD 32(DI)(R9*1), Y2
 	VMULPD  Y1, Y0, Y1
@@ -10891,20 +12436,20 @@ l577:
 	VMOVUPD Y2, 32(R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l577
+	JLT     l707
 
-l578:
+l708:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l575
+	JLT  l705
 
-l576:
-	JMP l574
+l706:
+	JMP l704
 
-l573:
+l703:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l579
+	JGT    l709
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -10913,9 +12458,9 @@ l573:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l582
+	JGE    l712
 
-l581:
+l711:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -10932,9 +12477,9 @@ l581:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l584
+	JGE          l714
 
-l583:
+l713:
 	VMOVUPD     (DI)(R10*1), Y2
 	VMOVUPD     32(DI)(R10*1), Y3
 	VMULPD      Y2, Y0, Y2
@@ -10947,20 +12492,20 @@ l583:
 	VMOVUPD     Y3, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l583
+	JLT         l713
 
-l584:
+l714:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l581
+	JLT  l711
 
-l582:
-	JMP l580
+l712:
+	JMP l710
 
-l579:
+l709:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l585
+	JGT    l715
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -10969,9 +12514,9 @@ l579:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l588
+	JGE    l718
 
-l587:
+l717:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -10994,9 +12539,9 @@ l587:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l590
+	JGE          l720
 
-l589:
+l719:
 	VMOVUPD     (DI)(R11*1), Y3
 	VMOVUPD     32(DI)(R11*1), Y4
 	VMULPD      Y3, Y0, Y3
@@ -11013,18 +12558,18 @@ l589:
 	VMOVUPD     Y4, 32(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l589
+	JLT         l719
 
-l590:
+l720:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l587
+	JLT  l717
 
-l588:
-	JMP l586
+l718:
+	JMP l716
 
-l585:
+l715:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -11033,9 +12578,9 @@ l585:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l592
+	JGE    l722
 
-l591:
+l721:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -11064,9 +12609,9 @@ l591:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l594
+	JGE          l724
 
-l593:
+l723:
 	VMOVUPD     (DI)(R12*1), Y4
 	VMOVUPD     32(DI)(R12*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -11087,18 +12632,18 @@ l593:
 	VMOVUPD     Y5, 32(R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l593
+	JLT         l723
 
-l594:
+l724:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l591
+	JLT  l721
 
-l592:
-l586:
-l580:
-l574:
+l722:
+l716:
+l710:
+l704:
 	VZEROUPPER
 	RET
 
@@ -11113,9 +12658,9 @@ TEXT ·avx2DotAlongCoordinates(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l596
+	JGE    l726
 
-l595:
+l725:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -11124,9 +12669,9 @@ l595:
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, R9
 	CMPQ   R9, CX
-	JGE    l598
+	JGE    l728
 
-l597:
+l727:
 	VMOVUPD     (DI)(R9*1), Y2
 	VMOVUPD     32(DI)(R9*1), Y3
 	VMOVUPD     (R8)(R9*1), Y4
@@ -11135,9 +12680,9 @@ l597:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, CX
-	JLT         l597
+	JLT         l727
 
-l598:
+l728:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -11147,9 +12692,9 @@ l598:
 	ADDQ         $+8, BX
 	ADDQ         $+24, SI
 	CMPQ         SI, DX
-	JLT          l595
+	JLT          l725
 
-l596:
+l726:
 	VZEROUPPER
 	RET
 
@@ -11160,10 +12705,10 @@ TEXT ·avx2SlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l599
+	JNE    l729
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l601
+	JEQ    l731
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -11180,9 +12725,9 @@ TEXT ·avx2SlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l604
+	JGE    l734
 
-l603:
+l733:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -11209,9 +12754,9 @@ l603:
 	VMULPD       Y3, Y2, Y2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l606
+	JGE          l736
 
-l605:
+l735:
 	VMOVUPD     (DX)(R12*1), Y3
 	VMOVUPD     (BX)(R12*1), Y4
 	VMOVUPD     (SI)(R12*1), Y5
@@ -11244,18 +12789,18 @@ l605:
 	VMOVUPD     Y3, 32(R9)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, R8
-	JLT         l605
+	JLT         l735
 
-l606:
+l736:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l603
+	JLT  l733
 
-l604:
-	JMP l602
+l734:
+	JMP l732
 
-l601:
+l731:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -11272,9 +12817,9 @@ l601:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l608
+	JGE    l738
 
-l607:
+l737:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -11293,9 +12838,9 @@ l607:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l610
+	JGE          l740
 
-l609:
+l739:
 	VMOVUPD     (DX)(R11*1), Y2
 	VMOVUPD     (BX)(R11*1), Y3
 	VMOVUPD     (SI)(R11*1), Y4
@@ -11324,19 +12869,19 @@ l609:
 	VMOVUPD     Y2, 32(R9)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, R8
-	JLT         l609
+	JLT         l739
 
-l610:
+l740:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l607
+	JLT  l737
 
-l608:
-l602:
-	JMP l600
+l738:
+l732:
+	JMP l730
 
-l599:
+l729:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -11353,9 +12898,9 @@ l599:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l612
+	JGE    l742
 
-l611:
+l741:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -11371,9 +12916,9 @@ l611:
 	VMULPD       Y2, Y1, Y1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l614
+	JGE          l744
 
-l613:
+l743:
 	VMOVUPD     (DX)(R10*1), Y2
 	VMOVUPD     (BX)(R10*1), Y3
 	VMOVUPD     (SI)(R10*1), Y4
@@ -11402,16 +12947,16 @@ l613:
 	VMOVUPD     Y2, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R8
-	JLT         l613
+	JLT         l743
 
-l614:
+l744:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 16(SP)
-	JLT  l611
+	JLT  l741
 
-l612:
-l600:
+l742:
+l730:
 	VZEROUPPER
 	RET
 
@@ -11419,53 +12964,53 @@ l600:
 // Requires: AVX, FMA3, MMX+
 TEXT ·avx2DenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l616
+	JGE    l746
 
-l615:
+l745:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l618
+	JGE  l748
 
-l617:
+l747:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
 	MOVQ   op+0(FP), R8
-	MOVQ   56(R8), R8
+	MOVQ   64(R8), R8
 	MOVQ   (R8)(DX*1), R8
 	LEAQ   (DI)(R8*8), DI
 	MOVQ   op+0(FP), R8
 	MOVQ   (R8), R8
 	MOVQ   op+0(FP), R9
-	MOVQ   80(R9), R9
+	MOVQ   88(R9), R9
 	MOVQ   (R9)(DX*1), R9
 	LEAQ   (R8)(R9*8), R8
 	MOVQ   op+0(FP), R9
-	MOVQ   48(R9), R9
+	MOVQ   56(R9), R9
 	SHLQ   $0x03, R9
 	MOVQ   op+0(FP), R10
-	MOVQ   144(R10), R10
+	MOVQ   152(R10), R10
 	LEAQ   (R10)(AX*1), R10
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, R11
 	CMPQ   R11, R9
-	JGE    l620
+	JGE    l750
 
-l619:
+l749:
 	PREFETCHT0  (R8)(R11*1)
 	VMOVUPD     (DI)(R11*1), Y2
 	VMOVUPD     32(DI)(R11*1), Y3
@@ -11475,9 +13020,9 @@ l619:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R11
 	CMPQ        R11, R9
-	JLT         l619
+	JLT         l749
 
-l620:
+l750:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -11487,22 +13032,22 @@ l620:
 	ADDQ         $+8, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 8(SP)
-	JLT          l617
+	JLT          l747
 
-l618:
+l748:
 	DECQ   16(SP)
-	JNE    l621
+	JNE    l751
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
-l621:
-	ADDQ $+24, DX
+l751:
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l615
+	JLT  l745
 
-l616:
+l746:
 	VZEROUPPER
 	RET
 
@@ -11510,45 +13055,45 @@ l616:
 // Requires: AVX, FMA3
 TEXT ·avx2DenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l623
+	JGE    l753
 
-l622:
+l752:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l625
+	JGE  l755
 
-l624:
+l754:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         (DI), DI
 	MOVQ         op+0(FP), R8
-	MOVQ         56(R8), R8
+	MOVQ         64(R8), R8
 	MOVQ         (R8)(DX*1), R8
 	LEAQ         (DI)(R8*8), DI
 	MOVQ         op+0(FP), R8
-	MOVQ         144(R8), R8
+	MOVQ         152(R8), R8
 	VBROADCASTSD (R8)(AX*1), Y0
 	MOVQ         op+0(FP), R8
-	MOVQ         48(R8), R8
+	MOVQ         56(R8), R8
 	SHLQ         $0x03, R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          l627
+	JGE          l757
 
-l626:
+l756:
 	VMOVUPD     (DI)(R9*1), Y1
 	VMOVUPD     32(DI)(R9*1), Y2
 	VMOVUPD     (SI)(R9*1), Y3
@@ -11559,28 +13104,28 @@ l626:
 	VMOVUPD     Y4, 32(SI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JLT         l626
+	JLT         l756
 
-l627:
+l757:
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l624
+	JLT  l754
 
-l625:
+l755:
 	DECQ   16(SP)
-	JNE    l628
+	JNE    l758
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
-l628:
-	ADDQ $+24, DX
+l758:
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l622
+	JLT  l752
 
-l623:
+l753:
 	VZEROUPPER
 	RET
 
@@ -11588,62 +13133,62 @@ l623:
 // Requires: AVX, FMA3, MMX+
 TEXT ·avx2DenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVQ   op+8(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+8(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+8(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+8(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l630
+	JGE    l760
 
-l629:
+l759:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l632
+	JGE  l762
 
-l631:
+l761:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         add+0(FP), DI
 	MOVQ         (DI), DI
 	MOVQ         add+0(FP), R8
-	MOVQ         56(R8), R8
+	MOVQ         64(R8), R8
 	MOVQ         (R8)(DX*1), R8
 	LEAQ         (DI)(R8*8), DI
 	MOVQ         op+8(FP), R8
 	MOVQ         (R8), R8
 	MOVQ         op+8(FP), R9
-	MOVQ         56(R9), R9
+	MOVQ         64(R9), R9
 	MOVQ         (R9)(DX*1), R9
 	LEAQ         (R8)(R9*8), R8
 	MOVQ         op+8(FP), R9
 	MOVQ         (R9), R9
 	MOVQ         op+8(FP), R10
-	MOVQ         80(R10), R10
+	MOVQ         88(R10), R10
 	MOVQ         (R10)(DX*1), R10
 	LEAQ         (R9)(R10*8), R9
 	MOVQ         op+8(FP), R10
-	MOVQ         48(R10), R10
+	MOVQ         56(R10), R10
 	SHLQ         $0x03, R10
 	MOVQ         op+8(FP), R11
-	MOVQ         144(R11), R11
+	MOVQ         152(R11), R11
 	LEAQ         (R11)(AX*1), R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	MOVQ         add+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         152(R12), R12
 	VBROADCASTSD (R12)(AX*1), Y2
 	MOVQ         $+0, R12
 	CMPQ         R12, R10
-	JGE          l634
+	JGE          l764
 
-l633:
+l763:
 	PREFETCHT0  (R9)(R12*1)
 	VMOVUPD     (R8)(R12*1), Y3
 	VMOVUPD     32(R8)(R12*1), Y4
@@ -11659,9 +13204,9 @@ l633:
 	VFMADD231PD Y8, Y4, Y1
 	ADDQ        $+64, R12
 	CMPQ        R12, R10
-	JLT         l633
+	JLT         l763
 
-l634:
+l764:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -11671,66 +13216,69 @@ l634:
 	ADDQ         $+8, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 8(SP)
-	JLT          l631
+	JLT          l761
 
-l632:
+l762:
 	DECQ   16(SP)
-	JNE    l635
+	JNE    l765
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
-l635:
-	ADDQ $+24, DX
+l765:
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l629
+	JLT  l759
 
-l630:
+l760:
 	VZEROUPPER
 	RET
 
 // func avx2SparseDotAlongCoordinates(op *RowOp)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2SparseDotAlongCoordinates(SB), NOSPLIT, $24-8
+TEXT ·avx2SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	CMPB   48(AX), $0x00
+	JNE    l766
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l637
+	JGE    l769
 
-l636:
+l768:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l639
+	JGE  l771
 
-l638:
+l770:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
-	MOVQ       80(DI), DI
+	MOVQ       88(DI), DI
 	MOVQ       (DI)(DX*1), DI
+	MOVQ       op+0(FP), R8
+	MOVQ       24(R8), R8
+	PREFETCHT0 (R8)(DI*4)
+	PREFETCHT0 64(R8)(DI*4)
 	MOVQ       op+0(FP), R8
 	MOVQ       (R8), R8
 	PREFETCHT0 (R8)(DI*8)
 	PREFETCHT0 64(R8)(DI*8)
 	PREFETCHT0 128(R8)(DI*8)
-	MOVQ       op+0(FP), R8
-	MOVQ       24(R8), R8
-	PREFETCHT0 (R8)(DI*4)
-	PREFETCHT0 64(R8)(DI*4)
 	VXORPD     X0, X0, X0
 	MOVQ       op+0(FP), DI
-	MOVQ       56(DI), DI
+	MOVQ       64(DI), DI
 	MOVQ       (DI)(DX*1), R8
 	MOVQ       8(DI)(DX*1), DI
 	MOVQ       op+0(FP), R9
@@ -11739,117 +13287,246 @@ l638:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l641
+	JGE        l773
 
-l640:
+l772:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
-	VMOVSD      (R9)(R8*8), X1
-	VFMADD231SD (SI)(R13*8), X1, X0
+	VMOVSD      (SI)(R13*8), X1
+	VFMADD231SD (R9)(R8*8), X1, X0
 	SHRQ        $0x20, R11
-	VMOVSD      8(R9)(R8*8), X1
-	VFMADD231SD (SI)(R11*8), X1, X0
+	VMOVSD      (SI)(R11*8), X1
+	VFMADD231SD 8(R9)(R8*8), X1, X0
 	MOVL        R12, R11
-	VMOVSD      16(R9)(R8*8), X1
-	VFMADD231SD (SI)(R11*8), X1, X0
+	VMOVSD      (SI)(R11*8), X1
+	VFMADD231SD 16(R9)(R8*8), X1, X0
 	SHRQ        $0x20, R12
-	VMOVSD      24(R9)(R8*8), X1
-	VFMADD231SD (SI)(R12*8), X1, X0
+	VMOVSD      (SI)(R12*8), X1
+	VFMADD231SD 24(R9)(R8*8), X1, X0
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l640
+	JLT         l772
 
-l641:
+l773:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l643
+	JGE  l775
 
-l642:
+l774:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
-	VMOVSD      (R9)(R8*8), X1
-	VFMADD231SD (SI)(R12*8), X1, X0
+	VMOVSD      (SI)(R12*8), X1
+	VFMADD231SD (R9)(R8*8), X1, X0
 	SHRQ        $0x20, R11
-	VMOVSD      8(R9)(R8*8), X1
-	VFMADD231SD (SI)(R11*8), X1, X0
+	VMOVSD      (SI)(R11*8), X1
+	VFMADD231SD 8(R9)(R8*8), X1, X0
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l642
+	JLT         l774
 
-l643:
+l775:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l645
+	JGE  l777
 
-l644:
+l776:
 	MOVL        (R10)(R8*4), R11
-	VMOVSD      (R9)(R8*8), X1
-	VFMADD231SD (SI)(R11*8), X1, X0
+	VMOVSD      (SI)(R11*8), X1
+	VFMADD231SD (R9)(R8*8), X1, X0
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l644
+	JLT         l776
 
-l645:
+l777:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
-	MOVQ   144(SI), SI
+	MOVQ   152(SI), SI
 	VMOVSD X0, (SI)(AX*1)
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 8(SP)
-	JLT    l638
+	JLT    l770
 
-l639:
+l771:
 	DECQ   16(SP)
-	JNE    l646
+	JNE    l778
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
-l646:
-	ADDQ $+24, DX
+l778:
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l636
+	JLT  l768
 
-l637:
+l769:
+	JMP l767
+
+l766:
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
+	MOVQ   AX, 24(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+24, 136(AX), AX
+	MOVQ   AX, 32(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+1, 144(AX), AX
+	MOVQ   AX, 40(SP)
+	MOVQ   $+0, AX
+	MOVQ   op+0(FP), CX
+	MOVQ   112(CX), CX
+	MOVQ   $+0, DX
+	CMPQ   DX, 24(SP)
+	JGE    l780
+
+l779:
+	MOVQ $+0, BX
+	CMPQ BX, 32(SP)
+	JGE  l782
+
+l781:
+	MOVQ       (CX)(BX*1), SI
+	MOVQ       op+0(FP), DI
+	MOVQ       88(DI), DI
+	MOVQ       (DI)(DX*1), DI
+	MOVQ       op+0(FP), R8
+	MOVQ       24(R8), R8
+	PREFETCHT0 (R8)(DI*4)
+	PREFETCHT0 64(R8)(DI*4)
+	VXORPD     X0, X0, X0
+	MOVQ       op+0(FP), DI
+	MOVQ       64(DI), DI
+	MOVQ       (DI)(DX*1), R8
+	MOVQ       8(DI)(DX*1), DI
+	MOVQ       op+0(FP), R9
+	MOVQ       (R9), R9
+	MOVQ       op+0(FP), R9
+	MOVQ       24(R9), R9
+	SUBQ       $+3, DI
+	CMPQ       R8, DI
+	JGE        l784
+
+l783:
+	MOVQ   (R9)(R8*4), R10
+	MOVQ   8(R9)(R8*4), R11
+	MOVL   R10, R12
+	VMOVSD (SI)(R12*8), X1
+	VADDSD X1, X0, X0
+	SHRQ   $0x20, R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X1, X0, X0
+	MOVL   R11, R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X1, X0, X0
+	SHRQ   $0x20, R11
+	VMOVSD (SI)(R11*8), X1
+	VADDSD X1, X0, X0
+	ADDQ   $+4, R8
+	CMPQ   R8, DI
+	JLT    l783
+
+l784:
+	ADDQ $+3, DI
+	SUBQ $+1, DI
+	CMPQ R8, DI
+	JGE  l786
+
+l785:
+	MOVQ   (R9)(R8*4), R10
+	MOVL   R10, R11
+	VMOVSD (SI)(R11*8), X1
+	VADDSD X1, X0, X0
+	SHRQ   $0x20, R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X1, X0, X0
+	ADDQ   $+2, R8
+	CMPQ   R8, DI
+	JLT    l785
+
+l786:
+	ADDQ $+1, DI
+	SUBQ $+0, DI
+	CMPQ R8, DI
+	JGE  l788
+
+l787:
+	MOVL   (R9)(R8*4), R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X1, X0, X0
+	ADDQ   $+1, R8
+	CMPQ   R8, DI
+	JLT    l787
+
+l788:
+	ADDQ   $+0, DI
+	MOVQ   op+0(FP), SI
+	MOVQ   64(SI), SI
+	VMOVSD 24(SI)(DX*1), X1
+	VMULPD X1, X0, X0
+	MOVQ   op+0(FP), SI
+	MOVQ   152(SI), SI
+	VMOVSD X0, (SI)(AX*1)
+	ADDQ   $+8, AX
+	ADDQ   $+24, BX
+	CMPQ   BX, 32(SP)
+	JLT    l781
+
+l782:
+	DECQ   40(SP)
+	JNE    l789
+	ADDQ   32(SP), CX
+	MOVQ   op+0(FP), BX
+	IMUL3Q $+1, 144(BX), BX
+	MOVQ   BX, 40(SP)
+
+l789:
+	ADDQ $+32, DX
+	CMPQ DX, 24(SP)
+	JLT  l779
+
+l780:
+l767:
 	VZEROUPPER
 	RET
 
 // func avx2SparseAddAlongCoordinates(op *RowOp)
 // Requires: AVX, FMA3
-TEXT ·avx2SparseAddAlongCoordinates(SB), NOSPLIT, $24-8
+TEXT ·avx2SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 64(AX), AX
+	CMPB   48(AX), $0x00
+	JNE    l790
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 128(AX), AX
+	IMUL3Q $+24, 136(AX), AX
 	MOVQ   AX, 8(SP)
 	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 136(AX), AX
+	IMUL3Q $+1, 144(AX), AX
 	MOVQ   AX, 16(SP)
 	MOVQ   $+0, AX
 	MOVQ   op+0(FP), CX
-	MOVQ   104(CX), CX
+	MOVQ   112(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l648
+	JGE    l793
 
-l647:
+l792:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l650
+	JGE  l795
 
-l649:
+l794:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
-	MOVQ         144(DI), DI
+	MOVQ         152(DI), DI
 	VBROADCASTSD (DI)(AX*1), Y0
 	MOVQ         op+0(FP), DI
-	MOVQ         56(DI), DI
+	MOVQ         64(DI), DI
 	MOVQ         (DI)(DX*1), R8
 	MOVQ         8(DI)(DX*1), DI
 	MOVQ         op+0(FP), R9
@@ -11858,9 +13535,9 @@ l649:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l652
+	JGE          l797
 
-l651:
+l796:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -11881,15 +13558,15 @@ l651:
 	VMOVSD      X1, (SI)(R12*8)
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l651
+	JLT         l796
 
-l652:
+l797:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l654
+	JGE  l799
 
-l653:
+l798:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -11901,43 +13578,168 @@ l653:
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l653
+	JLT         l798
 
-l654:
+l799:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l656
+	JGE  l801
 
-l655:
+l800:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X0, X1
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l655
+	JLT         l800
 
-l656:
+l801:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l649
+	JLT  l794
 
-l650:
+l795:
 	DECQ   16(SP)
-	JNE    l657
+	JNE    l802
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 136(BX), BX
+	IMUL3Q $+1, 144(BX), BX
 	MOVQ   BX, 16(SP)
 
-l657:
-	ADDQ $+24, DX
+l802:
+	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l647
+	JLT  l792
 
-l648:
+l793:
+	JMP l791
+
+l790:
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
+	MOVQ   AX, 24(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+24, 136(AX), AX
+	MOVQ   AX, 32(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+1, 144(AX), AX
+	MOVQ   AX, 40(SP)
+	MOVQ   $+0, AX
+	MOVQ   op+0(FP), CX
+	MOVQ   112(CX), CX
+	MOVQ   $+0, DX
+	CMPQ   DX, 24(SP)
+	JGE    l804
+
+l803:
+	MOVQ $+0, BX
+	CMPQ BX, 32(SP)
+	JGE  l806
+
+l805:
+	MOVQ         (CX)(BX*1), SI
+	MOVQ         op+0(FP), DI
+	MOVQ         152(DI), DI
+	VBROADCASTSD (DI)(AX*1), Y0
+	MOVQ         op+0(FP), DI
+	MOVQ         64(DI), DI
+	VBROADCASTSD 24(DI)(DX*1), Y1
+	VMULPD       Y1, Y0, Y0
+	MOVQ         op+0(FP), DI
+	MOVQ         64(DI), DI
+	MOVQ         (DI)(DX*1), R8
+	MOVQ         8(DI)(DX*1), DI
+	MOVQ         op+0(FP), R9
+	MOVQ         (R9), R9
+	MOVQ         op+0(FP), R9
+	MOVQ         24(R9), R9
+	SUBQ         $+3, DI
+	CMPQ         R8, DI
+	JGE          l808
+
+l807:
+	MOVQ   (R9)(R8*4), R10
+	MOVQ   8(R9)(R8*4), R11
+	MOVL   R10, R12
+	VMOVSD (SI)(R12*8), X1
+	VADDSD X0, X1, X1
+	VMOVSD X1, (SI)(R12*8)
+	SHRQ   $0x20, R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X0, X1, X1
+	VMOVSD X1, (SI)(R10*8)
+	MOVL   R11, R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X0, X1, X1
+	VMOVSD X1, (SI)(R10*8)
+	SHRQ   $0x20, R11
+	VMOVSD (SI)(R11*8), X1
+	VADDSD X0, X1, X1
+	VMOVSD X1, (SI)(R11*8)
+	ADDQ   $+4, R8
+	CMPQ   R8, DI
+	JLT    l807
+
+l808:
+	ADDQ $+3, DI
+	SUBQ $+1, DI
+	CMPQ R8, DI
+	JGE  l810
+
+l809:
+	MOVQ   (R9)(R8*4), R10
+	MOVL   R10, R11
+	VMOVSD (SI)(R11*8), X1
+	VADDSD X0, X1, X1
+	VMOVSD X1, (SI)(R11*8)
+	SHRQ   $0x20, R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X0, X1, X1
+	VMOVSD X1, (SI)(R10*8)
+	ADDQ   $+2, R8
+	CMPQ   R8, DI
+	JLT    l809
+
+l810:
+	ADDQ $+1, DI
+	SUBQ $+0, DI
+	CMPQ R8, DI
+	JGE  l812
+
+l811:
+	MOVL   (R9)(R8*4), R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X0, X1, X1
+	VMOVSD X1, (SI)(R10*8)
+	ADDQ   $+1, R8
+	CMPQ   R8, DI
+	JLT    l811
+
+l812:
+	ADDQ $+0, DI
+	ADDQ $+8, AX
+	ADDQ $+24, BX
+	CMPQ BX, 32(SP)
+	JLT  l805
+
+l806:
+	DECQ   40(SP)
+	JNE    l813
+	ADDQ   32(SP), CX
+	MOVQ   op+0(FP), BX
+	IMUL3Q $+1, 144(BX), BX
+	MOVQ   BX, 40(SP)
+
+l813:
+	ADDQ $+32, DX
+	CMPQ DX, 24(SP)
+	JLT  l803
+
+l804:
+l791:
 	VZEROUPPER
 	RET

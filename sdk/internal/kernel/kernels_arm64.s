@@ -13,9 +13,9 @@ TEXT ·neonSqrt(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l659
+	BGE  l815
 
-l658:
+l814:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -28,9 +28,9 @@ l658:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l658
+	BLT   l814
 
-l659:
+l815:
 	RET
 
 // func neonAbs(dst []float64, x []float64)
@@ -43,9 +43,9 @@ TEXT ·neonAbs(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l661
+	BGE  l817
 
-l660:
+l816:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -59,9 +59,9 @@ l660:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l660
+	BLT   l816
 
-l661:
+l817:
 	RET
 
 // func neonFloor(dst []float64, x []float64)
@@ -73,9 +73,9 @@ TEXT ·neonFloor(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l663
+	BGE  l819
 
-l662:
+l818:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -88,9 +88,9 @@ l662:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l662
+	BLT   l818
 
-l663:
+l819:
 	RET
 
 // func neonSign(dst []float64, x []float64)
@@ -103,9 +103,9 @@ TEXT ·neonSign(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l665
+	BGE  l821
 
-l664:
+l820:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -137,9 +137,9 @@ l664:
 	FSTPQ (F8, F9), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l664
+	BLT   l820
 
-l665:
+l821:
 	RET
 
 // func neonExp(dst []float64, x []float64)
@@ -152,9 +152,9 @@ TEXT ·neonExp(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l667
+	BGE  l823
 
-l666:
+l822:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -327,9 +327,9 @@ l666:
 	FSTPQ (F1, F2), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l666
+	BLT   l822
 
-l667:
+l823:
 	RET
 
 // func neonLog(dst []float64, x []float64)
@@ -342,9 +342,9 @@ TEXT ·neonLog(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l669
+	BGE  l825
 
-l668:
+l824:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -565,9 +565,9 @@ l668:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l668
+	BLT   l824
 
-l669:
+l825:
 	RET
 
 // func neonSoftplus(dst []float64, x []float64)
@@ -580,9 +580,9 @@ TEXT ·neonSoftplus(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l671
+	BGE  l827
 
-l670:
+l826:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -912,9 +912,9 @@ l670:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l670
+	BLT   l826
 
-l671:
+l827:
 	RET
 
 // func neonSoftplusSlope(dst []float64, x []float64)
@@ -927,9 +927,9 @@ TEXT ·neonSoftplusSlope(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l673
+	BGE  l829
 
-l672:
+l828:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1060,9 +1060,9 @@ l672:
 	FSTPQ (F0, F1), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l672
+	BLT   l828
 
-l673:
+l829:
 	RET
 
 // func neonMul(dst []float64, a []float64, b []float64)
@@ -1075,9 +1075,9 @@ TEXT ·neonMul(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l675
+	BGE  l831
 
-l674:
+l830:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1093,9 +1093,9 @@ l674:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l674
+	BLT   l830
 
-l675:
+l831:
 	RET
 
 // func neonDiv(dst []float64, a []float64, b []float64)
@@ -1108,9 +1108,9 @@ TEXT ·neonDiv(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l677
+	BGE  l833
 
-l676:
+l832:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1126,9 +1126,9 @@ l676:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l676
+	BLT   l832
 
-l677:
+l833:
 	RET
 
 // func neonMin(dst []float64, a []float64, b []float64)
@@ -1141,9 +1141,9 @@ TEXT ·neonMin(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l679
+	BGE  l835
 
-l678:
+l834:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1187,9 +1187,9 @@ l678:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l678
+	BLT   l834
 
-l679:
+l835:
 	RET
 
 // func neonMax(dst []float64, a []float64, b []float64)
@@ -1202,9 +1202,9 @@ TEXT ·neonMax(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l681
+	BGE  l837
 
-l680:
+l836:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1248,9 +1248,9 @@ l680:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l680
+	BLT   l836
 
-l681:
+l837:
 	RET
 
 // func neonLess(dst []float64, a []float64, b []float64)
@@ -1264,9 +1264,9 @@ TEXT ·neonLess(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l683
+	BGE  l839
 
-l682:
+l838:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1309,9 +1309,9 @@ l682:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l682
+	BLT   l838
 
-l683:
+l839:
 	RET
 
 // func neonBlend(dst []float64, ka float64, a []float64, kb float64, b []float64)
@@ -1326,9 +1326,9 @@ TEXT ·neonBlend(SB), NOSPLIT, $0-88
 	MOVD  b_base+64(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l685
+	BGE   l841
 
-l684:
+l840:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1348,9 +1348,9 @@ l684:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l684
+	BLT   l840
 
-l685:
+l841:
 	RET
 
 // func neonProduct(dst []float64, k float64, a []float64, b []float64)
@@ -1364,9 +1364,9 @@ TEXT ·neonProduct(SB), NOSPLIT, $0-80
 	MOVD  b_base+56(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l687
+	BGE   l843
 
-l686:
+l842:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1386,9 +1386,9 @@ l686:
 	FSTPQ (F3, F4), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l686
+	BLT   l842
 
-l687:
+l843:
 	RET
 
 // func neonFlatDot(a []float64, b []float64) float64
@@ -1403,9 +1403,9 @@ TEXT ·neonFlatDot(SB), NOSPLIT, $0-56
 	VMOVI $0, V3.B16
 	MOVD  $+0, R3
 	CMP   R2, R3
-	BGE   l689
+	BGE   l845
 
-l688:
+l844:
 	ADD   R3, R0, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1418,9 +1418,9 @@ l688:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R3
 	CMP   R2, R3
-	BLT   l688
+	BLT   l844
 
-l689:
+l845:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -1438,29 +1438,29 @@ TEXT ·neonSpread(SB), NOSPLIT, $0-56
 	MOVD src_len+32(FP), R3
 	MOVD $+0, R6
 	CMP  R3, R6
-	BGE  l691
+	BGE  l847
 
-l690:
+l846:
 	FMOVD (R1)(R6<<3), F0
 	VDUP  V0.D[0], V0.D2
 	MOVD  $+0, R7
 	CMP   R2, R7
-	BGE   l693
+	BGE   l849
 
-l692:
+l848:
 	ADD   R7, R0, R19
 	FMOVQ F0, 0(R19)
 	ADD   $+16, R7
 	CMP   R2, R7
-	BLT   l692
+	BLT   l848
 
-l693:
+l849:
 	ADD R2, R0
 	ADD $+1, R6
 	CMP R3, R6
-	BLT l690
+	BLT l846
 
-l691:
+l847:
 	RET
 
 // func neonRescale(dst []float64, step []float64, scale []float64, factor []float64) bool
@@ -1476,9 +1476,9 @@ TEXT ·neonRescale(SB), NOSPLIT, $0-97
 	LSL   $0x03, R6
 	MOVD  $+0, R7
 	CMP   R6, R7
-	BGE   l695
+	BGE   l851
 
-l694:
+l850:
 	ADD   R7, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R7, R3, R20
@@ -1500,9 +1500,9 @@ l694:
 	VMOV  V31.B16, V1.B16
 	ADD   $+16, R7
 	CMP   R6, R7
-	BLT   l694
+	BLT   l850
 
-l695:
+l851:
 	FMOVQ 864(R26), F2
 	WORD  $0x4ee2d400 // FSUB V0, V0, V2
 	FMOVQ 880(R26), F2
@@ -1521,7 +1521,7 @@ l695:
 TEXT ·neonSumProducts(SB), NOSPLIT, $32-48
 	MOVD  products_len+32(FP), R16
 	CMP   $+1, R16
-	BGT   l696
+	BGT   l852
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1535,9 +1535,9 @@ TEXT ·neonSumProducts(SB), NOSPLIT, $32-48
 	LSL   $0x03, R0
 	MOVD  $+0, R7
 	CMP   R0, R7
-	BGE   l699
+	BGE   l855
 
-l698:
+l854:
 	ADD   R6, R1, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1558,21 +1558,21 @@ l698:
 	ADD   $+64, R6
 	MOVD  8(RSP), R17
 	CMP   R17, R6
-	BLT   l700
+	BLT   l856
 	MOVD  $+0, R6
 
-l700:
+l856:
 	ADD $+64, R7
 	CMP R0, R7
-	BLT l698
+	BLT l854
 
-l699:
-	JMP l697
+l855:
+	JMP l853
 
-l696:
+l852:
 	MOVD  products_len+32(FP), R16
 	CMP   $+2, R16
-	BGT   l701
+	BGT   l857
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1589,9 +1589,9 @@ l696:
 	LSL   $0x03, R0
 	MOVD  $+0, R9
 	CMP   R0, R9
-	BGE   l704
+	BGE   l860
 
-l703:
+l859:
 	ADD   R8, R1, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1626,21 +1626,21 @@ l703:
 	ADD   $+64, R8
 	MOVD  16(RSP), R17
 	CMP   R17, R8
-	BLT   l705
+	BLT   l861
 	MOVD  $+0, R8
 
-l705:
+l861:
 	ADD $+64, R9
 	CMP R0, R9
-	BLT l703
+	BLT l859
 
-l704:
-	JMP l702
+l860:
+	JMP l858
 
-l701:
+l857:
 	MOVD  products_len+32(FP), R16
 	CMP   $+3, R16
-	BGT   l706
+	BGT   l862
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1660,9 +1660,9 @@ l701:
 	LSL   $0x03, R0
 	MOVD  $+0, R11
 	CMP   R0, R11
-	BGE   l709
+	BGE   l865
 
-l708:
+l864:
 	ADD   R10, R1, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -1711,18 +1711,18 @@ l708:
 	ADD   $+64, R10
 	MOVD  24(RSP), R17
 	CMP   R17, R10
-	BLT   l710
+	BLT   l866
 	MOVD  $+0, R10
 
-l710:
+l866:
 	ADD $+64, R11
 	CMP R0, R11
-	BLT l708
+	BLT l864
 
-l709:
-	JMP l707
+l865:
+	JMP l863
 
-l706:
+l862:
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1745,9 +1745,9 @@ l706:
 	LSL   $0x03, R0
 	MOVD  $+0, R13
 	CMP   R0, R13
-	BGE   l712
+	BGE   l868
 
-l711:
+l867:
 	ADD   R12, R1, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1810,18 +1810,18 @@ l711:
 	ADD   $+64, R12
 	MOVD  32(RSP), R17
 	CMP   R17, R12
-	BLT   l713
+	BLT   l869
 	MOVD  $+0, R12
 
-l713:
+l869:
 	ADD $+64, R13
 	CMP R0, R13
-	BLT l711
+	BLT l867
 
-l712:
-l707:
-l702:
-l697:
+l868:
+l863:
+l858:
+l853:
 	RET
 
 // func neonSolve(op *SolveOp) bool
@@ -1843,9 +1843,9 @@ TEXT ·neonSolve(SB), NOSPLIT, $0-9
 	LSL   $0x03, R0
 	MOVD  $+0, R11
 	CMP   R0, R11
-	BGE   l715
+	BGE   l871
 
-l714:
+l870:
 	ADD   R11, R1, R19
 	FMOVQ 0(R19), F3
 	ADD   R11, R2, R20
@@ -1903,9 +1903,9 @@ l714:
 	FMOVQ F3, 0(R19)
 	ADD   $+16, R11
 	CMP   R0, R11
-	BLT   l714
+	BLT   l870
 
-l715:
+l871:
 	FMOVQ 864(R26), F3
 	WORD  $0x4ee3d400 // FSUB V0, V0, V3
 	FMOVQ 880(R26), F3
@@ -1930,9 +1930,9 @@ TEXT ·neonSoftplusSum(SB), NOSPLIT, $0-32
 	LSL  $0x03, R2
 	MOVD $+0, R3
 	CMP  R2, R3
-	BGE  l717
+	BGE  l873
 
-l716:
+l872:
 	ADD   R3, R1, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -3200,9 +3200,9 @@ l716:
 	FSTPQ (F5, F6), 480(R0)
 	ADD   $+512, R3
 	CMP   R2, R3
-	BLT   l716
+	BLT   l872
 
-l717:
+l873:
 	RET
 
 // func neonMultiply(op *MatrixOp)
@@ -3211,9 +3211,9 @@ TEXT ·neonMultiply(SB), NOSPLIT, $0-8
 	MOVD $+0, R1
 	MOVD 152(R0), R17
 	CMP  R17, R1
-	BGE  l719
+	BGE  l875
 
-l718:
+l874:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -3232,7 +3232,7 @@ l718:
 	VMOVI $0, V15.B16
 	MOVB  168(R0), R16
 	CMP   $0x00, R16
-	BEQ   l720
+	BEQ   l876
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -3255,10 +3255,10 @@ l718:
 	FLDPQ 0(R3), (F12, F13)
 	FLDPQ 32(R3), (F14, F15)
 	ADD   R2, R3
-	JMP   l721
+	JMP   l877
 
-l720:
-l721:
+l876:
+l877:
 	MOVD 24(R0), R2
 	LSL  $0x03, R2
 	MOVD 32(R0), R3
@@ -3276,7 +3276,7 @@ l721:
 	MOVD 64(R0), R11
 	MOVD 160(R0), R12
 
-l722:
+l878:
 	FLDPQ 0(R10), (F16, F17)
 	FLDPQ 32(R10), (F18, F19)
 	FLDPQ 0(R11), (F20, F21)
@@ -3307,7 +3307,7 @@ l722:
 	ADD   R6, R10
 	ADD   R6, R11
 	SUBS  $+1, R12
-	BNE   l722
+	BNE   l878
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -3333,16 +3333,16 @@ l722:
 	ADD   $+2, R1
 	MOVD  152(R0), R17
 	CMP   R17, R1
-	BLT   l718
+	BLT   l874
 
-l719:
+l875:
 	RET
 
 // func neonCombineAcrossLanes(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l723
+	BGT  l879
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3352,9 +3352,9 @@ TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l726
+	BGE  l882
 
-l725:
+l881:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3372,9 +3372,9 @@ l725:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l728
+	BGE   l884
 
-l727:
+l883:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -3387,21 +3387,21 @@ l727:
 	FSTPQ (F6, F7), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l727
+	BLT   l883
 
-l728:
+l884:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l725
+	BLT l881
 
-l726:
-	JMP l724
+l882:
+	JMP l880
 
-l723:
+l879:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l729
+	BGT  l885
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3411,9 +3411,9 @@ l723:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l732
+	BGE  l888
 
-l731:
+l887:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3443,9 +3443,9 @@ l731:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l734
+	BGE   l890
 
-l733:
+l889:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F8, F9)
 	FLDPQ 32(R19), (F10, F11)
@@ -3465,21 +3465,21 @@ l733:
 	FSTPQ (F10, F11), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l733
+	BLT   l889
 
-l734:
+l890:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l731
+	BLT l887
 
-l732:
-	JMP l730
+l888:
+	JMP l886
 
-l729:
+l885:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l735
+	BGT  l891
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3489,9 +3489,9 @@ l729:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l738
+	BGE  l894
 
-l737:
+l893:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3533,9 +3533,9 @@ l737:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l740
+	BGE   l896
 
-l739:
+l895:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F12, F13)
 	FLDPQ 32(R19), (F14, F15)
@@ -3562,18 +3562,18 @@ l739:
 	FSTPQ (F14, F15), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l739
+	BLT   l895
 
-l740:
+l896:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l737
+	BLT l893
 
-l738:
-	JMP l736
+l894:
+	JMP l892
 
-l735:
+l891:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3583,9 +3583,9 @@ l735:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l742
+	BGE  l898
 
-l741:
+l897:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3639,9 +3639,9 @@ l741:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l744
+	BGE   l900
 
-l743:
+l899:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	FLDPQ 32(R19), (F18, F19)
@@ -3675,18 +3675,18 @@ l743:
 	FSTPQ (F18, F19), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l743
+	BLT   l899
 
-l744:
+l900:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l741
+	BLT l897
 
-l742:
-l736:
-l730:
-l724:
+l898:
+l892:
+l886:
+l880:
 	RET
 
 // func neonDotAcrossLanes(out []float64, a [][]float64, b [][]float64, dim int)
@@ -3700,9 +3700,9 @@ TEXT ·neonDotAcrossLanes(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l746
+	BGE  l902
 
-l745:
+l901:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -3728,9 +3728,9 @@ l745:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l749
+	BGE   l905
 
-l748:
+l904:
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3775,13 +3775,13 @@ l748:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l748
+	BLT   l904
 
-l749:
+l905:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l747
+	BLE   l903
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3790,49 +3790,49 @@ l749:
 	FMOVQ 16(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l747
+	BLE   l903
 	FLDPQ 64(R19), (F16, F17)
 	FMOVQ 64(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 80(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l747
+	BLE   l903
 	FLDPQ 128(R19), (F16, F17)
 	FMOVQ 128(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 144(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l747
+	BLE   l903
 	FLDPQ 192(R19), (F16, F17)
 	FMOVQ 192(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 208(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l747
+	BLE   l903
 	FLDPQ 256(R19), (F16, F17)
 	FMOVQ 256(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 272(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l747
+	BLE   l903
 	FLDPQ 320(R19), (F16, F17)
 	FMOVQ 320(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 336(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l747
+	BLE   l903
 	FLDPQ 384(R19), (F16, F17)
 	FMOVQ 384(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 400(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l747:
+l903:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -3868,9 +3868,9 @@ l747:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l752
+	BGE   l908
 
-l751:
+l907:
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3915,13 +3915,13 @@ l751:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l751
+	BLT   l907
 
-l752:
+l908:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l750
+	BLE   l906
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3930,49 +3930,49 @@ l752:
 	FMOVQ 48(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l750
+	BLE   l906
 	FLDPQ 96(R19), (F16, F17)
 	FMOVQ 96(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 112(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l750
+	BLE   l906
 	FLDPQ 160(R19), (F16, F17)
 	FMOVQ 160(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 176(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l750
+	BLE   l906
 	FLDPQ 224(R19), (F16, F17)
 	FMOVQ 224(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 240(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l750
+	BLE   l906
 	FLDPQ 288(R19), (F16, F17)
 	FMOVQ 288(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 304(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l750
+	BLE   l906
 	FLDPQ 352(R19), (F16, F17)
 	FMOVQ 352(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 368(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l750
+	BLE   l906
 	FLDPQ 416(R19), (F16, F17)
 	FMOVQ 416(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 432(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l750:
+l906:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -3992,9 +3992,9 @@ l750:
 	ADD   $+64, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l745
+	BLT   l901
 
-l746:
+l902:
 	RET
 
 // func neonSlopeAcrossLanes(op *SlopeOp)
@@ -4004,11 +4004,11 @@ TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R2
 	MOVB 288(R2), R16
 	CMP  $0x00, R16
-	BNE  l753
+	BNE  l909
 	MOVD op+0(FP), R2
 	MOVD 184(R2), R16
 	CMP  $+0, R16
-	BEQ  l755
+	BEQ  l911
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4028,9 +4028,9 @@ TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
 	LSL  $0x03, R8
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BGE  l758
+	BGE  l914
 
-l757:
+l913:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4075,9 +4075,9 @@ l757:
 	WORD  $0x4fc89188 // FMUL[0] V8, V12, V8
 	MOVD  $+0, R12
 	CMP   R8, R12
-	BGE   l760
+	BGE   l916
 
-l759:
+l915:
 	ADD   R12, R2, R19
 	FMOVD 0(R19), F12
 	VDUP  V12.D[0], V12.D2
@@ -4159,19 +4159,19 @@ l759:
 	FMOVQ F13, 48(R25)
 	ADD   $+8, R12
 	CMP   R8, R12
-	BLT   l759
+	BLT   l915
 
-l760:
+l916:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BLT  l757
+	BLT  l913
 
-l758:
-	JMP l756
+l914:
+	JMP l912
 
-l755:
+l911:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4191,9 +4191,9 @@ l755:
 	LSL  $0x03, R8
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BGE  l762
+	BGE  l918
 
-l761:
+l917:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4224,9 +4224,9 @@ l761:
 	MOVD  0(R22), R10
 	MOVD  $+0, R11
 	CMP   R8, R11
-	BGE   l764
+	BGE   l920
 
-l763:
+l919:
 	ADD   R11, R2, R19
 	FMOVD 0(R19), F8
 	VDUP  V8.D[0], V8.D2
@@ -4299,20 +4299,20 @@ l763:
 	FMOVQ F8, 48(R24)
 	ADD   $+8, R11
 	CMP   R8, R11
-	BLT   l763
+	BLT   l919
 
-l764:
+l920:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BLT  l761
+	BLT  l917
 
-l762:
-l756:
-	JMP l754
+l918:
+l912:
+	JMP l910
 
-l753:
+l909:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4332,9 +4332,9 @@ l753:
 	LSL  $0x03, R8
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BGE  l766
+	BGE  l922
 
-l765:
+l921:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4361,9 +4361,9 @@ l765:
 	WORD  $0x4fc49104 // FMUL[0] V4, V8, V4
 	MOVD  $+0, R10
 	CMP   R8, R10
-	BGE   l768
+	BGE   l924
 
-l767:
+l923:
 	ADD   R10, R2, R19
 	FMOVD 0(R19), F8
 	VDUP  V8.D[0], V8.D2
@@ -4439,72 +4439,72 @@ l767:
 	FMOVQ F9, 48(R23)
 	ADD   $+8, R10
 	CMP   R8, R10
-	BLT   l767
+	BLT   l923
 
-l768:
+l924:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BLT  l765
+	BLT  l921
 
-l766:
-l754:
+l922:
+l910:
 	RET
 
 // func neonDenseDotAcrossLanes(op *RowOp)
 TEXT ·neonDenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R0
-	MOVD $+24, R17
-	MOVD 64(R0), R16
+	MOVD $+32, R17
+	MOVD 72(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 8(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 128(R0), R16
+	MOVD 136(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 136(R0), R16
+	MOVD 144(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 104(R1), R1
+	MOVD 112(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l770
+	BGE  l926
 
-l769:
+l925:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l772
+	BGE  l928
 
-l771:
+l927:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
 	MOVD  0(R7), R7
 	MOVD  op+0(FP), R8
-	MOVD  56(R8), R8
+	MOVD  64(R8), R8
 	ADD   R2, R8, R20
 	MOVD  0(R20), R8
 	ADD   R8<<3, R7, R7
 	MOVD  op+0(FP), R8
 	MOVD  0(R8), R8
 	MOVD  op+0(FP), R9
-	MOVD  80(R9), R9
+	MOVD  88(R9), R9
 	ADD   R2, R9, R21
 	MOVD  0(R21), R9
 	ADD   R9<<3, R8, R8
 	MOVD  op+0(FP), R9
-	MOVD  48(R9), R9
+	MOVD  56(R9), R9
 	LSL   $0x03, R9
 	MOVD  op+0(FP), R10
-	MOVD  144(R10), R10
+	MOVD  152(R10), R10
 	ADD   R0, R10, R10
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -4525,9 +4525,9 @@ l771:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l775
+	BGE   l931
 
-l774:
+l930:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4574,13 +4574,13 @@ l774:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l774
+	BLT   l930
 
-l775:
+l931:
 	MOVD  R9, R12
 	SUB   R11, R12
 	CMP   $+0, R12
-	BLE   l773
+	BLE   l929
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4591,49 +4591,49 @@ l775:
 	FMOVQ 16(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R12
-	BLE   l773
+	BLE   l929
 	FMOVD 8(R20), F16
 	FMOVQ 64(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 80(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R12
-	BLE   l773
+	BLE   l929
 	FMOVD 16(R20), F16
 	FMOVQ 128(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 144(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R12
-	BLE   l773
+	BLE   l929
 	FMOVD 24(R20), F16
 	FMOVQ 192(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 208(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R12
-	BLE   l773
+	BLE   l929
 	FMOVD 32(R20), F16
 	FMOVQ 256(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 272(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R12
-	BLE   l773
+	BLE   l929
 	FMOVD 40(R20), F16
 	FMOVQ 320(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 336(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R12
-	BLE   l773
+	BLE   l929
 	FMOVD 48(R20), F16
 	FMOVQ 384(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 400(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l773:
+l929:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4668,9 +4668,9 @@ l773:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l778
+	BGE   l934
 
-l777:
+l933:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4717,13 +4717,13 @@ l777:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l777
+	BLT   l933
 
-l778:
+l934:
 	MOVD  R9, R9
 	SUB   R11, R9
 	CMP   $+0, R9
-	BLE   l776
+	BLE   l932
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4734,49 +4734,49 @@ l778:
 	FMOVQ 48(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R9
-	BLE   l776
+	BLE   l932
 	FMOVD 8(R20), F16
 	FMOVQ 96(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 112(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R9
-	BLE   l776
+	BLE   l932
 	FMOVD 16(R20), F16
 	FMOVQ 160(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 176(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R9
-	BLE   l776
+	BLE   l932
 	FMOVD 24(R20), F16
 	FMOVQ 224(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 240(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R9
-	BLE   l776
+	BLE   l932
 	FMOVD 32(R20), F16
 	FMOVQ 288(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 304(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R9
-	BLE   l776
+	BLE   l932
 	FMOVD 40(R20), F16
 	FMOVQ 352(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 368(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R9
-	BLE   l776
+	BLE   l932
 	FMOVD 48(R20), F16
 	FMOVQ 416(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 432(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l776:
+l932:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4796,91 +4796,91 @@ l776:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l771
+	BLT   l927
 
-l772:
+l928:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l779
+	BNE  l935
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 136(R3), R16
+	MOVD 144(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l779:
-	ADD  $+24, R2
+l935:
+	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l769
+	BLT  l925
 
-l770:
+l926:
 	RET
 
 // func neonDenseAddAcrossLanes(op *RowOp)
 TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
-	MOVD 128(R0), R16
+	MOVD 136(R0), R16
 	TST  $+1, R16
-	BNE  l780
+	BNE  l936
 	MOVD op+0(FP), R0
-	MOVD $+24, R17
-	MOVD 64(R0), R16
+	MOVD $+32, R17
+	MOVD 72(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 8(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 128(R0), R16
+	MOVD 136(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 136(R0), R16
+	MOVD 144(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 104(R1), R1
+	MOVD 112(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l783
+	BGE  l939
 
-l782:
+l938:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l785
+	BGE  l941
 
-l784:
+l940:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
 	MOVD  op+0(FP), R8
 	MOVD  0(R8), R8
 	MOVD  op+0(FP), R9
-	MOVD  56(R9), R9
+	MOVD  64(R9), R9
 	ADD   R2, R9, R20
 	MOVD  0(R20), R9
 	ADD   R9<<3, R8, R8
 	MOVD  op+0(FP), R9
-	MOVD  144(R9), R9
+	MOVD  152(R9), R9
 	ADD   R0, R9, R21
 	FLDPQ 0(R21), (F0, F1)
 	FLDPQ 32(R21), (F2, F3)
 	FLDPQ 64(R21), (F4, F5)
 	FLDPQ 96(R21), (F6, F7)
 	MOVD  op+0(FP), R9
-	MOVD  48(R9), R9
+	MOVD  56(R9), R9
 	LSL   $0x03, R9
 	MOVD  $+0, R10
 	CMP   R9, R10
-	BGE   l787
+	BGE   l943
 
-l786:
+l942:
 	ADD   R10, R8, R19
 	FMOVD 0(R19), F8
 	ADD   R10<<3, R6, R20
@@ -4903,90 +4903,90 @@ l786:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+8, R10
 	CMP   R9, R10
-	BLT   l786
+	BLT   l942
 
-l787:
+l943:
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l784
+	BLT  l940
 
-l785:
+l941:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l788
+	BNE  l944
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 136(R3), R16
+	MOVD 144(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l788:
-	ADD  $+24, R2
+l944:
+	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l782
+	BLT  l938
 
-l783:
-	JMP l781
+l939:
+	JMP l937
 
-l780:
+l936:
 	MOVD op+0(FP), R0
-	MOVD $+24, R17
-	MOVD 64(R0), R16
+	MOVD $+32, R17
+	MOVD 72(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 32(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 128(R0), R16
+	MOVD 136(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 40(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 136(R0), R16
+	MOVD 144(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 48(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 104(R1), R1
+	MOVD 112(R1), R1
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l790
+	BGE  l946
 
-l789:
+l945:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l792
+	BGE  l948
 
-l791:
+l947:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
 	MOVD  0(R7), R7
 	MOVD  op+0(FP), R8
-	MOVD  56(R8), R8
+	MOVD  64(R8), R8
 	ADD   R2, R8, R20
 	MOVD  0(R20), R8
 	ADD   R8<<3, R7, R7
 	MOVD  op+0(FP), R8
-	MOVD  144(R8), R8
+	MOVD  152(R8), R8
 	ADD   R0, R8, R21
 	FLDPQ 0(R21), (F0, F1)
 	FLDPQ 32(R21), (F2, F3)
 	MOVD  op+0(FP), R8
-	MOVD  48(R8), R8
+	MOVD  56(R8), R8
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l794
+	BGE   l950
 
-l793:
+l949:
 	ADD   R9, R7, R19
 	FMOVD 0(R19), F4
 	ADD   R9<<3, R6, R20
@@ -5000,101 +5000,101 @@ l793:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+8, R9
 	CMP   R8, R9
-	BLT   l793
+	BLT   l949
 
-l794:
+l950:
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l791
+	BLT  l947
 
-l792:
+l948:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l795
+	BNE  l951
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 136(R3), R16
+	MOVD 144(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l795:
-	ADD  $+24, R2
+l951:
+	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l789
+	BLT  l945
 
-l790:
-l781:
+l946:
+l937:
 	RET
 
 // func neonDenseAddDotAcrossLanes(add *RowOp, op *RowOp)
 TEXT ·neonDenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVD op+8(FP), R0
-	MOVD $+24, R17
-	MOVD 64(R0), R16
+	MOVD $+32, R17
+	MOVD 72(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 8(RSP)
 	MOVD op+8(FP), R0
 	MOVD $+24, R17
-	MOVD 128(R0), R16
+	MOVD 136(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+8(FP), R0
 	MOVD $+1, R17
-	MOVD 136(R0), R16
+	MOVD 144(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+8(FP), R1
-	MOVD 104(R1), R1
+	MOVD 112(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l797
+	BGE  l953
 
-l796:
+l952:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l799
+	BGE  l955
 
-l798:
+l954:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  add+0(FP), R7
 	MOVD  0(R7), R7
 	MOVD  add+0(FP), R8
-	MOVD  56(R8), R8
+	MOVD  64(R8), R8
 	ADD   R2, R8, R20
 	MOVD  0(R20), R8
 	ADD   R8<<3, R7, R7
 	MOVD  op+8(FP), R8
 	MOVD  0(R8), R8
 	MOVD  op+8(FP), R9
-	MOVD  56(R9), R9
+	MOVD  64(R9), R9
 	ADD   R2, R9, R21
 	MOVD  0(R21), R9
 	ADD   R9<<3, R8, R8
 	MOVD  op+8(FP), R9
 	MOVD  0(R9), R9
 	MOVD  op+8(FP), R10
-	MOVD  80(R10), R10
+	MOVD  88(R10), R10
 	ADD   R2, R10, R22
 	MOVD  0(R22), R10
 	ADD   R10<<3, R9, R9
 	MOVD  op+8(FP), R10
-	MOVD  48(R10), R10
+	MOVD  56(R10), R10
 	LSL   $0x03, R10
 	MOVD  op+8(FP), R11
-	MOVD  144(R11), R11
+	MOVD  152(R11), R11
 	ADD   R0, R11, R11
 	MOVD  add+0(FP), R12
-	MOVD  144(R12), R12
+	MOVD  152(R12), R12
 	ADD   R0, R12, R23
 	FLDPQ 0(R23), (F0, F1)
 	VMOVI $0, V2.B16
@@ -5116,9 +5116,9 @@ l798:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l802
+	BGE   l958
 
-l801:
+l957:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5190,13 +5190,13 @@ l801:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l801
+	BLT   l957
 
-l802:
+l958:
 	MOVD  R10, R13
 	SUB   R12, R13
 	CMP   $+0, R13
-	BLE   l800
+	BLE   l956
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5211,7 +5211,7 @@ l802:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R13
-	BLE   l800
+	BLE   l956
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 64(R22), (F20, F21)
@@ -5221,7 +5221,7 @@ l802:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R13
-	BLE   l800
+	BLE   l956
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 128(R22), (F20, F21)
@@ -5231,7 +5231,7 @@ l802:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R13
-	BLE   l800
+	BLE   l956
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 192(R22), (F20, F21)
@@ -5241,7 +5241,7 @@ l802:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R13
-	BLE   l800
+	BLE   l956
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 256(R22), (F20, F21)
@@ -5251,7 +5251,7 @@ l802:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R13
-	BLE   l800
+	BLE   l956
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 320(R22), (F20, F21)
@@ -5261,7 +5261,7 @@ l802:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R13
-	BLE   l800
+	BLE   l956
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 384(R22), (F20, F21)
@@ -5271,7 +5271,7 @@ l802:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l800:
+l956:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -5288,7 +5288,7 @@ l800:
 	WORD  $0x4e63d421 // FADD V1, V1, V3
 	FSTPQ (F0, F1), 0(R11)
 	MOVD  add+0(FP), R12
-	MOVD  144(R12), R12
+	MOVD  152(R12), R12
 	ADD   R0, R12, R19
 	FLDPQ 32(R19), (F0, F1)
 	VMOVI $0, V2.B16
@@ -5310,9 +5310,9 @@ l800:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l805
+	BGE   l961
 
-l804:
+l960:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5384,13 +5384,13 @@ l804:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l804
+	BLT   l960
 
-l805:
+l961:
 	MOVD  R10, R10
 	SUB   R12, R10
 	CMP   $+0, R10
-	BLE   l803
+	BLE   l959
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5405,7 +5405,7 @@ l805:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R10
-	BLE   l803
+	BLE   l959
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 96(R22), (F20, F21)
@@ -5415,7 +5415,7 @@ l805:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R10
-	BLE   l803
+	BLE   l959
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 160(R22), (F20, F21)
@@ -5425,7 +5425,7 @@ l805:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R10
-	BLE   l803
+	BLE   l959
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 224(R22), (F20, F21)
@@ -5435,7 +5435,7 @@ l805:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R10
-	BLE   l803
+	BLE   l959
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 288(R22), (F20, F21)
@@ -5445,7 +5445,7 @@ l805:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R10
-	BLE   l803
+	BLE   l959
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 352(R22), (F20, F21)
@@ -5455,7 +5455,7 @@ l805:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R10
-	BLE   l803
+	BLE   l959
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 416(R22), (F20, F21)
@@ -5465,7 +5465,7 @@ l805:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l803:
+l959:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -5485,84 +5485,88 @@ l803:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l798
+	BLT   l954
 
-l799:
+l955:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l806
+	BNE  l962
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
 	MOVD $+1, R17
-	MOVD 136(R3), R16
+	MOVD 144(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l806:
-	ADD  $+24, R2
+l962:
+	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l796
+	BLT  l952
 
-l797:
+l953:
 	RET
 
 // func neonSparseDotAcrossLanes(op *RowOp)
-TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $48-8
+TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD op+0(FP), R0
-	MOVD 128(R0), R16
+	MOVB 48(R0), R16
+	CMP  $0x00, R16
+	BNE  l963
+	MOVD op+0(FP), R0
+	MOVD 136(R0), R16
 	TST  $+1, R16
-	BNE  l807
+	BNE  l965
 	MOVD op+0(FP), R0
-	MOVD $+24, R17
-	MOVD 64(R0), R16
+	MOVD $+32, R17
+	MOVD 72(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 8(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 128(R0), R16
+	MOVD 136(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 136(R0), R16
+	MOVD 144(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 104(R1), R1
+	MOVD 112(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l810
+	BGE  l968
 
-l809:
+l967:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l812
+	BGE  l970
 
-l811:
+l969:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
 	MOVD  op+0(FP), R8
-	MOVD  80(R8), R8
+	MOVD  88(R8), R8
 	ADD   R2, R8, R20
 	MOVD  0(R20), R8
 	MOVD  op+0(FP), R9
-	MOVD  0(R9), R9
-	ADD   R8<<3, R9, R21
+	MOVD  24(R9), R9
+	ADD   R8<<2, R9, R21
 	PRFM  0(R21), PLDL1KEEP
 	PRFM  64(R21), PLDL1KEEP
-	PRFM  128(R21), PLDL1KEEP
 	MOVD  op+0(FP), R9
-	MOVD  24(R9), R9
-	ADD   R8<<2, R9, R22
+	MOVD  0(R9), R9
+	ADD   R8<<3, R9, R22
 	PRFM  0(R22), PLDL1KEEP
 	PRFM  64(R22), PLDL1KEEP
+	PRFM  128(R22), PLDL1KEEP
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -5572,7 +5576,7 @@ l811:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	MOVD  op+0(FP), R8
-	MOVD  56(R8), R8
+	MOVD  64(R8), R8
 	ADD   R2, R8, R23
 	MOVD  0(R23), R9
 	MOVD  8(R23), R8
@@ -5582,9 +5586,9 @@ l811:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l814
+	BGE   l972
 
-l813:
+l971:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -5659,15 +5663,15 @@ l813:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l813
+	BLT   l971
 
-l814:
+l972:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l816
+	BGE l974
 
-l815:
+l973:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -5707,15 +5711,15 @@ l815:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l815
+	BLT   l973
 
-l816:
+l974:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l818
+	BGE l976
 
-l817:
+l975:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -5736,12 +5740,12 @@ l817:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l817
+	BLT   l975
 
-l818:
+l976:
 	ADD   $+0, R8
 	MOVD  op+0(FP), R6
-	MOVD  144(R6), R6
+	MOVD  152(R6), R6
 	ADD   R0, R6, R19
 	FSTPQ (F0, F1), 0(R19)
 	FSTPQ (F2, F3), 32(R19)
@@ -5751,84 +5755,84 @@ l818:
 	ADD   $+48, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l811
+	BLT   l969
 
-l812:
+l970:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l819
+	BNE  l977
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 136(R3), R16
+	MOVD 144(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l819:
-	ADD  $+24, R2
+l977:
+	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l809
+	BLT  l967
 
-l810:
-	JMP l808
+l968:
+	JMP l966
 
-l807:
+l965:
 	MOVD op+0(FP), R0
-	MOVD $+24, R17
-	MOVD 64(R0), R16
+	MOVD $+32, R17
+	MOVD 72(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 32(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 128(R0), R16
+	MOVD 136(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 40(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 136(R0), R16
+	MOVD 144(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 48(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 104(R1), R1
+	MOVD 112(R1), R1
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l821
+	BGE  l979
 
-l820:
+l978:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l823
+	BGE  l981
 
-l822:
+l980:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
-	MOVD  80(R7), R7
+	MOVD  88(R7), R7
 	ADD   R2, R7, R20
 	MOVD  0(R20), R7
 	MOVD  op+0(FP), R8
-	MOVD  0(R8), R8
-	ADD   R7<<3, R8, R21
+	MOVD  24(R8), R8
+	ADD   R7<<2, R8, R21
 	PRFM  0(R21), PLDL1KEEP
 	PRFM  64(R21), PLDL1KEEP
-	PRFM  128(R21), PLDL1KEEP
 	MOVD  op+0(FP), R8
-	MOVD  24(R8), R8
-	ADD   R7<<2, R8, R22
+	MOVD  0(R8), R8
+	ADD   R7<<3, R8, R22
 	PRFM  0(R22), PLDL1KEEP
 	PRFM  64(R22), PLDL1KEEP
+	PRFM  128(R22), PLDL1KEEP
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD  op+0(FP), R7
-	MOVD  56(R7), R7
+	MOVD  64(R7), R7
 	ADD   R2, R7, R23
 	MOVD  0(R23), R8
 	MOVD  8(R23), R7
@@ -5838,9 +5842,9 @@ l822:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l825
+	BGE   l983
 
-l824:
+l982:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -5887,15 +5891,15 @@ l824:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l824
+	BLT   l982
 
-l825:
+l983:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l827
+	BGE l985
 
-l826:
+l984:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -5921,15 +5925,15 @@ l826:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l826
+	BLT   l984
 
-l827:
+l985:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l829
+	BGE l987
 
-l828:
+l986:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -5943,12 +5947,12 @@ l828:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l828
+	BLT   l986
 
-l829:
+l987:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
-	MOVD  144(R6), R6
+	MOVD  152(R6), R6
 	ADD   R0, R6, R19
 	FSTPQ (F0, F1), 0(R19)
 	FSTPQ (F2, F3), 32(R19)
@@ -5956,79 +5960,545 @@ l829:
 	ADD   $+24, R3
 	MOVD  40(RSP), R17
 	CMP   R17, R3
-	BLT   l822
+	BLT   l980
 
-l823:
+l981:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l830
+	BNE  l988
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 136(R3), R16
+	MOVD 144(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l830:
-	ADD  $+24, R2
+l988:
+	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l820
+	BLT  l978
 
-l821:
-l808:
-	RET
+l979:
+l966:
+	JMP l964
 
-// func neonSparseAddAcrossLanes(op *RowOp)
-TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $48-8
+l963:
 	MOVD op+0(FP), R0
-	MOVD 128(R0), R16
+	MOVD 136(R0), R16
 	TST  $+1, R16
-	BNE  l831
+	BNE  l989
+	MOVD op+0(FP), R0
+	MOVD $+32, R17
+	MOVD 72(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 56(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 64(R0), R16
-	MUL  R17, R16, R0
-	MOVD R0, 8(RSP)
-	MOVD op+0(FP), R0
-	MOVD $+24, R17
-	MOVD 128(R0), R16
-	MUL  R17, R16, R0
-	MOVD R0, 16(RSP)
-	MOVD op+0(FP), R0
-	MOVD $+1, R17
 	MOVD 136(R0), R16
 	MUL  R17, R16, R0
-	MOVD R0, 24(RSP)
+	MOVD R0, 64(RSP)
+	MOVD op+0(FP), R0
+	MOVD $+1, R17
+	MOVD 144(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 72(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 104(R1), R1
+	MOVD 112(R1), R1
 	MOVD $+0, R2
-	MOVD 8(RSP), R17
+	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BGE  l834
+	BGE  l992
 
-l833:
+l991:
 	MOVD $+0, R3
-	MOVD 16(RSP), R17
+	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BGE  l836
+	BGE  l994
 
-l835:
+l993:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
 	MOVD  op+0(FP), R8
-	MOVD  144(R8), R8
+	MOVD  88(R8), R8
+	ADD   R2, R8, R20
+	MOVD  0(R20), R8
+	MOVD  op+0(FP), R9
+	MOVD  24(R9), R9
+	ADD   R8<<2, R9, R21
+	PRFM  0(R21), PLDL1KEEP
+	PRFM  64(R21), PLDL1KEEP
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD  op+0(FP), R8
+	MOVD  64(R8), R8
+	ADD   R2, R8, R22
+	MOVD  0(R22), R9
+	MOVD  8(R22), R8
+	MOVD  op+0(FP), R10
+	MOVD  0(R10), R10
+	MOVD  op+0(FP), R10
+	MOVD  24(R10), R10
+	SUB   $+3, R8
+	CMP   R8, R9
+	BGE   l996
+
+l995:
+	ADD   R9<<2, R10, R19
+	MOVD  0(R19), R11
+	MOVD  8(R19), R12
+	MOVWU R11, R13
+	LSL   $0x03, R13
+	ADD   R13<<3, R6, R20
+	FLDPQ 0(R20), (F8, F9)
+	FLDPQ 32(R20), (F10, F11)
+	WORD  $0x4e68d400 // FADD V0, V0, V8
+	WORD  $0x4e69d421 // FADD V1, V1, V9
+	WORD  $0x4e6ad442 // FADD V2, V2, V10
+	WORD  $0x4e6bd463 // FADD V3, V3, V11
+	ADD   R13<<3, R7, R21
+	FLDPQ 0(R21), (F8, F9)
+	FLDPQ 32(R21), (F10, F11)
+	WORD  $0x4e68d484 // FADD V4, V4, V8
+	WORD  $0x4e69d4a5 // FADD V5, V5, V9
+	WORD  $0x4e6ad4c6 // FADD V6, V6, V10
+	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
+	LSR   $0x20, R11
+	LSL   $0x03, R11
+	ADD   R11<<3, R6, R22
+	FLDPQ 0(R22), (F8, F9)
+	FLDPQ 32(R22), (F10, F11)
+	WORD  $0x4e68d400 // FADD V0, V0, V8
+	WORD  $0x4e69d421 // FADD V1, V1, V9
+	WORD  $0x4e6ad442 // FADD V2, V2, V10
+	WORD  $0x4e6bd463 // FADD V3, V3, V11
+	ADD   R11<<3, R7, R23
+	FLDPQ 0(R23), (F8, F9)
+	FLDPQ 32(R23), (F10, F11)
+	WORD  $0x4e68d484 // FADD V4, V4, V8
+	WORD  $0x4e69d4a5 // FADD V5, V5, V9
+	WORD  $0x4e6ad4c6 // FADD V6, V6, V10
+	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
+	MOVWU R12, R11
+	LSL   $0x03, R11
+	ADD   R11<<3, R6, R24
+	FLDPQ 0(R24), (F8, F9)
+	FLDPQ 32(R24), (F10, F11)
+	WORD  $0x4e68d400 // FADD V0, V0, V8
+	WORD  $0x4e69d421 // FADD V1, V1, V9
+	WORD  $0x4e6ad442 // FADD V2, V2, V10
+	WORD  $0x4e6bd463 // FADD V3, V3, V11
+	ADD   R11<<3, R7, R25
+	FLDPQ 0(R25), (F8, F9)
+	FLDPQ 32(R25), (F10, F11)
+	WORD  $0x4e68d484 // FADD V4, V4, V8
+	WORD  $0x4e69d4a5 // FADD V5, V5, V9
+	WORD  $0x4e6ad4c6 // FADD V6, V6, V10
+	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
+	LSR   $0x20, R12
+	LSL   $0x03, R12
+	ADD   R12<<3, R6, R19
+	FLDPQ 0(R19), (F8, F9)
+	FLDPQ 32(R19), (F10, F11)
+	WORD  $0x4e68d400 // FADD V0, V0, V8
+	WORD  $0x4e69d421 // FADD V1, V1, V9
+	WORD  $0x4e6ad442 // FADD V2, V2, V10
+	WORD  $0x4e6bd463 // FADD V3, V3, V11
+	ADD   R12<<3, R7, R20
+	FLDPQ 0(R20), (F8, F9)
+	FLDPQ 32(R20), (F10, F11)
+	WORD  $0x4e68d484 // FADD V4, V4, V8
+	WORD  $0x4e69d4a5 // FADD V5, V5, V9
+	WORD  $0x4e6ad4c6 // FADD V6, V6, V10
+	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
+	ADD   $+4, R9
+	CMP   R8, R9
+	BLT   l995
+
+l996:
+	ADD $+3, R8
+	SUB $+1, R8
+	CMP R8, R9
+	BGE l998
+
+l997:
+	ADD   R9<<2, R10, R19
+	MOVD  0(R19), R11
+	MOVWU R11, R12
+	LSL   $0x03, R12
+	ADD   R12<<3, R6, R20
+	FLDPQ 0(R20), (F8, F9)
+	FLDPQ 32(R20), (F10, F11)
+	WORD  $0x4e68d400 // FADD V0, V0, V8
+	WORD  $0x4e69d421 // FADD V1, V1, V9
+	WORD  $0x4e6ad442 // FADD V2, V2, V10
+	WORD  $0x4e6bd463 // FADD V3, V3, V11
+	ADD   R12<<3, R7, R21
+	FLDPQ 0(R21), (F8, F9)
+	FLDPQ 32(R21), (F10, F11)
+	WORD  $0x4e68d484 // FADD V4, V4, V8
+	WORD  $0x4e69d4a5 // FADD V5, V5, V9
+	WORD  $0x4e6ad4c6 // FADD V6, V6, V10
+	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
+	LSR   $0x20, R11
+	LSL   $0x03, R11
+	ADD   R11<<3, R6, R22
+	FLDPQ 0(R22), (F8, F9)
+	FLDPQ 32(R22), (F10, F11)
+	WORD  $0x4e68d400 // FADD V0, V0, V8
+	WORD  $0x4e69d421 // FADD V1, V1, V9
+	WORD  $0x4e6ad442 // FADD V2, V2, V10
+	WORD  $0x4e6bd463 // FADD V3, V3, V11
+	ADD   R11<<3, R7, R23
+	FLDPQ 0(R23), (F8, F9)
+	FLDPQ 32(R23), (F10, F11)
+	WORD  $0x4e68d484 // FADD V4, V4, V8
+	WORD  $0x4e69d4a5 // FADD V5, V5, V9
+	WORD  $0x4e6ad4c6 // FADD V6, V6, V10
+	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
+	ADD   $+2, R9
+	CMP   R8, R9
+	BLT   l997
+
+l998:
+	ADD $+1, R8
+	SUB $+0, R8
+	CMP R8, R9
+	BGE l1000
+
+l999:
+	ADD   R9<<2, R10, R19
+	MOVWU 0(R19), R11
+	LSL   $0x03, R11
+	ADD   R11<<3, R6, R20
+	FLDPQ 0(R20), (F8, F9)
+	FLDPQ 32(R20), (F10, F11)
+	WORD  $0x4e68d400 // FADD V0, V0, V8
+	WORD  $0x4e69d421 // FADD V1, V1, V9
+	WORD  $0x4e6ad442 // FADD V2, V2, V10
+	WORD  $0x4e6bd463 // FADD V3, V3, V11
+	ADD   R11<<3, R7, R21
+	FLDPQ 0(R21), (F8, F9)
+	FLDPQ 32(R21), (F10, F11)
+	WORD  $0x4e68d484 // FADD V4, V4, V8
+	WORD  $0x4e69d4a5 // FADD V5, V5, V9
+	WORD  $0x4e6ad4c6 // FADD V6, V6, V10
+	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
+	ADD   $+1, R9
+	CMP   R8, R9
+	BLT   l999
+
+l1000:
+	ADD   $+0, R8
+	MOVD  op+0(FP), R6
+	MOVD  64(R6), R6
+	ADD   R2, R6, R19
+	FMOVD 24(R19), F8
+	WORD  $0x4fc89000 // FMUL[0] V0, V0, V8
+	WORD  $0x4fc89021 // FMUL[0] V1, V1, V8
+	WORD  $0x4fc89042 // FMUL[0] V2, V2, V8
+	WORD  $0x4fc89063 // FMUL[0] V3, V3, V8
+	WORD  $0x4fc89084 // FMUL[0] V4, V4, V8
+	WORD  $0x4fc890a5 // FMUL[0] V5, V5, V8
+	WORD  $0x4fc890c6 // FMUL[0] V6, V6, V8
+	WORD  $0x4fc890e7 // FMUL[0] V7, V7, V8
+	MOVD  op+0(FP), R6
+	MOVD  152(R6), R6
+	ADD   R0, R6, R20
+	FSTPQ (F0, F1), 0(R20)
+	FSTPQ (F2, F3), 32(R20)
+	FSTPQ (F4, F5), 64(R20)
+	FSTPQ (F6, F7), 96(R20)
+	ADD   $+128, R0
+	ADD   $+48, R3
+	MOVD  64(RSP), R17
+	CMP   R17, R3
+	BLT   l993
+
+l994:
+	MOVD 72(RSP), R16
+	SUBS $+1, R16
+	MOVD R16, 72(RSP)
+	BNE  l1001
+	MOVD 64(RSP), R17
+	ADD  R17, R1
+	MOVD op+0(FP), R3
+	MOVD $+1, R17
+	MOVD 144(R3), R16
+	MUL  R17, R16, R3
+	MOVD R3, 72(RSP)
+
+l1001:
+	ADD  $+32, R2
+	MOVD 56(RSP), R17
+	CMP  R17, R2
+	BLT  l991
+
+l992:
+	JMP l990
+
+l989:
+	MOVD op+0(FP), R0
+	MOVD $+32, R17
+	MOVD 72(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 80(RSP)
+	MOVD op+0(FP), R0
+	MOVD $+24, R17
+	MOVD 136(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 88(RSP)
+	MOVD op+0(FP), R0
+	MOVD $+1, R17
+	MOVD 144(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 96(RSP)
+	MOVD $+0, R0
+	MOVD op+0(FP), R1
+	MOVD 112(R1), R1
+	MOVD $+0, R2
+	MOVD 80(RSP), R17
+	CMP  R17, R2
+	BGE  l1003
+
+l1002:
+	MOVD $+0, R3
+	MOVD 88(RSP), R17
+	CMP  R17, R3
+	BGE  l1005
+
+l1004:
+	ADD   R3, R1, R19
+	MOVD  0(R19), R6
+	MOVD  op+0(FP), R7
+	MOVD  88(R7), R7
+	ADD   R2, R7, R20
+	MOVD  0(R20), R7
+	MOVD  op+0(FP), R8
+	MOVD  24(R8), R8
+	ADD   R7<<2, R8, R21
+	PRFM  0(R21), PLDL1KEEP
+	PRFM  64(R21), PLDL1KEEP
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD  op+0(FP), R7
+	MOVD  64(R7), R7
+	ADD   R2, R7, R22
+	MOVD  0(R22), R8
+	MOVD  8(R22), R7
+	MOVD  op+0(FP), R9
+	MOVD  0(R9), R9
+	MOVD  op+0(FP), R9
+	MOVD  24(R9), R9
+	SUB   $+3, R7
+	CMP   R7, R8
+	BGE   l1007
+
+l1006:
+	ADD   R8<<2, R9, R19
+	MOVD  0(R19), R10
+	MOVD  8(R19), R11
+	MOVWU R10, R12
+	LSL   $0x03, R12
+	ADD   R12<<3, R6, R20
+	FLDPQ 0(R20), (F4, F5)
+	FLDPQ 32(R20), (F6, F7)
+	WORD  $0x4e64d400 // FADD V0, V0, V4
+	WORD  $0x4e65d421 // FADD V1, V1, V5
+	WORD  $0x4e66d442 // FADD V2, V2, V6
+	WORD  $0x4e67d463 // FADD V3, V3, V7
+	LSR   $0x20, R10
+	LSL   $0x03, R10
+	ADD   R10<<3, R6, R21
+	FLDPQ 0(R21), (F4, F5)
+	FLDPQ 32(R21), (F6, F7)
+	WORD  $0x4e64d400 // FADD V0, V0, V4
+	WORD  $0x4e65d421 // FADD V1, V1, V5
+	WORD  $0x4e66d442 // FADD V2, V2, V6
+	WORD  $0x4e67d463 // FADD V3, V3, V7
+	MOVWU R11, R10
+	LSL   $0x03, R10
+	ADD   R10<<3, R6, R22
+	FLDPQ 0(R22), (F4, F5)
+	FLDPQ 32(R22), (F6, F7)
+	WORD  $0x4e64d400 // FADD V0, V0, V4
+	WORD  $0x4e65d421 // FADD V1, V1, V5
+	WORD  $0x4e66d442 // FADD V2, V2, V6
+	WORD  $0x4e67d463 // FADD V3, V3, V7
+	LSR   $0x20, R11
+	LSL   $0x03, R11
+	ADD   R11<<3, R6, R23
+	FLDPQ 0(R23), (F4, F5)
+	FLDPQ 32(R23), (F6, F7)
+	WORD  $0x4e64d400 // FADD V0, V0, V4
+	WORD  $0x4e65d421 // FADD V1, V1, V5
+	WORD  $0x4e66d442 // FADD V2, V2, V6
+	WORD  $0x4e67d463 // FADD V3, V3, V7
+	ADD   $+4, R8
+	CMP   R7, R8
+	BLT   l1006
+
+l1007:
+	ADD $+3, R7
+	SUB $+1, R7
+	CMP R7, R8
+	BGE l1009
+
+l1008:
+	ADD   R8<<2, R9, R19
+	MOVD  0(R19), R10
+	MOVWU R10, R11
+	LSL   $0x03, R11
+	ADD   R11<<3, R6, R20
+	FLDPQ 0(R20), (F4, F5)
+	FLDPQ 32(R20), (F6, F7)
+	WORD  $0x4e64d400 // FADD V0, V0, V4
+	WORD  $0x4e65d421 // FADD V1, V1, V5
+	WORD  $0x4e66d442 // FADD V2, V2, V6
+	WORD  $0x4e67d463 // FADD V3, V3, V7
+	LSR   $0x20, R10
+	LSL   $0x03, R10
+	ADD   R10<<3, R6, R21
+	FLDPQ 0(R21), (F4, F5)
+	FLDPQ 32(R21), (F6, F7)
+	WORD  $0x4e64d400 // FADD V0, V0, V4
+	WORD  $0x4e65d421 // FADD V1, V1, V5
+	WORD  $0x4e66d442 // FADD V2, V2, V6
+	WORD  $0x4e67d463 // FADD V3, V3, V7
+	ADD   $+2, R8
+	CMP   R7, R8
+	BLT   l1008
+
+l1009:
+	ADD $+1, R7
+	SUB $+0, R7
+	CMP R7, R8
+	BGE l1011
+
+l1010:
+	ADD   R8<<2, R9, R19
+	MOVWU 0(R19), R10
+	LSL   $0x03, R10
+	ADD   R10<<3, R6, R20
+	FLDPQ 0(R20), (F4, F5)
+	FLDPQ 32(R20), (F6, F7)
+	WORD  $0x4e64d400 // FADD V0, V0, V4
+	WORD  $0x4e65d421 // FADD V1, V1, V5
+	WORD  $0x4e66d442 // FADD V2, V2, V6
+	WORD  $0x4e67d463 // FADD V3, V3, V7
+	ADD   $+1, R8
+	CMP   R7, R8
+	BLT   l1010
+
+l1011:
+	ADD   $+0, R7
+	MOVD  op+0(FP), R6
+	MOVD  64(R6), R6
+	ADD   R2, R6, R19
+	FMOVD 24(R19), F4
+	WORD  $0x4fc49000 // FMUL[0] V0, V0, V4
+	WORD  $0x4fc49021 // FMUL[0] V1, V1, V4
+	WORD  $0x4fc49042 // FMUL[0] V2, V2, V4
+	WORD  $0x4fc49063 // FMUL[0] V3, V3, V4
+	MOVD  op+0(FP), R6
+	MOVD  152(R6), R6
+	ADD   R0, R6, R20
+	FSTPQ (F0, F1), 0(R20)
+	FSTPQ (F2, F3), 32(R20)
+	ADD   $+64, R0
+	ADD   $+24, R3
+	MOVD  88(RSP), R17
+	CMP   R17, R3
+	BLT   l1004
+
+l1005:
+	MOVD 96(RSP), R16
+	SUBS $+1, R16
+	MOVD R16, 96(RSP)
+	BNE  l1012
+	MOVD 88(RSP), R17
+	ADD  R17, R1
+	MOVD op+0(FP), R3
+	MOVD $+1, R17
+	MOVD 144(R3), R16
+	MUL  R17, R16, R3
+	MOVD R3, 96(RSP)
+
+l1012:
+	ADD  $+32, R2
+	MOVD 80(RSP), R17
+	CMP  R17, R2
+	BLT  l1002
+
+l1003:
+l990:
+l964:
+	RET
+
+// func neonSparseAddAcrossLanes(op *RowOp)
+TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $96-8
+	MOVD op+0(FP), R0
+	MOVB 48(R0), R16
+	CMP  $0x00, R16
+	BNE  l1013
+	MOVD op+0(FP), R0
+	MOVD 136(R0), R16
+	TST  $+1, R16
+	BNE  l1015
+	MOVD op+0(FP), R0
+	MOVD $+32, R17
+	MOVD 72(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 8(RSP)
+	MOVD op+0(FP), R0
+	MOVD $+24, R17
+	MOVD 136(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 16(RSP)
+	MOVD op+0(FP), R0
+	MOVD $+1, R17
+	MOVD 144(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 24(RSP)
+	MOVD $+0, R0
+	MOVD op+0(FP), R1
+	MOVD 112(R1), R1
+	MOVD $+0, R2
+	MOVD 8(RSP), R17
+	CMP  R17, R2
+	BGE  l1018
+
+l1017:
+	MOVD $+0, R3
+	MOVD 16(RSP), R17
+	CMP  R17, R3
+	BGE  l1020
+
+l1019:
+	ADD   R3, R1, R19
+	MOVD  0(R19), R6
+	MOVD  24(R19), R7
+	MOVD  op+0(FP), R8
+	MOVD  152(R8), R8
 	ADD   R0, R8, R20
 	FLDPQ 0(R20), (F0, F1)
 	FLDPQ 32(R20), (F2, F3)
 	FLDPQ 64(R20), (F4, F5)
 	FLDPQ 96(R20), (F6, F7)
 	MOVD  op+0(FP), R8
-	MOVD  56(R8), R8
+	MOVD  64(R8), R8
 	ADD   R2, R8, R21
 	MOVD  0(R21), R9
 	MOVD  8(R21), R8
@@ -6038,9 +6508,9 @@ l835:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l838
+	BGE   l1022
 
-l837:
+l1021:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -6131,15 +6601,15 @@ l837:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l837
+	BLT   l1021
 
-l838:
+l1022:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l840
+	BGE l1024
 
-l839:
+l1023:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -6187,15 +6657,15 @@ l839:
 	FSTPQ (F11, F12), 32(R24)
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l839
+	BLT   l1023
 
-l840:
+l1024:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l842
+	BGE l1026
 
-l841:
+l1025:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -6220,78 +6690,78 @@ l841:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l841
+	BLT   l1025
 
-l842:
+l1026:
 	ADD  $+0, R8
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l835
+	BLT  l1019
 
-l836:
+l1020:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l843
+	BNE  l1027
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 136(R3), R16
+	MOVD 144(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l843:
-	ADD  $+24, R2
+l1027:
+	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l833
+	BLT  l1017
 
-l834:
-	JMP l832
+l1018:
+	JMP l1016
 
-l831:
+l1015:
 	MOVD op+0(FP), R0
-	MOVD $+24, R17
-	MOVD 64(R0), R16
+	MOVD $+32, R17
+	MOVD 72(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 32(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 128(R0), R16
+	MOVD 136(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 40(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 136(R0), R16
+	MOVD 144(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 48(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 104(R1), R1
+	MOVD 112(R1), R1
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l845
+	BGE  l1029
 
-l844:
+l1028:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l847
+	BGE  l1031
 
-l846:
+l1030:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
-	MOVD  144(R7), R7
+	MOVD  152(R7), R7
 	ADD   R0, R7, R20
 	FLDPQ 0(R20), (F0, F1)
 	FLDPQ 32(R20), (F2, F3)
 	MOVD  op+0(FP), R7
-	MOVD  56(R7), R7
+	MOVD  64(R7), R7
 	ADD   R2, R7, R21
 	MOVD  0(R21), R8
 	MOVD  8(R21), R7
@@ -6301,9 +6771,9 @@ l846:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l849
+	BGE   l1033
 
-l848:
+l1032:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -6358,15 +6828,15 @@ l848:
 	FSTPQ (F7, F8), 32(R24)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l848
+	BLT   l1032
 
-l849:
+l1033:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l851
+	BGE l1035
 
-l850:
+l1034:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6396,15 +6866,15 @@ l850:
 	FSTPQ (F7, F8), 32(R22)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l850
+	BLT   l1034
 
-l851:
+l1035:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l853
+	BGE l1037
 
-l852:
+l1036:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -6420,44 +6890,518 @@ l852:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l852
+	BLT   l1036
 
-l853:
+l1037:
 	ADD  $+0, R7
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l846
+	BLT  l1030
 
-l847:
+l1031:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l854
+	BNE  l1038
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 136(R3), R16
+	MOVD 144(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l854:
-	ADD  $+24, R2
+l1038:
+	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l844
+	BLT  l1028
 
-l845:
-l832:
+l1029:
+l1016:
+	JMP l1014
+
+l1013:
+	MOVD op+0(FP), R0
+	MOVD 136(R0), R16
+	TST  $+1, R16
+	BNE  l1039
+	MOVD op+0(FP), R0
+	MOVD $+32, R17
+	MOVD 72(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 56(RSP)
+	MOVD op+0(FP), R0
+	MOVD $+24, R17
+	MOVD 136(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 64(RSP)
+	MOVD op+0(FP), R0
+	MOVD $+1, R17
+	MOVD 144(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 72(RSP)
+	MOVD $+0, R0
+	MOVD op+0(FP), R1
+	MOVD 112(R1), R1
+	MOVD $+0, R2
+	MOVD 56(RSP), R17
+	CMP  R17, R2
+	BGE  l1042
+
+l1041:
+	MOVD $+0, R3
+	MOVD 64(RSP), R17
+	CMP  R17, R3
+	BGE  l1044
+
+l1043:
+	ADD   R3, R1, R19
+	MOVD  0(R19), R6
+	MOVD  24(R19), R7
+	MOVD  op+0(FP), R8
+	MOVD  152(R8), R8
+	ADD   R0, R8, R20
+	FLDPQ 0(R20), (F0, F1)
+	FLDPQ 32(R20), (F2, F3)
+	FLDPQ 64(R20), (F4, F5)
+	FLDPQ 96(R20), (F6, F7)
+	MOVD  op+0(FP), R8
+	MOVD  64(R8), R8
+	ADD   R2, R8, R21
+	FMOVD 24(R21), F8
+	WORD  $0x4fc89000 // FMUL[0] V0, V0, V8
+	WORD  $0x4fc89021 // FMUL[0] V1, V1, V8
+	WORD  $0x4fc89042 // FMUL[0] V2, V2, V8
+	WORD  $0x4fc89063 // FMUL[0] V3, V3, V8
+	WORD  $0x4fc89084 // FMUL[0] V4, V4, V8
+	WORD  $0x4fc890a5 // FMUL[0] V5, V5, V8
+	WORD  $0x4fc890c6 // FMUL[0] V6, V6, V8
+	WORD  $0x4fc890e7 // FMUL[0] V7, V7, V8
+	MOVD  op+0(FP), R8
+	MOVD  64(R8), R8
+	ADD   R2, R8, R22
+	MOVD  0(R22), R9
+	MOVD  8(R22), R8
+	MOVD  op+0(FP), R10
+	MOVD  0(R10), R10
+	MOVD  op+0(FP), R10
+	MOVD  24(R10), R10
+	SUB   $+3, R8
+	CMP   R8, R9
+	BGE   l1046
+
+l1045:
+	ADD   R9<<2, R10, R19
+	MOVD  0(R19), R11
+	MOVD  8(R19), R12
+	MOVWU R11, R13
+	LSL   $0x03, R13
+	ADD   R13<<3, R6, R20
+	FLDPQ 0(R20), (F8, F9)
+	FLDPQ 32(R20), (F10, F11)
+	WORD  $0x4e60d508 // FADD V8, V8, V0
+	WORD  $0x4e61d529 // FADD V9, V9, V1
+	WORD  $0x4e62d54a // FADD V10, V10, V2
+	WORD  $0x4e63d56b // FADD V11, V11, V3
+	FSTPQ (F8, F9), 0(R20)
+	FSTPQ (F10, F11), 32(R20)
+	ADD   R13<<3, R7, R21
+	FLDPQ 0(R21), (F8, F9)
+	FLDPQ 32(R21), (F10, F11)
+	WORD  $0x4e64d508 // FADD V8, V8, V4
+	WORD  $0x4e65d529 // FADD V9, V9, V5
+	WORD  $0x4e66d54a // FADD V10, V10, V6
+	WORD  $0x4e67d56b // FADD V11, V11, V7
+	FSTPQ (F8, F9), 0(R21)
+	FSTPQ (F10, F11), 32(R21)
+	LSR   $0x20, R11
+	LSL   $0x03, R11
+	ADD   R11<<3, R6, R22
+	FLDPQ 0(R22), (F8, F9)
+	FLDPQ 32(R22), (F10, F11)
+	WORD  $0x4e60d508 // FADD V8, V8, V0
+	WORD  $0x4e61d529 // FADD V9, V9, V1
+	WORD  $0x4e62d54a // FADD V10, V10, V2
+	WORD  $0x4e63d56b // FADD V11, V11, V3
+	FSTPQ (F8, F9), 0(R22)
+	FSTPQ (F10, F11), 32(R22)
+	ADD   R11<<3, R7, R23
+	FLDPQ 0(R23), (F8, F9)
+	FLDPQ 32(R23), (F10, F11)
+	WORD  $0x4e64d508 // FADD V8, V8, V4
+	WORD  $0x4e65d529 // FADD V9, V9, V5
+	WORD  $0x4e66d54a // FADD V10, V10, V6
+	WORD  $0x4e67d56b // FADD V11, V11, V7
+	FSTPQ (F8, F9), 0(R23)
+	FSTPQ (F10, F11), 32(R23)
+	MOVWU R12, R11
+	LSL   $0x03, R11
+	ADD   R11<<3, R6, R24
+	FLDPQ 0(R24), (F8, F9)
+	FLDPQ 32(R24), (F10, F11)
+	WORD  $0x4e60d508 // FADD V8, V8, V0
+	WORD  $0x4e61d529 // FADD V9, V9, V1
+	WORD  $0x4e62d54a // FADD V10, V10, V2
+	WORD  $0x4e63d56b // FADD V11, V11, V3
+	FSTPQ (F8, F9), 0(R24)
+	FSTPQ (F10, F11), 32(R24)
+	ADD   R11<<3, R7, R25
+	FLDPQ 0(R25), (F8, F9)
+	FLDPQ 32(R25), (F10, F11)
+	WORD  $0x4e64d508 // FADD V8, V8, V4
+	WORD  $0x4e65d529 // FADD V9, V9, V5
+	WORD  $0x4e66d54a // FADD V10, V10, V6
+	WORD  $0x4e67d56b // FADD V11, V11, V7
+	FSTPQ (F8, F9), 0(R25)
+	FSTPQ (F10, F11), 32(R25)
+	LSR   $0x20, R12
+	LSL   $0x03, R12
+	ADD   R12<<3, R6, R19
+	FLDPQ 0(R19), (F8, F9)
+	FLDPQ 32(R19), (F10, F11)
+	WORD  $0x4e60d508 // FADD V8, V8, V0
+	WORD  $0x4e61d529 // FADD V9, V9, V1
+	WORD  $0x4e62d54a // FADD V10, V10, V2
+	WORD  $0x4e63d56b // FADD V11, V11, V3
+	FSTPQ (F8, F9), 0(R19)
+	FSTPQ (F10, F11), 32(R19)
+	ADD   R12<<3, R7, R20
+	FLDPQ 0(R20), (F8, F9)
+	FLDPQ 32(R20), (F10, F11)
+	WORD  $0x4e64d508 // FADD V8, V8, V4
+	WORD  $0x4e65d529 // FADD V9, V9, V5
+	WORD  $0x4e66d54a // FADD V10, V10, V6
+	WORD  $0x4e67d56b // FADD V11, V11, V7
+	FSTPQ (F8, F9), 0(R20)
+	FSTPQ (F10, F11), 32(R20)
+	ADD   $+4, R9
+	CMP   R8, R9
+	BLT   l1045
+
+l1046:
+	ADD $+3, R8
+	SUB $+1, R8
+	CMP R8, R9
+	BGE l1048
+
+l1047:
+	ADD   R9<<2, R10, R19
+	MOVD  0(R19), R11
+	MOVWU R11, R12
+	LSL   $0x03, R12
+	ADD   R12<<3, R6, R20
+	FLDPQ 0(R20), (F8, F9)
+	FLDPQ 32(R20), (F10, F11)
+	WORD  $0x4e60d508 // FADD V8, V8, V0
+	WORD  $0x4e61d529 // FADD V9, V9, V1
+	WORD  $0x4e62d54a // FADD V10, V10, V2
+	WORD  $0x4e63d56b // FADD V11, V11, V3
+	FSTPQ (F8, F9), 0(R20)
+	FSTPQ (F10, F11), 32(R20)
+	ADD   R12<<3, R7, R21
+	FLDPQ 0(R21), (F8, F9)
+	FLDPQ 32(R21), (F10, F11)
+	WORD  $0x4e64d508 // FADD V8, V8, V4
+	WORD  $0x4e65d529 // FADD V9, V9, V5
+	WORD  $0x4e66d54a // FADD V10, V10, V6
+	WORD  $0x4e67d56b // FADD V11, V11, V7
+	FSTPQ (F8, F9), 0(R21)
+	FSTPQ (F10, F11), 32(R21)
+	LSR   $0x20, R11
+	LSL   $0x03, R11
+	ADD   R11<<3, R6, R22
+	FLDPQ 0(R22), (F8, F9)
+	FLDPQ 32(R22), (F10, F11)
+	WORD  $0x4e60d508 // FADD V8, V8, V0
+	WORD  $0x4e61d529 // FADD V9, V9, V1
+	WORD  $0x4e62d54a // FADD V10, V10, V2
+	WORD  $0x4e63d56b // FADD V11, V11, V3
+	FSTPQ (F8, F9), 0(R22)
+	FSTPQ (F10, F11), 32(R22)
+	ADD   R11<<3, R7, R23
+	FLDPQ 0(R23), (F8, F9)
+	FLDPQ 32(R23), (F10, F11)
+	WORD  $0x4e64d508 // FADD V8, V8, V4
+	WORD  $0x4e65d529 // FADD V9, V9, V5
+	WORD  $0x4e66d54a // FADD V10, V10, V6
+	WORD  $0x4e67d56b // FADD V11, V11, V7
+	FSTPQ (F8, F9), 0(R23)
+	FSTPQ (F10, F11), 32(R23)
+	ADD   $+2, R9
+	CMP   R8, R9
+	BLT   l1047
+
+l1048:
+	ADD $+1, R8
+	SUB $+0, R8
+	CMP R8, R9
+	BGE l1050
+
+l1049:
+	ADD   R9<<2, R10, R19
+	MOVWU 0(R19), R11
+	LSL   $0x03, R11
+	ADD   R11<<3, R6, R20
+	FLDPQ 0(R20), (F8, F9)
+	FLDPQ 32(R20), (F10, F11)
+	WORD  $0x4e60d508 // FADD V8, V8, V0
+	WORD  $0x4e61d529 // FADD V9, V9, V1
+	WORD  $0x4e62d54a // FADD V10, V10, V2
+	WORD  $0x4e63d56b // FADD V11, V11, V3
+	FSTPQ (F8, F9), 0(R20)
+	FSTPQ (F10, F11), 32(R20)
+	ADD   R11<<3, R7, R21
+	FLDPQ 0(R21), (F8, F9)
+	FLDPQ 32(R21), (F10, F11)
+	WORD  $0x4e64d508 // FADD V8, V8, V4
+	WORD  $0x4e65d529 // FADD V9, V9, V5
+	WORD  $0x4e66d54a // FADD V10, V10, V6
+	WORD  $0x4e67d56b // FADD V11, V11, V7
+	FSTPQ (F8, F9), 0(R21)
+	FSTPQ (F10, F11), 32(R21)
+	ADD   $+1, R9
+	CMP   R8, R9
+	BLT   l1049
+
+l1050:
+	ADD  $+0, R8
+	ADD  $+128, R0
+	ADD  $+48, R3
+	MOVD 64(RSP), R17
+	CMP  R17, R3
+	BLT  l1043
+
+l1044:
+	MOVD 72(RSP), R16
+	SUBS $+1, R16
+	MOVD R16, 72(RSP)
+	BNE  l1051
+	MOVD 64(RSP), R17
+	ADD  R17, R1
+	MOVD op+0(FP), R3
+	MOVD $+1, R17
+	MOVD 144(R3), R16
+	MUL  R17, R16, R3
+	MOVD R3, 72(RSP)
+
+l1051:
+	ADD  $+32, R2
+	MOVD 56(RSP), R17
+	CMP  R17, R2
+	BLT  l1041
+
+l1042:
+	JMP l1040
+
+l1039:
+	MOVD op+0(FP), R0
+	MOVD $+32, R17
+	MOVD 72(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 80(RSP)
+	MOVD op+0(FP), R0
+	MOVD $+24, R17
+	MOVD 136(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 88(RSP)
+	MOVD op+0(FP), R0
+	MOVD $+1, R17
+	MOVD 144(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 96(RSP)
+	MOVD $+0, R0
+	MOVD op+0(FP), R1
+	MOVD 112(R1), R1
+	MOVD $+0, R2
+	MOVD 80(RSP), R17
+	CMP  R17, R2
+	BGE  l1053
+
+l1052:
+	MOVD $+0, R3
+	MOVD 88(RSP), R17
+	CMP  R17, R3
+	BGE  l1055
+
+l1054:
+	ADD   R3, R1, R19
+	MOVD  0(R19), R6
+	MOVD  op+0(FP), R7
+	MOVD  152(R7), R7
+	ADD   R0, R7, R20
+	FLDPQ 0(R20), (F0, F1)
+	FLDPQ 32(R20), (F2, F3)
+	MOVD  op+0(FP), R7
+	MOVD  64(R7), R7
+	ADD   R2, R7, R21
+	FMOVD 24(R21), F4
+	WORD  $0x4fc49000 // FMUL[0] V0, V0, V4
+	WORD  $0x4fc49021 // FMUL[0] V1, V1, V4
+	WORD  $0x4fc49042 // FMUL[0] V2, V2, V4
+	WORD  $0x4fc49063 // FMUL[0] V3, V3, V4
+	MOVD  op+0(FP), R7
+	MOVD  64(R7), R7
+	ADD   R2, R7, R22
+	MOVD  0(R22), R8
+	MOVD  8(R22), R7
+	MOVD  op+0(FP), R9
+	MOVD  0(R9), R9
+	MOVD  op+0(FP), R9
+	MOVD  24(R9), R9
+	SUB   $+3, R7
+	CMP   R7, R8
+	BGE   l1057
+
+l1056:
+	ADD   R8<<2, R9, R19
+	MOVD  0(R19), R10
+	MOVD  8(R19), R11
+	MOVWU R10, R12
+	LSL   $0x03, R12
+	ADD   R12<<3, R6, R20
+	FLDPQ 0(R20), (F4, F5)
+	FLDPQ 32(R20), (F6, F7)
+	WORD  $0x4e60d484 // FADD V4, V4, V0
+	WORD  $0x4e61d4a5 // FADD V5, V5, V1
+	WORD  $0x4e62d4c6 // FADD V6, V6, V2
+	WORD  $0x4e63d4e7 // FADD V7, V7, V3
+	FSTPQ (F4, F5), 0(R20)
+	FSTPQ (F6, F7), 32(R20)
+	LSR   $0x20, R10
+	LSL   $0x03, R10
+	ADD   R10<<3, R6, R21
+	FLDPQ 0(R21), (F4, F5)
+	FLDPQ 32(R21), (F6, F7)
+	WORD  $0x4e60d484 // FADD V4, V4, V0
+	WORD  $0x4e61d4a5 // FADD V5, V5, V1
+	WORD  $0x4e62d4c6 // FADD V6, V6, V2
+	WORD  $0x4e63d4e7 // FADD V7, V7, V3
+	FSTPQ (F4, F5), 0(R21)
+	FSTPQ (F6, F7), 32(R21)
+	MOVWU R11, R10
+	LSL   $0x03, R10
+	ADD   R10<<3, R6, R22
+	FLDPQ 0(R22), (F4, F5)
+	FLDPQ 32(R22), (F6, F7)
+	WORD  $0x4e60d484 // FADD V4, V4, V0
+	WORD  $0x4e61d4a5 // FADD V5, V5, V1
+	WORD  $0x4e62d4c6 // FADD V6, V6, V2
+	WORD  $0x4e63d4e7 // FADD V7, V7, V3
+	FSTPQ (F4, F5), 0(R22)
+	FSTPQ (F6, F7), 32(R22)
+	LSR   $0x20, R11
+	LSL   $0x03, R11
+	ADD   R11<<3, R6, R23
+	FLDPQ 0(R23), (F4, F5)
+	FLDPQ 32(R23), (F6, F7)
+	WORD  $0x4e60d484 // FADD V4, V4, V0
+	WORD  $0x4e61d4a5 // FADD V5, V5, V1
+	WORD  $0x4e62d4c6 // FADD V6, V6, V2
+	WORD  $0x4e63d4e7 // FADD V7, V7, V3
+	FSTPQ (F4, F5), 0(R23)
+	FSTPQ (F6, F7), 32(R23)
+	ADD   $+4, R8
+	CMP   R7, R8
+	BLT   l1056
+
+l1057:
+	ADD $+3, R7
+	SUB $+1, R7
+	CMP R7, R8
+	BGE l1059
+
+l1058:
+	ADD   R8<<2, R9, R19
+	MOVD  0(R19), R10
+	MOVWU R10, R11
+	LSL   $0x03, R11
+	ADD   R11<<3, R6, R20
+	FLDPQ 0(R20), (F4, F5)
+	FLDPQ 32(R20), (F6, F7)
+	WORD  $0x4e60d484 // FADD V4, V4, V0
+	WORD  $0x4e61d4a5 // FADD V5, V5, V1
+	WORD  $0x4e62d4c6 // FADD V6, V6, V2
+	WORD  $0x4e63d4e7 // FADD V7, V7, V3
+	FSTPQ (F4, F5), 0(R20)
+	FSTPQ (F6, F7), 32(R20)
+	LSR   $0x20, R10
+	LSL   $0x03, R10
+	ADD   R10<<3, R6, R21
+	FLDPQ 0(R21), (F4, F5)
+	FLDPQ 32(R21), (F6, F7)
+	WORD  $0x4e60d484 // FADD V4, V4, V0
+	WORD  $0x4e61d4a5 // FADD V5, V5, V1
+	WORD  $0x4e62d4c6 // FADD V6, V6, V2
+	WORD  $0x4e63d4e7 // FADD V7, V7, V3
+	FSTPQ (F4, F5), 0(R21)
+	FSTPQ (F6, F7), 32(R21)
+	ADD   $+2, R8
+	CMP   R7, R8
+	BLT   l1058
+
+l1059:
+	ADD $+1, R7
+	SUB $+0, R7
+	CMP R7, R8
+	BGE l1061
+
+l1060:
+	ADD   R8<<2, R9, R19
+	MOVWU 0(R19), R10
+	LSL   $0x03, R10
+	ADD   R10<<3, R6, R20
+	FLDPQ 0(R20), (F4, F5)
+	FLDPQ 32(R20), (F6, F7)
+	WORD  $0x4e60d484 // FADD V4, V4, V0
+	WORD  $0x4e61d4a5 // FADD V5, V5, V1
+	WORD  $0x4e62d4c6 // FADD V6, V6, V2
+	WORD  $0x4e63d4e7 // FADD V7, V7, V3
+	FSTPQ (F4, F5), 0(R20)
+	FSTPQ (F6, F7), 32(R20)
+	ADD   $+1, R8
+	CMP   R7, R8
+	BLT   l1060
+
+l1061:
+	ADD  $+0, R7
+	ADD  $+64, R0
+	ADD  $+24, R3
+	MOVD 88(RSP), R17
+	CMP  R17, R3
+	BLT  l1054
+
+l1055:
+	MOVD 96(RSP), R16
+	SUBS $+1, R16
+	MOVD R16, 96(RSP)
+	BNE  l1062
+	MOVD 88(RSP), R17
+	ADD  R17, R1
+	MOVD op+0(FP), R3
+	MOVD $+1, R17
+	MOVD 144(R3), R16
+	MUL  R17, R16, R3
+	MOVD R3, 96(RSP)
+
+l1062:
+	ADD  $+32, R2
+	MOVD 80(RSP), R17
+	CMP  R17, R2
+	BLT  l1052
+
+l1053:
+l1040:
+l1014:
 	RET
 
 // func neonCombineAlongCoordinates(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l855
+	BGT  l1063
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -6467,9 +7411,9 @@ TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l858
+	BGE  l1066
 
-l857:
+l1065:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -6484,9 +7428,9 @@ l857:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l860
+	BGE   l1068
 
-l859:
+l1067:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -6499,21 +7443,21 @@ l859:
 	FSTPQ (F3, F4), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l859
+	BLT   l1067
 
-l860:
+l1068:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l857
+	BLT l1065
 
-l858:
-	JMP l856
+l1066:
+	JMP l1064
 
-l855:
+l1063:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l861
+	BGT  l1069
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -6523,9 +7467,9 @@ l855:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l864
+	BGE  l1072
 
-l863:
+l1071:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -6549,9 +7493,9 @@ l863:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l866
+	BGE   l1074
 
-l865:
+l1073:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -6571,21 +7515,21 @@ l865:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l865
+	BLT   l1073
 
-l866:
+l1074:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l863
+	BLT l1071
 
-l864:
-	JMP l862
+l1072:
+	JMP l1070
 
-l861:
+l1069:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l867
+	BGT  l1075
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -6595,9 +7539,9 @@ l861:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l870
+	BGE  l1078
 
-l869:
+l1077:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -6630,9 +7574,9 @@ l869:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l872
+	BGE   l1080
 
-l871:
+l1079:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -6659,18 +7603,18 @@ l871:
 	FSTPQ (F5, F6), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l871
+	BLT   l1079
 
-l872:
+l1080:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l869
+	BLT l1077
 
-l870:
-	JMP l868
+l1078:
+	JMP l1076
 
-l867:
+l1075:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -6680,9 +7624,9 @@ l867:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l874
+	BGE  l1082
 
-l873:
+l1081:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -6724,9 +7668,9 @@ l873:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l876
+	BGE   l1084
 
-l875:
+l1083:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -6760,18 +7704,18 @@ l875:
 	FSTPQ (F6, F7), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l875
+	BLT   l1083
 
-l876:
+l1084:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l873
+	BLT l1081
 
-l874:
-l868:
-l862:
-l856:
+l1082:
+l1076:
+l1070:
+l1064:
 	RET
 
 // func neonDotAlongCoordinates(out []float64, a [][]float64, b [][]float64, dim int)
@@ -6785,9 +7729,9 @@ TEXT ·neonDotAlongCoordinates(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l878
+	BGE  l1086
 
-l877:
+l1085:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -6800,9 +7744,9 @@ l877:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l880
+	BGE   l1088
 
-l879:
+l1087:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -6815,9 +7759,9 @@ l879:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l879
+	BLT   l1087
 
-l880:
+l1088:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -6828,9 +7772,9 @@ l880:
 	ADD   $+8, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l877
+	BLT   l1085
 
-l878:
+l1086:
 	RET
 
 // func neonSlopeAlongCoordinates(op *SlopeOp)
@@ -6840,11 +7784,11 @@ TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R2
 	MOVB 288(R2), R16
 	CMP  $0x00, R16
-	BNE  l881
+	BNE  l1089
 	MOVD op+0(FP), R2
 	MOVD 184(R2), R16
 	CMP  $+0, R16
-	BEQ  l883
+	BEQ  l1091
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -6864,9 +7808,9 @@ TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	LSL  $0x03, R8
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BGE  l886
+	BGE  l1094
 
-l885:
+l1093:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -6902,9 +7846,9 @@ l885:
 	WORD  $0x4fc39042 // FMUL[0] V2, V2, V3
 	MOVD  $+0, R12
 	CMP   R8, R12
-	BGE   l888
+	BGE   l1096
 
-l887:
+l1095:
 	ADD   R12, R2, R19
 	FMOVQ 0(R19), F3
 	ADD   R12, R3, R20
@@ -6974,19 +7918,19 @@ l887:
 	FMOVQ F4, 48(R25)
 	ADD   $+64, R12
 	CMP   R8, R12
-	BLT   l887
+	BLT   l1095
 
-l888:
+l1096:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BLT  l885
+	BLT  l1093
 
-l886:
-	JMP l884
+l1094:
+	JMP l1092
 
-l883:
+l1091:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -7006,9 +7950,9 @@ l883:
 	LSL  $0x03, R8
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BGE  l890
+	BGE  l1098
 
-l889:
+l1097:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -7033,9 +7977,9 @@ l889:
 	MOVD  0(R22), R10
 	MOVD  $+0, R11
 	CMP   R8, R11
-	BGE   l892
+	BGE   l1100
 
-l891:
+l1099:
 	ADD   R11, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R11, R3, R20
@@ -7096,20 +8040,20 @@ l891:
 	FMOVQ F2, 48(R24)
 	ADD   $+64, R11
 	CMP   R8, R11
-	BLT   l891
+	BLT   l1099
 
-l892:
+l1100:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BLT  l889
+	BLT  l1097
 
-l890:
-l884:
-	JMP l882
+l1098:
+l1092:
+	JMP l1090
 
-l881:
+l1089:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -7129,9 +8073,9 @@ l881:
 	LSL  $0x03, R8
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BGE  l894
+	BGE  l1102
 
-l893:
+l1101:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -7152,9 +8096,9 @@ l893:
 	WORD  $0x4fc29021 // FMUL[0] V1, V1, V2
 	MOVD  $+0, R10
 	CMP   R8, R10
-	BGE   l896
+	BGE   l1104
 
-l895:
+l1103:
 	ADD   R10, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R10, R3, R20
@@ -7218,72 +8162,72 @@ l895:
 	FMOVQ F3, 48(R23)
 	ADD   $+64, R10
 	CMP   R8, R10
-	BLT   l895
+	BLT   l1103
 
-l896:
+l1104:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BLT  l893
+	BLT  l1101
 
-l894:
-l882:
+l1102:
+l1090:
 	RET
 
 // func neonDenseDotAlongCoordinates(op *RowOp)
 TEXT ·neonDenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R0
-	MOVD $+24, R17
-	MOVD 64(R0), R16
+	MOVD $+32, R17
+	MOVD 72(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 8(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 128(R0), R16
+	MOVD 136(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 136(R0), R16
+	MOVD 144(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 104(R1), R1
+	MOVD 112(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l898
+	BGE  l1106
 
-l897:
+l1105:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l900
+	BGE  l1108
 
-l899:
+l1107:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
 	MOVD  0(R7), R7
 	MOVD  op+0(FP), R8
-	MOVD  56(R8), R8
+	MOVD  64(R8), R8
 	ADD   R2, R8, R20
 	MOVD  0(R20), R8
 	ADD   R8<<3, R7, R7
 	MOVD  op+0(FP), R8
 	MOVD  0(R8), R8
 	MOVD  op+0(FP), R9
-	MOVD  80(R9), R9
+	MOVD  88(R9), R9
 	ADD   R2, R9, R21
 	MOVD  0(R21), R9
 	ADD   R9<<3, R8, R8
 	MOVD  op+0(FP), R9
-	MOVD  48(R9), R9
+	MOVD  56(R9), R9
 	LSL   $0x03, R9
 	MOVD  op+0(FP), R10
-	MOVD  144(R10), R10
+	MOVD  152(R10), R10
 	ADD   R0, R10, R10
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -7291,9 +8235,9 @@ l899:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R11
 	CMP   R9, R11
-	BGE   l902
+	BGE   l1110
 
-l901:
+l1109:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -7308,9 +8252,9 @@ l901:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R11
 	CMP   R9, R11
-	BLT   l901
+	BLT   l1109
 
-l902:
+l1110:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -7321,83 +8265,83 @@ l902:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l899
+	BLT   l1107
 
-l900:
+l1108:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l903
+	BNE  l1111
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 136(R3), R16
+	MOVD 144(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l903:
-	ADD  $+24, R2
+l1111:
+	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l897
+	BLT  l1105
 
-l898:
+l1106:
 	RET
 
 // func neonDenseAddAlongCoordinates(op *RowOp)
 TEXT ·neonDenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R0
-	MOVD $+24, R17
-	MOVD 64(R0), R16
+	MOVD $+32, R17
+	MOVD 72(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 8(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 128(R0), R16
+	MOVD 136(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 136(R0), R16
+	MOVD 144(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 104(R1), R1
+	MOVD 112(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l905
+	BGE  l1113
 
-l904:
+l1112:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l907
+	BGE  l1115
 
-l906:
+l1114:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
 	MOVD  0(R7), R7
 	MOVD  op+0(FP), R8
-	MOVD  56(R8), R8
+	MOVD  64(R8), R8
 	ADD   R2, R8, R20
 	MOVD  0(R20), R8
 	ADD   R8<<3, R7, R7
 	MOVD  op+0(FP), R8
-	MOVD  144(R8), R8
+	MOVD  152(R8), R8
 	ADD   R0, R8, R21
 	FMOVD 0(R21), F0
 	MOVD  op+0(FP), R8
-	MOVD  48(R8), R8
+	MOVD  56(R8), R8
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l909
+	BGE   l1117
 
-l908:
+l1116:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -7412,111 +8356,111 @@ l908:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+64, R9
 	CMP   R8, R9
-	BLT   l908
+	BLT   l1116
 
-l909:
+l1117:
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l906
+	BLT  l1114
 
-l907:
+l1115:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l910
+	BNE  l1118
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 136(R3), R16
+	MOVD 144(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l910:
-	ADD  $+24, R2
+l1118:
+	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l904
+	BLT  l1112
 
-l905:
+l1113:
 	RET
 
 // func neonDenseAddDotAlongCoordinates(add *RowOp, op *RowOp)
 TEXT ·neonDenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVD op+8(FP), R0
-	MOVD $+24, R17
-	MOVD 64(R0), R16
+	MOVD $+32, R17
+	MOVD 72(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 8(RSP)
 	MOVD op+8(FP), R0
 	MOVD $+24, R17
-	MOVD 128(R0), R16
+	MOVD 136(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+8(FP), R0
 	MOVD $+1, R17
-	MOVD 136(R0), R16
+	MOVD 144(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+8(FP), R1
-	MOVD 104(R1), R1
+	MOVD 112(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l912
+	BGE  l1120
 
-l911:
+l1119:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l914
+	BGE  l1122
 
-l913:
+l1121:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  add+0(FP), R7
 	MOVD  0(R7), R7
 	MOVD  add+0(FP), R8
-	MOVD  56(R8), R8
+	MOVD  64(R8), R8
 	ADD   R2, R8, R20
 	MOVD  0(R20), R8
 	ADD   R8<<3, R7, R7
 	MOVD  op+8(FP), R8
 	MOVD  0(R8), R8
 	MOVD  op+8(FP), R9
-	MOVD  56(R9), R9
+	MOVD  64(R9), R9
 	ADD   R2, R9, R21
 	MOVD  0(R21), R9
 	ADD   R9<<3, R8, R8
 	MOVD  op+8(FP), R9
 	MOVD  0(R9), R9
 	MOVD  op+8(FP), R10
-	MOVD  80(R10), R10
+	MOVD  88(R10), R10
 	ADD   R2, R10, R22
 	MOVD  0(R22), R10
 	ADD   R10<<3, R9, R9
 	MOVD  op+8(FP), R10
-	MOVD  48(R10), R10
+	MOVD  56(R10), R10
 	LSL   $0x03, R10
 	MOVD  op+8(FP), R11
-	MOVD  144(R11), R11
+	MOVD  152(R11), R11
 	ADD   R0, R11, R11
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD  add+0(FP), R12
-	MOVD  144(R12), R12
+	MOVD  152(R12), R12
 	ADD   R0, R12, R23
 	FMOVD 0(R23), F4
 	MOVD  $+0, R12
 	CMP   R10, R12
-	BGE   l916
+	BGE   l1124
 
-l915:
+l1123:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -7540,9 +8484,9 @@ l915:
 	WORD  $0x4e68ce03 // FMLA V3, V16, V8
 	ADD   $+64, R12
 	CMP   R10, R12
-	BLT   l915
+	BLT   l1123
 
-l916:
+l1124:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -7553,82 +8497,86 @@ l916:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l913
+	BLT   l1121
 
-l914:
+l1122:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l917
+	BNE  l1125
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
 	MOVD $+1, R17
-	MOVD 136(R3), R16
+	MOVD 144(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l917:
-	ADD  $+24, R2
+l1125:
+	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l911
+	BLT  l1119
 
-l912:
+l1120:
 	RET
 
 // func neonSparseDotAlongCoordinates(op *RowOp)
-TEXT ·neonSparseDotAlongCoordinates(SB), NOSPLIT, $24-8
+TEXT ·neonSparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
-	MOVD $+24, R17
-	MOVD 64(R0), R16
+	MOVB 48(R0), R16
+	CMP  $0x00, R16
+	BNE  l1126
+	MOVD op+0(FP), R0
+	MOVD $+32, R17
+	MOVD 72(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 8(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 128(R0), R16
+	MOVD 136(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 136(R0), R16
+	MOVD 144(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 104(R1), R1
+	MOVD 112(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l919
+	BGE  l1129
 
-l918:
+l1128:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l921
+	BGE  l1131
 
-l920:
+l1130:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
-	MOVD  80(R7), R7
+	MOVD  88(R7), R7
 	ADD   R2, R7, R20
 	MOVD  0(R20), R7
 	MOVD  op+0(FP), R8
-	MOVD  0(R8), R8
-	ADD   R7<<3, R8, R21
+	MOVD  24(R8), R8
+	ADD   R7<<2, R8, R21
 	PRFM  0(R21), PLDL1KEEP
 	PRFM  64(R21), PLDL1KEEP
-	PRFM  128(R21), PLDL1KEEP
 	MOVD  op+0(FP), R8
-	MOVD  24(R8), R8
-	ADD   R7<<2, R8, R22
+	MOVD  0(R8), R8
+	ADD   R7<<3, R8, R22
 	PRFM  0(R22), PLDL1KEEP
 	PRFM  64(R22), PLDL1KEEP
+	PRFM  128(R22), PLDL1KEEP
 	VMOVI $0, V0.B16
 	MOVD  op+0(FP), R7
-	MOVD  56(R7), R7
+	MOVD  64(R7), R7
 	ADD   R2, R7, R23
 	MOVD  0(R23), R8
 	MOVD  8(R23), R7
@@ -7638,153 +8586,301 @@ l920:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l923
+	BGE   l1133
 
-l922:
+l1132:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
 	MOVWU  R11, R13
-	FMOVD  (R9)(R8<<3), F1
-	ADD    R13<<3, R6, R20
+	FMOVD  (R6)(R13<<3), F1
+	ADD    R8<<3, R9, R20
 	FMOVD  0(R20), F31
 	FMADDD F31, F0, F1, F0
 	LSR    $0x20, R11
-	ADD    R8<<3, R9, R21
-	FMOVD  8(R21), F1
-	ADD    R11<<3, R6, R22
-	FMOVD  0(R22), F31
+	FMOVD  (R6)(R11<<3), F1
+	FMOVD  8(R20), F31
 	FMADDD F31, F0, F1, F0
 	MOVWU  R12, R11
-	FMOVD  16(R21), F1
-	ADD    R11<<3, R6, R23
-	FMOVD  0(R23), F31
+	FMOVD  (R6)(R11<<3), F1
+	FMOVD  16(R20), F31
 	FMADDD F31, F0, F1, F0
 	LSR    $0x20, R12
-	FMOVD  24(R21), F1
-	ADD    R12<<3, R6, R24
-	FMOVD  0(R24), F31
+	FMOVD  (R6)(R12<<3), F1
+	FMOVD  24(R20), F31
 	FMADDD F31, F0, F1, F0
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l922
+	BLT    l1132
 
-l923:
+l1133:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l925
+	BGE l1135
 
-l924:
+l1134:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
-	FMOVD  (R9)(R8<<3), F1
-	ADD    R12<<3, R6, R20
+	FMOVD  (R6)(R12<<3), F1
+	ADD    R8<<3, R9, R20
 	FMOVD  0(R20), F31
 	FMADDD F31, F0, F1, F0
 	LSR    $0x20, R11
-	ADD    R8<<3, R9, R21
-	FMOVD  8(R21), F1
-	ADD    R11<<3, R6, R22
-	FMOVD  0(R22), F31
+	FMOVD  (R6)(R11<<3), F1
+	FMOVD  8(R20), F31
 	FMADDD F31, F0, F1, F0
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l924
+	BLT    l1134
 
-l925:
+l1135:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l927
+	BGE l1137
 
-l926:
+l1136:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
-	FMOVD  (R9)(R8<<3), F1
-	ADD    R11<<3, R6, R20
+	FMOVD  (R6)(R11<<3), F1
+	ADD    R8<<3, R9, R20
 	FMOVD  0(R20), F31
 	FMADDD F31, F0, F1, F0
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l926
+	BLT    l1136
 
-l927:
+l1137:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
-	MOVD  144(R6), R6
+	MOVD  152(R6), R6
 	ADD   R0, R6, R19
 	FMOVD F0, 0(R19)
 	ADD   $+8, R0
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l920
+	BLT   l1130
 
-l921:
+l1131:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l928
+	BNE  l1138
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 136(R3), R16
+	MOVD 144(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l928:
-	ADD  $+24, R2
+l1138:
+	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l918
+	BLT  l1128
 
-l919:
+l1129:
+	JMP l1127
+
+l1126:
+	MOVD op+0(FP), R0
+	MOVD $+32, R17
+	MOVD 72(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 32(RSP)
+	MOVD op+0(FP), R0
+	MOVD $+24, R17
+	MOVD 136(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 40(RSP)
+	MOVD op+0(FP), R0
+	MOVD $+1, R17
+	MOVD 144(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 48(RSP)
+	MOVD $+0, R0
+	MOVD op+0(FP), R1
+	MOVD 112(R1), R1
+	MOVD $+0, R2
+	MOVD 32(RSP), R17
+	CMP  R17, R2
+	BGE  l1140
+
+l1139:
+	MOVD $+0, R3
+	MOVD 40(RSP), R17
+	CMP  R17, R3
+	BGE  l1142
+
+l1141:
+	ADD   R3, R1, R19
+	MOVD  0(R19), R6
+	MOVD  op+0(FP), R7
+	MOVD  88(R7), R7
+	ADD   R2, R7, R20
+	MOVD  0(R20), R7
+	MOVD  op+0(FP), R8
+	MOVD  24(R8), R8
+	ADD   R7<<2, R8, R21
+	PRFM  0(R21), PLDL1KEEP
+	PRFM  64(R21), PLDL1KEEP
+	VMOVI $0, V0.B16
+	MOVD  op+0(FP), R7
+	MOVD  64(R7), R7
+	ADD   R2, R7, R22
+	MOVD  0(R22), R8
+	MOVD  8(R22), R7
+	MOVD  op+0(FP), R9
+	MOVD  0(R9), R9
+	MOVD  op+0(FP), R9
+	MOVD  24(R9), R9
+	SUB   $+3, R7
+	CMP   R7, R8
+	BGE   l1144
+
+l1143:
+	ADD   R8<<2, R9, R19
+	MOVD  0(R19), R10
+	MOVD  8(R19), R11
+	MOVWU R10, R12
+	FMOVD (R6)(R12<<3), F1
+	FADDD F1, F0, F0
+	LSR   $0x20, R10
+	FMOVD (R6)(R10<<3), F1
+	FADDD F1, F0, F0
+	MOVWU R11, R10
+	FMOVD (R6)(R10<<3), F1
+	FADDD F1, F0, F0
+	LSR   $0x20, R11
+	FMOVD (R6)(R11<<3), F1
+	FADDD F1, F0, F0
+	ADD   $+4, R8
+	CMP   R7, R8
+	BLT   l1143
+
+l1144:
+	ADD $+3, R7
+	SUB $+1, R7
+	CMP R7, R8
+	BGE l1146
+
+l1145:
+	ADD   R8<<2, R9, R19
+	MOVD  0(R19), R10
+	MOVWU R10, R11
+	FMOVD (R6)(R11<<3), F1
+	FADDD F1, F0, F0
+	LSR   $0x20, R10
+	FMOVD (R6)(R10<<3), F1
+	FADDD F1, F0, F0
+	ADD   $+2, R8
+	CMP   R7, R8
+	BLT   l1145
+
+l1146:
+	ADD $+1, R7
+	SUB $+0, R7
+	CMP R7, R8
+	BGE l1148
+
+l1147:
+	ADD   R8<<2, R9, R19
+	MOVWU 0(R19), R10
+	FMOVD (R6)(R10<<3), F1
+	FADDD F1, F0, F0
+	ADD   $+1, R8
+	CMP   R7, R8
+	BLT   l1147
+
+l1148:
+	ADD   $+0, R7
+	MOVD  op+0(FP), R6
+	MOVD  64(R6), R6
+	ADD   R2, R6, R19
+	FMOVD 24(R19), F1
+	WORD  $0x6e60dc20 // FMUL V0, V1, V0
+	MOVD  op+0(FP), R6
+	MOVD  152(R6), R6
+	ADD   R0, R6, R20
+	FMOVD F0, 0(R20)
+	ADD   $+8, R0
+	ADD   $+24, R3
+	MOVD  40(RSP), R17
+	CMP   R17, R3
+	BLT   l1141
+
+l1142:
+	MOVD 48(RSP), R16
+	SUBS $+1, R16
+	MOVD R16, 48(RSP)
+	BNE  l1149
+	MOVD 40(RSP), R17
+	ADD  R17, R1
+	MOVD op+0(FP), R3
+	MOVD $+1, R17
+	MOVD 144(R3), R16
+	MUL  R17, R16, R3
+	MOVD R3, 48(RSP)
+
+l1149:
+	ADD  $+32, R2
+	MOVD 32(RSP), R17
+	CMP  R17, R2
+	BLT  l1139
+
+l1140:
+l1127:
 	RET
 
 // func neonSparseAddAlongCoordinates(op *RowOp)
-TEXT ·neonSparseAddAlongCoordinates(SB), NOSPLIT, $24-8
+TEXT ·neonSparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
-	MOVD $+24, R17
-	MOVD 64(R0), R16
+	MOVB 48(R0), R16
+	CMP  $0x00, R16
+	BNE  l1150
+	MOVD op+0(FP), R0
+	MOVD $+32, R17
+	MOVD 72(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 8(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 128(R0), R16
+	MOVD 136(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 136(R0), R16
+	MOVD 144(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 104(R1), R1
+	MOVD 112(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l930
+	BGE  l1153
 
-l929:
+l1152:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l932
+	BGE  l1155
 
-l931:
+l1154:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
-	MOVD  144(R7), R7
+	MOVD  152(R7), R7
 	ADD   R0, R7, R20
 	FMOVD 0(R20), F0
 	VDUP  V0.D[0], V0.D2
 	MOVD  op+0(FP), R7
-	MOVD  56(R7), R7
+	MOVD  64(R7), R7
 	ADD   R2, R7, R21
 	MOVD  0(R21), R8
 	MOVD  8(R21), R7
@@ -7794,9 +8890,9 @@ l931:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l934
+	BGE   l1157
 
-l933:
+l1156:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -7823,15 +8919,15 @@ l933:
 	FMOVD  F1, (R6)(R12<<3)
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l933
+	BLT    l1156
 
-l934:
+l1157:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l936
+	BGE l1159
 
-l935:
+l1158:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -7847,15 +8943,15 @@ l935:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l935
+	BLT    l1158
 
-l936:
+l1159:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l938
+	BGE l1161
 
-l937:
+l1160:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R6)(R11<<3), F1
@@ -7865,36 +8961,184 @@ l937:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l937
+	BLT    l1160
 
-l938:
+l1161:
 	ADD  $+0, R7
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l931
+	BLT  l1154
 
-l932:
+l1155:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l939
+	BNE  l1162
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 136(R3), R16
+	MOVD 144(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l939:
-	ADD  $+24, R2
+l1162:
+	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l929
+	BLT  l1152
 
-l930:
+l1153:
+	JMP l1151
+
+l1150:
+	MOVD op+0(FP), R0
+	MOVD $+32, R17
+	MOVD 72(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 32(RSP)
+	MOVD op+0(FP), R0
+	MOVD $+24, R17
+	MOVD 136(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 40(RSP)
+	MOVD op+0(FP), R0
+	MOVD $+1, R17
+	MOVD 144(R0), R16
+	MUL  R17, R16, R0
+	MOVD R0, 48(RSP)
+	MOVD $+0, R0
+	MOVD op+0(FP), R1
+	MOVD 112(R1), R1
+	MOVD $+0, R2
+	MOVD 32(RSP), R17
+	CMP  R17, R2
+	BGE  l1164
+
+l1163:
+	MOVD $+0, R3
+	MOVD 40(RSP), R17
+	CMP  R17, R3
+	BGE  l1166
+
+l1165:
+	ADD   R3, R1, R19
+	MOVD  0(R19), R6
+	MOVD  op+0(FP), R7
+	MOVD  152(R7), R7
+	ADD   R0, R7, R20
+	FMOVD 0(R20), F0
+	MOVD  op+0(FP), R7
+	MOVD  64(R7), R7
+	ADD   R2, R7, R21
+	FMOVD 24(R21), F1
+	VDUP  V0.D[0], V0.D2
+	WORD  $0x4fc19000 // FMUL[0] V0, V0, V1
+	MOVD  op+0(FP), R7
+	MOVD  64(R7), R7
+	ADD   R2, R7, R22
+	MOVD  0(R22), R8
+	MOVD  8(R22), R7
+	MOVD  op+0(FP), R9
+	MOVD  0(R9), R9
+	MOVD  op+0(FP), R9
+	MOVD  24(R9), R9
+	SUB   $+3, R7
+	CMP   R7, R8
+	BGE   l1168
+
+l1167:
+	ADD   R8<<2, R9, R19
+	MOVD  0(R19), R10
+	MOVD  8(R19), R11
+	MOVWU R10, R12
+	FMOVD (R6)(R12<<3), F1
+	FADDD F0, F1, F1
+	FMOVD F1, (R6)(R12<<3)
+	LSR   $0x20, R10
+	FMOVD (R6)(R10<<3), F1
+	FADDD F0, F1, F1
+	FMOVD F1, (R6)(R10<<3)
+	MOVWU R11, R10
+	FMOVD (R6)(R10<<3), F1
+	FADDD F0, F1, F1
+	FMOVD F1, (R6)(R10<<3)
+	LSR   $0x20, R11
+	FMOVD (R6)(R11<<3), F1
+	FADDD F0, F1, F1
+	FMOVD F1, (R6)(R11<<3)
+	ADD   $+4, R8
+	CMP   R7, R8
+	BLT   l1167
+
+l1168:
+	ADD $+3, R7
+	SUB $+1, R7
+	CMP R7, R8
+	BGE l1170
+
+l1169:
+	ADD   R8<<2, R9, R19
+	MOVD  0(R19), R10
+	MOVWU R10, R11
+	FMOVD (R6)(R11<<3), F1
+	FADDD F0, F1, F1
+	FMOVD F1, (R6)(R11<<3)
+	LSR   $0x20, R10
+	FMOVD (R6)(R10<<3), F1
+	FADDD F0, F1, F1
+	FMOVD F1, (R6)(R10<<3)
+	ADD   $+2, R8
+	CMP   R7, R8
+	BLT   l1169
+
+l1170:
+	ADD $+1, R7
+	SUB $+0, R7
+	CMP R7, R8
+	BGE l1172
+
+l1171:
+	ADD   R8<<2, R9, R19
+	MOVWU 0(R19), R10
+	FMOVD (R6)(R10<<3), F1
+	FADDD F0, F1, F1
+	FMOVD F1, (R6)(R10<<3)
+	ADD   $+1, R8
+	CMP   R7, R8
+	BLT   l1171
+
+l1172:
+	ADD  $+0, R7
+	ADD  $+8, R0
+	ADD  $+24, R3
+	MOVD 40(RSP), R17
+	CMP  R17, R3
+	BLT  l1165
+
+l1166:
+	MOVD 48(RSP), R16
+	SUBS $+1, R16
+	MOVD R16, 48(RSP)
+	BNE  l1173
+	MOVD 40(RSP), R17
+	ADD  R17, R1
+	MOVD op+0(FP), R3
+	MOVD $+1, R17
+	MOVD 144(R3), R16
+	MUL  R17, R16, R3
+	MOVD R3, 48(RSP)
+
+l1173:
+	ADD  $+32, R2
+	MOVD 32(RSP), R17
+	CMP  R17, R2
+	BLT  l1163
+
+l1164:
+l1151:
 	RET
 
 DATA constants<>+0(SB)/8, $0x7fffffffffffffff

@@ -104,13 +104,28 @@ func denseAddAlong(op *RowOp) {
 	})
 }
 
+// entry returns a sparse row's value at p, and factor what a whole row is multiplied by besides.
+func (op *RowOp) entry(p int) float64 {
+	if op.Level {
+		return 1
+	}
+	return op.Values[p]
+}
+
+func (op *RowOp) factor(row Span) float64 {
+	if op.Level {
+		return row.Value
+	}
+	return 1
+}
+
 func sparseDotAcross(op *RowOp) {
 	op.each(func(i int, row Span, column []float64) {
 		var sum block
 		for p := row.Start; p < row.End; p++ {
-			sum.addScaled(op.Values[p], blockAt(column, int(op.Indices[p])*Block))
+			sum.addScaled(op.entry(p), blockAt(column, int(op.Indices[p])*Block))
 		}
-		*blockAt(op.Lanes, i*Block) = sum
+		blockAt(op.Lanes, i*Block).setProduct(&sum, new(filled(op.factor(row))))
 	})
 }
 
@@ -118,25 +133,27 @@ func sparseDotAlong(op *RowOp) {
 	op.each(func(i int, row Span, column []float64) {
 		sum := 0.0
 		for p := row.Start; p < row.End; p++ {
-			sum = math.FMA(op.Values[p], column[op.Indices[p]], sum)
+			sum = math.FMA(op.entry(p), column[op.Indices[p]], sum)
 		}
-		op.Lanes[i] = sum
+		op.Lanes[i] = sum * op.factor(row)
 	})
 }
 
 func sparseAddAcross(op *RowOp) {
 	op.each(func(i int, row Span, column []float64) {
-		step := blockAt(op.Lanes, i*Block)
+		step := filled(op.factor(row))
+		step.setProduct(&step, blockAt(op.Lanes, i*Block))
 		for p := row.Start; p < row.End; p++ {
-			blockAt(column, int(op.Indices[p])*Block).addScaled(op.Values[p], step)
+			blockAt(column, int(op.Indices[p])*Block).addScaled(op.entry(p), &step)
 		}
 	})
 }
 
 func sparseAddAlong(op *RowOp) {
 	op.each(func(i int, row Span, column []float64) {
+		step := op.Lanes[i] * op.factor(row)
 		for p := row.Start; p < row.End; p++ {
-			column[op.Indices[p]] = math.FMA(op.Lanes[i], op.Values[p], column[op.Indices[p]])
+			column[op.Indices[p]] = math.FMA(step, op.entry(p), column[op.Indices[p]])
 		}
 	})
 }

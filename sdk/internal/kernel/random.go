@@ -13,6 +13,12 @@ func Open(states, keys []uint64, offset uint64) {
 	open(states[whole:], keys[whole:], offset)
 }
 
+// FirstWords replaces each key by the first 64 bits of its stream.
+func FirstWords(keys []uint64) {
+	Open(keys, keys, 0)
+	Open(keys, keys, stream.Golden)
+}
+
 // Uniforms draws each stream's next number in [0, 1).
 func Uniforms(dst []float64, states []uint64) { draw(dst, states, Active.Uniforms, uniforms) }
 

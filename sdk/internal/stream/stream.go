@@ -3,6 +3,8 @@
 // on the run alone.
 package stream
 
+import "math/bits"
+
 // A Key names a stream, or a family of them.
 type Key uint64
 
@@ -45,6 +47,12 @@ func (k Key) Family(i int) Key { return Key(Mix(uint64(k.At(i)))) }
 func Next(state *uint64) uint64 {
 	*state += Golden
 	return Mix(*state)
+}
+
+// Below turns random bits into an integer in [0, n).
+func Below(word uint64, n int) int {
+	i, _ := bits.Mul64(word, uint64(n))
+	return int(i)
 }
 
 // Uniform turns random bits into a number in [0, 1).

@@ -15,7 +15,7 @@ const (
 	floatSize = 8
 	blockSize = 64
 	sliceSize = 24
-	spanSize  = 24
+	spanSize  = 32
 )
 
 var labels int

@@ -5,8 +5,6 @@ import (
 	"github.com/mmcloughlin/avo/gotypes"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-
-	"github.com/optsweep/optsweep/sdk/internal/kernel"
 )
 
 // A pairing is one picked row with the one or two columns that are worked on together.
@@ -16,18 +14,20 @@ type pairing struct {
 	pick    reg.Register // the offset in Picks and Ahead
 	lanes   reg.Register // the offset in Lanes
 	columns []reg.Register
+	level   bool
 }
 
 func (l layout) rowKernels() {
+	p := pairing{layout: l, op: "op"}
 	write := func(field, signature string, twoAtOnce bool, body func(pairing)) {
-		l.kernel(field, signature, func() {
-			p := pairing{layout: l, op: "op"}
-			if !twoAtOnce {
-				p.each(1, body)
-				return
-			}
-			asm.TESTQ(imm(1), address(p.field("Share")))
-			either(asm.JNE, func() { p.each(1, body) }, func() { p.each(2, body) })
+		l.kernel(field, signature, func() { p.all(twoAtOnce, body) })
+	}
+	writeSparse := func(field string, body func(pairing)) {
+		l.kernel(field, "func(op *RowOp)", func() {
+			level := p
+			level.level = true
+			asm.CMPB(address(p.field("Level")), operand.U8(0))
+			either(asm.JNE, func() { level.all(l.across, body) }, func() { p.all(l.across, body) })
 		})
 	}
 	const single, fused = "func(op *RowOp)", "func(add, op *RowOp)"
@@ -35,8 +35,17 @@ func (l layout) rowKernels() {
 	write("DenseDot", single, roomForTwo, func(p pairing) { p.denseDot(nil) })
 	write("DenseAdd", single, l.across, func(p pairing) { p.denseAdd(p.update()) })
 	write("DenseAddDot", fused, roomForTwo, func(p pairing) { p.denseDot(p.in("add").update()) })
-	write("SparseDot", single, l.across, pairing.sparseDot)
-	write("SparseAdd", single, l.across, pairing.sparseAdd)
+	writeSparse("SparseDot", pairing.sparseDot)
+	writeSparse("SparseAdd", pairing.sparseAdd)
+}
+
+func (p pairing) all(twoAtOnce bool, body func(pairing)) {
+	if !twoAtOnce {
+		p.each(1, body)
+		return
+	}
+	asm.TESTQ(imm(1), address(p.field("Share")))
+	either(asm.JNE, func() { p.each(1, body) }, func() { p.each(2, body) })
 }
 
 // in returns the same pairing in another parameter's operation.
@@ -159,93 +168,6 @@ func (p pairing) denseAdd(u *update) {
 		values := u.values(j, 0)
 		for c, column := range p.columns {
 			u.apply(c, indexed(column, j, uint8(blockSize/stride)), values)
-		}
-	})
-}
-
-// eachEntry runs body with the place of each value in the sparse row, and of its coordinate in a
-// column. It reads several indices before it uses any: where a CPU does not let loads pass stores to
-// unknown addresses, each index would otherwise wait for the one before.
-func (p pairing) eachEntry(body func(value operand.Mem, in func(column reg.Register) operand.Mem)) {
-	span := p.span("Picks")
-	i, end := integer(span), integer(span.Offset(8))
-	values, indices := p.slice("Values"), p.slice("Indices")
-	for _, n := range []int{4, 2, 1} {
-		asm.SUBQ(imm(n-1), end)
-		while(i, end, n, func() {
-			var pairs []reg.GPVirtual
-			for k := 0; k+1 < n; k += 2 {
-				pairs = append(pairs, integer(indexed(indices, i, indexSize).Offset(k*indexSize)))
-			}
-			for k := range n {
-				index := asm.GP64()
-				switch {
-				case n == 1:
-					asm.MOVL(indexed(indices, i, indexSize), index.As32())
-				case k%2 == 0:
-					asm.MOVL(pairs[k/2].As32(), index.As32())
-				default:
-					index = pairs[k/2]
-					asm.SHRQ(operand.U8(32), index)
-				}
-				if p.across {
-					asm.SHLQ(operand.U8(3), index)
-				}
-				body(indexed(values, i, floatSize).Offset(k*floatSize), func(column reg.Register) operand.Mem {
-					return indexed(column, index, kernel.Block)
-				})
-			}
-		})
-		asm.ADDQ(imm(n-1), end)
-	}
-}
-
-func (p pairing) sparseDot() {
-	// The first lines are enough: the hardware follows a longer row by itself.
-	start := integer(p.span("Ahead"))
-	for _, array := range []struct {
-		name        string
-		size, lines int
-	}{{"Values", floatSize, 3}, {"Indices", indexSize, 2}} {
-		first := indexed(p.slice(array.name), start, uint8(array.size))
-		for line := range array.lines {
-			asm.PREFETCHT0(first.Offset(line * blockSize))
-		}
-	}
-	if !p.across {
-		sum, v := asm.XMM(), asm.XMM()
-		asm.VXORPD(sum, sum, sum)
-		p.eachEntry(func(value operand.Mem, in func(reg.Register) operand.Mem) {
-			asm.VMOVSD(value, v)
-			asm.VFMADD231SD(in(p.columns[0]), v, sum)
-		})
-		asm.VMOVSD(sum, p.numbers())
-		return
-	}
-	n := p.perBlock()
-	sums := p.zeros(len(p.columns) * n)
-	p.eachEntry(func(value operand.Mem, in func(reg.Register) operand.Mem) {
-		v := p.broadcast(value)
-		for c, column := range p.columns {
-			sums[c*n:][:n].addProduct(v, p.load(n, in(column)))
-		}
-	})
-	p.store(sums, p.numbers())
-}
-
-func (p pairing) sparseAdd() {
-	steps := p.coefficients(0, p.perBlock())
-	p.eachEntry(func(value operand.Mem, in func(reg.Register) operand.Mem) {
-		if !p.across {
-			x := asm.XMM()
-			asm.VMOVSD(in(p.columns[0]), x)
-			asm.VFMADD231SD(value, steps[0][0].AsX(), x)
-			asm.VMOVSD(x, in(p.columns[0]))
-			return
-		}
-		v := p.broadcast(value)
-		for c, column := range p.columns {
-			p.store(p.load(p.perBlock(), in(column)).addProduct(steps[c], v), in(column))
 		}
 	})
 }
