@@ -12,6 +12,7 @@ import ctypes
 import os
 import random
 import re
+import resource
 import statistics
 import subprocess
 import tempfile
@@ -196,18 +197,23 @@ def cases(seed: int, folder: Path, seconds: float) -> list[Case]:
     return drawn
 
 
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def run(command: list[str]) -> tuple[float, str]:
     """Returns the CPU seconds of a command and of the plugins that it leaves behind, and its output."""
-    before = os.times()
+    before = children_seconds()
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     try:
         while True:
             os.wait()
     except ChildProcessError:
-        after = os.times()
+        after = children_seconds()
     if result.returncode != 0:
         raise RuntimeError(" ".join(result.stderr.split())[:300])
-    return after.children_user + after.children_system - before.children_user - before.children_system, result.stdout
+    return after - before, result.stdout
 
 
 def measure(optsweep: str, case: Case, spec: Path, seconds: float) -> float:

@@ -197,10 +197,11 @@ func (b *batch) tile(in *Instance, lanes int, taped bool) int {
 	const callBytes = 64 << 20
 	fit := in.profile.cacheBudget() / (8 * in.Dimension * lanes)
 	// Past a block, more machines only serve to fill lanes, and each thread should have its share.
-	most := max(machineBlock, min(maxLanes/lanes, b.graph.Machines/(2*max(1, int(b.GetThreads())))))
+	share := b.graph.Machines / (2 * max(1, int(b.GetThreads())))
+	most := max(machineBlock, min(maxLanes/lanes, share))
 	tile := max(1, min(fit, most))
 	if taped {
-		tile = max(tile, min(knob("TT", 32), knob("TB", 512)<<10/(8*in.Dimension*lanes), max(machineBlock, b.graph.Machines/(2*max(1, int(b.GetThreads()))))))
+		tile = max(tile, min(2*machineBlock, secondLevelCache/(8*in.Dimension*lanes), max(machineBlock, share)))
 	}
 	if tile > machineBlock {
 		tile -= tile % machineBlock

@@ -20,7 +20,7 @@ func (op *rowOp) set(o *linearOracle, columns columns, picks []kernel.Span, repe
 		op.model, op.sparse, op.Values, op.Indices, op.Dim = o, o.Rows.Sparse(), o.Rows.Values, o.Rows.Indices, o.Rows.Dimension
 		op.Level = o.levels != nil
 	}
-	op.Picks, op.Ahead, op.Columns, op.Lanes = picks, picks, columns, lanes
+	op.Picks, op.Ahead, op.Later, op.Columns, op.Lanes = picks, picks, picks, columns, lanes
 	if op.Repeat = repeat; op.Share*len(picks) != len(columns)*repeat { // dividing is slow, and seldom needed
 		op.Share = len(columns) * repeat / len(picks)
 	}

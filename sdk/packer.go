@@ -51,7 +51,7 @@ func (p packer) next(jobs []job) pack {
 	const pair = 16
 	// Enough lanes hide the cost of a call, and too many leave the cache.
 	fit := firstLevelCache / (8 * p.dim * p.machines)
-	lanes := min(maxLanes/p.machines, fit)
+	lanes := min(maxLanes, fit)
 	if p.profile.remote {
 		lanes = maxLanes
 	}

@@ -224,14 +224,8 @@ func (p profile) cacheBudget() int {
 	return firstLevelCache
 }
 
-// playedTogether returns how many machines of so many bytes each a tape takes through its steps at
-// a time. Sparse rows need a few, to hide the latency of their sums.
-func (p profile) playedTogether(bytes int) int {
-	if p.sparse {
-		return max(knob("LEAST", 2), knob("SB", 128)<<10/bytes)
-	}
-	return max(1, knob("DB", 32)<<10/bytes)
-}
-
-// firstLevelCache is the bytes that common CPUs have at the least.
-const firstLevelCache = 32 << 10
+// These are the bytes that common CPUs have at the least.
+const (
+	firstLevelCache  = 32 << 10
+	secondLevelCache = 512 << 10
+)

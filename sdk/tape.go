@@ -112,29 +112,37 @@ func (t *tape) play() {
 		return
 	}
 	s := t.s
-	machines, few := s.n/s.groups, s.n
-	if len(t.entries) > 1 && machines > 1 {
-		few = t.model.profile().playedTogether(8 * s.groups * s.size * len(t.entries[len(t.entries)-1].reads))
-	}
-	streams := s.lanes / t.share
-	for first := 0; first < machines; first += few {
-		end := min(first+few, machines)
-		r := machineRange{first * s.groups, end * s.groups, first * streams, end * streams, first * s.lanes, kernel.Pad((end - first) * s.lanes)}
-		if slopes := t.playRange(&r); t.open != nil {
-			copy(t.open.allocateNumbers()[r.firstLane:], slopes)
-		}
+	last := &t.entries[len(t.entries)-1]
+	if len(t.entries) == 1 || s.n == s.groups {
+		t.playRange(&machineRange{end: s.n, endStream: len(last.picks), lanes: s.padded()})
+	} else {
+		t.playInTurn(8 * s.groups * s.size * len(last.reads))
 	}
 	t.entries, t.open, t.used = t.entries[:0], nil, 0
 }
 
-// playRange returns the slopes of the last entry.
-func (t *tape) playRange(r *machineRange) []float64 {
+// playInTurn takes as many machines at a time as stay in the cache, given the bytes of each one's vectors.
+func (t *tape) playInTurn(bytes int) {
+	const rowsInUse = 3 // one is added, one multiplied and one fetched
+	s, rows := t.s, &t.model.Rows
+	machines, streams := s.n/s.groups, s.lanes/t.share
+	if !rows.Sparse() {
+		bytes += 8 * rowsInUse * rows.Stride() * streams
+	}
+	few := max(1, t.model.profile().cacheBudget()/bytes)
+	for first := 0; first < machines; first += few {
+		end := min(first+few, machines)
+		t.playRange(&machineRange{first * s.groups, end * s.groups, first * streams, end * streams, first * s.lanes, kernel.Pad((end - first) * s.lanes)})
+	}
+}
+
+func (t *tape) playRange(r *machineRange) {
 	s, o, z := t.s, t.model, sized(&t.slopes, r.lanes)
 	var lagging *rowOp
 	for i := range t.entries {
 		e := &t.entries[i]
 		picks := e.picks[r.firstStream:r.endStream]
-		t.marginsOf(z, r, e, lagging)
+		t.marginsOf(z, r, e, t.entries[min(i+2, len(t.entries)-1)].ahead, lagging)
 		o.subtractTargets(s, z, picks, t.share)
 		o.LinearModel.Loss.Slopes(z)
 		lagging = nil
@@ -148,11 +156,13 @@ func (t *tape) playRange(r *machineRange) []float64 {
 			}
 		}
 	}
-	return z
+	if t.open != nil {
+		copy(t.open.allocateNumbers()[r.firstLane:], z)
+	}
 }
 
 // marginsOf sets z to the inner products of the entry's point with its rows.
-func (t *tape) marginsOf(z []float64, r *machineRange, e *entry, lagging *rowOp) {
+func (t *tape) marginsOf(z []float64, r *machineRange, e *entry, later []kernel.Span, lagging *rowOp) {
 	products := t.products[:0]
 	for i := range e.reads {
 		p, out := &e.reads[i], z
@@ -160,7 +170,7 @@ func (t *tape) marginsOf(z []float64, r *machineRange, e *entry, lagging *rowOp)
 			out = sized(&t.margins[i], r.lanes)
 		}
 		op := t.dot.set(t.model, p.columns[r.first:r.end], e.picks[r.firstStream:r.endStream], 1, out)
-		if op.Ahead = e.ahead[r.firstStream:]; i == 0 && lagging != nil {
+		if op.Ahead, op.Later = e.ahead[r.firstStream:], later[r.firstStream:]; i == 0 && lagging != nil {
 			t.s.DenseAddDot(&lagging.RowOp, &op.RowOp)
 		} else {
 			op.dot(t.s)

@@ -104,8 +104,9 @@ type RowOp struct {
 	Level bool
 	Dim   int // of a dense matrix, whose rows are padded with zeros
 	Picks []Span
-	// Ahead has as many rows as Picks, which a dot product prefetches.
-	Ahead         []Span
+	// Ahead and Later have as many rows as Picks. A dot product prefetches the first, and along dense
+	// rows it touches the pages of the second.
+	Ahead, Later  []Span
 	Columns       [][]float64
 	Share, Repeat int
 	// Lanes has the numbers of each pick and column, in that order.

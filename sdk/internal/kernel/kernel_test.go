@@ -155,7 +155,7 @@ func exerciseLayout(d *drawer, l *Layout, dim, width, size int) {
 		start := d.IntN(10) * Pad(dim)
 		op.Picks = append(op.Picks, Span{Start: start, End: start + d.IntN(dim), Value: d.NormFloat64()})
 	}
-	op.Ahead = op.Picks
+	op.Ahead, op.Later = op.Picks, op.Picks
 	for _, f := range []func(*RowOp){l.DenseDot, l.SparseDot, l.DenseAdd, l.SparseAdd} {
 		op.Lanes = d.floats(n*op.Repeat*width, false)
 		f(&op)

@@ -13,9 +13,9 @@ TEXT ·neonSqrt(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l815
+	BGE  l823
 
-l814:
+l822:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -28,9 +28,9 @@ l814:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l814
+	BLT   l822
 
-l815:
+l823:
 	RET
 
 // func neonAbs(dst []float64, x []float64)
@@ -43,9 +43,9 @@ TEXT ·neonAbs(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l817
+	BGE  l825
 
-l816:
+l824:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -59,9 +59,9 @@ l816:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l816
+	BLT   l824
 
-l817:
+l825:
 	RET
 
 // func neonFloor(dst []float64, x []float64)
@@ -73,9 +73,9 @@ TEXT ·neonFloor(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l819
+	BGE  l827
 
-l818:
+l826:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -88,9 +88,9 @@ l818:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l818
+	BLT   l826
 
-l819:
+l827:
 	RET
 
 // func neonSign(dst []float64, x []float64)
@@ -103,9 +103,9 @@ TEXT ·neonSign(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l821
+	BGE  l829
 
-l820:
+l828:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -137,9 +137,9 @@ l820:
 	FSTPQ (F8, F9), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l820
+	BLT   l828
 
-l821:
+l829:
 	RET
 
 // func neonExp(dst []float64, x []float64)
@@ -152,9 +152,9 @@ TEXT ·neonExp(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l823
+	BGE  l831
 
-l822:
+l830:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -327,9 +327,9 @@ l822:
 	FSTPQ (F1, F2), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l822
+	BLT   l830
 
-l823:
+l831:
 	RET
 
 // func neonLog(dst []float64, x []float64)
@@ -342,9 +342,9 @@ TEXT ·neonLog(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l825
+	BGE  l833
 
-l824:
+l832:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -565,9 +565,9 @@ l824:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l824
+	BLT   l832
 
-l825:
+l833:
 	RET
 
 // func neonSoftplus(dst []float64, x []float64)
@@ -580,9 +580,9 @@ TEXT ·neonSoftplus(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l827
+	BGE  l835
 
-l826:
+l834:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -912,9 +912,9 @@ l826:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l826
+	BLT   l834
 
-l827:
+l835:
 	RET
 
 // func neonSoftplusSlope(dst []float64, x []float64)
@@ -927,9 +927,9 @@ TEXT ·neonSoftplusSlope(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l829
+	BGE  l837
 
-l828:
+l836:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1060,9 +1060,9 @@ l828:
 	FSTPQ (F0, F1), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l828
+	BLT   l836
 
-l829:
+l837:
 	RET
 
 // func neonMul(dst []float64, a []float64, b []float64)
@@ -1075,9 +1075,9 @@ TEXT ·neonMul(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l831
+	BGE  l839
 
-l830:
+l838:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1093,9 +1093,9 @@ l830:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l830
+	BLT   l838
 
-l831:
+l839:
 	RET
 
 // func neonDiv(dst []float64, a []float64, b []float64)
@@ -1108,9 +1108,9 @@ TEXT ·neonDiv(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l833
+	BGE  l841
 
-l832:
+l840:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1126,9 +1126,9 @@ l832:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l832
+	BLT   l840
 
-l833:
+l841:
 	RET
 
 // func neonMin(dst []float64, a []float64, b []float64)
@@ -1141,9 +1141,9 @@ TEXT ·neonMin(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l835
+	BGE  l843
 
-l834:
+l842:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1187,9 +1187,9 @@ l834:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l834
+	BLT   l842
 
-l835:
+l843:
 	RET
 
 // func neonMax(dst []float64, a []float64, b []float64)
@@ -1202,9 +1202,9 @@ TEXT ·neonMax(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l837
+	BGE  l845
 
-l836:
+l844:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1248,9 +1248,9 @@ l836:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l836
+	BLT   l844
 
-l837:
+l845:
 	RET
 
 // func neonLess(dst []float64, a []float64, b []float64)
@@ -1264,9 +1264,9 @@ TEXT ·neonLess(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l839
+	BGE  l847
 
-l838:
+l846:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1309,9 +1309,9 @@ l838:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l838
+	BLT   l846
 
-l839:
+l847:
 	RET
 
 // func neonBlend(dst []float64, ka float64, a []float64, kb float64, b []float64)
@@ -1326,9 +1326,9 @@ TEXT ·neonBlend(SB), NOSPLIT, $0-88
 	MOVD  b_base+64(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l841
+	BGE   l849
 
-l840:
+l848:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1348,9 +1348,9 @@ l840:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l840
+	BLT   l848
 
-l841:
+l849:
 	RET
 
 // func neonProduct(dst []float64, k float64, a []float64, b []float64)
@@ -1364,9 +1364,9 @@ TEXT ·neonProduct(SB), NOSPLIT, $0-80
 	MOVD  b_base+56(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l843
+	BGE   l851
 
-l842:
+l850:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1386,9 +1386,9 @@ l842:
 	FSTPQ (F3, F4), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l842
+	BLT   l850
 
-l843:
+l851:
 	RET
 
 // func neonFlatDot(a []float64, b []float64) float64
@@ -1403,9 +1403,9 @@ TEXT ·neonFlatDot(SB), NOSPLIT, $0-56
 	VMOVI $0, V3.B16
 	MOVD  $+0, R3
 	CMP   R2, R3
-	BGE   l845
+	BGE   l853
 
-l844:
+l852:
 	ADD   R3, R0, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1418,9 +1418,9 @@ l844:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R3
 	CMP   R2, R3
-	BLT   l844
+	BLT   l852
 
-l845:
+l853:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -1438,29 +1438,29 @@ TEXT ·neonSpread(SB), NOSPLIT, $0-56
 	MOVD src_len+32(FP), R3
 	MOVD $+0, R6
 	CMP  R3, R6
-	BGE  l847
+	BGE  l855
 
-l846:
+l854:
 	FMOVD (R1)(R6<<3), F0
 	VDUP  V0.D[0], V0.D2
 	MOVD  $+0, R7
 	CMP   R2, R7
-	BGE   l849
+	BGE   l857
 
-l848:
+l856:
 	ADD   R7, R0, R19
 	FMOVQ F0, 0(R19)
 	ADD   $+16, R7
 	CMP   R2, R7
-	BLT   l848
+	BLT   l856
 
-l849:
+l857:
 	ADD R2, R0
 	ADD $+1, R6
 	CMP R3, R6
-	BLT l846
+	BLT l854
 
-l847:
+l855:
 	RET
 
 // func neonRescale(dst []float64, step []float64, scale []float64, factor []float64) bool
@@ -1476,9 +1476,9 @@ TEXT ·neonRescale(SB), NOSPLIT, $0-97
 	LSL   $0x03, R6
 	MOVD  $+0, R7
 	CMP   R6, R7
-	BGE   l851
+	BGE   l859
 
-l850:
+l858:
 	ADD   R7, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R7, R3, R20
@@ -1500,9 +1500,9 @@ l850:
 	VMOV  V31.B16, V1.B16
 	ADD   $+16, R7
 	CMP   R6, R7
-	BLT   l850
+	BLT   l858
 
-l851:
+l859:
 	FMOVQ 864(R26), F2
 	WORD  $0x4ee2d400 // FSUB V0, V0, V2
 	FMOVQ 880(R26), F2
@@ -1521,7 +1521,7 @@ l851:
 TEXT ·neonSumProducts(SB), NOSPLIT, $32-48
 	MOVD  products_len+32(FP), R16
 	CMP   $+1, R16
-	BGT   l852
+	BGT   l860
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1535,9 +1535,9 @@ TEXT ·neonSumProducts(SB), NOSPLIT, $32-48
 	LSL   $0x03, R0
 	MOVD  $+0, R7
 	CMP   R0, R7
-	BGE   l855
+	BGE   l863
 
-l854:
+l862:
 	ADD   R6, R1, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1558,21 +1558,21 @@ l854:
 	ADD   $+64, R6
 	MOVD  8(RSP), R17
 	CMP   R17, R6
-	BLT   l856
+	BLT   l864
 	MOVD  $+0, R6
 
-l856:
+l864:
 	ADD $+64, R7
 	CMP R0, R7
-	BLT l854
+	BLT l862
 
-l855:
-	JMP l853
+l863:
+	JMP l861
 
-l852:
+l860:
 	MOVD  products_len+32(FP), R16
 	CMP   $+2, R16
-	BGT   l857
+	BGT   l865
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1589,9 +1589,9 @@ l852:
 	LSL   $0x03, R0
 	MOVD  $+0, R9
 	CMP   R0, R9
-	BGE   l860
+	BGE   l868
 
-l859:
+l867:
 	ADD   R8, R1, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1626,21 +1626,21 @@ l859:
 	ADD   $+64, R8
 	MOVD  16(RSP), R17
 	CMP   R17, R8
-	BLT   l861
+	BLT   l869
 	MOVD  $+0, R8
 
-l861:
+l869:
 	ADD $+64, R9
 	CMP R0, R9
-	BLT l859
+	BLT l867
 
-l860:
-	JMP l858
+l868:
+	JMP l866
 
-l857:
+l865:
 	MOVD  products_len+32(FP), R16
 	CMP   $+3, R16
-	BGT   l862
+	BGT   l870
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1660,9 +1660,9 @@ l857:
 	LSL   $0x03, R0
 	MOVD  $+0, R11
 	CMP   R0, R11
-	BGE   l865
+	BGE   l873
 
-l864:
+l872:
 	ADD   R10, R1, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -1711,18 +1711,18 @@ l864:
 	ADD   $+64, R10
 	MOVD  24(RSP), R17
 	CMP   R17, R10
-	BLT   l866
+	BLT   l874
 	MOVD  $+0, R10
 
-l866:
+l874:
 	ADD $+64, R11
 	CMP R0, R11
-	BLT l864
+	BLT l872
 
-l865:
-	JMP l863
+l873:
+	JMP l871
 
-l862:
+l870:
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1745,9 +1745,9 @@ l862:
 	LSL   $0x03, R0
 	MOVD  $+0, R13
 	CMP   R0, R13
-	BGE   l868
+	BGE   l876
 
-l867:
+l875:
 	ADD   R12, R1, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1810,18 +1810,18 @@ l867:
 	ADD   $+64, R12
 	MOVD  32(RSP), R17
 	CMP   R17, R12
-	BLT   l869
+	BLT   l877
 	MOVD  $+0, R12
 
-l869:
+l877:
 	ADD $+64, R13
 	CMP R0, R13
-	BLT l867
+	BLT l875
 
-l868:
-l863:
-l858:
-l853:
+l876:
+l871:
+l866:
+l861:
 	RET
 
 // func neonSolve(op *SolveOp) bool
@@ -1843,9 +1843,9 @@ TEXT ·neonSolve(SB), NOSPLIT, $0-9
 	LSL   $0x03, R0
 	MOVD  $+0, R11
 	CMP   R0, R11
-	BGE   l871
+	BGE   l879
 
-l870:
+l878:
 	ADD   R11, R1, R19
 	FMOVQ 0(R19), F3
 	ADD   R11, R2, R20
@@ -1903,9 +1903,9 @@ l870:
 	FMOVQ F3, 0(R19)
 	ADD   $+16, R11
 	CMP   R0, R11
-	BLT   l870
+	BLT   l878
 
-l871:
+l879:
 	FMOVQ 864(R26), F3
 	WORD  $0x4ee3d400 // FSUB V0, V0, V3
 	FMOVQ 880(R26), F3
@@ -1930,9 +1930,9 @@ TEXT ·neonSoftplusSum(SB), NOSPLIT, $0-32
 	LSL  $0x03, R2
 	MOVD $+0, R3
 	CMP  R2, R3
-	BGE  l873
+	BGE  l881
 
-l872:
+l880:
 	ADD   R3, R1, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -3200,9 +3200,9 @@ l872:
 	FSTPQ (F5, F6), 480(R0)
 	ADD   $+512, R3
 	CMP   R2, R3
-	BLT   l872
+	BLT   l880
 
-l873:
+l881:
 	RET
 
 // func neonMultiply(op *MatrixOp)
@@ -3211,9 +3211,9 @@ TEXT ·neonMultiply(SB), NOSPLIT, $0-8
 	MOVD $+0, R1
 	MOVD 152(R0), R17
 	CMP  R17, R1
-	BGE  l875
+	BGE  l883
 
-l874:
+l882:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -3232,7 +3232,7 @@ l874:
 	VMOVI $0, V15.B16
 	MOVB  168(R0), R16
 	CMP   $0x00, R16
-	BEQ   l876
+	BEQ   l884
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -3255,10 +3255,10 @@ l874:
 	FLDPQ 0(R3), (F12, F13)
 	FLDPQ 32(R3), (F14, F15)
 	ADD   R2, R3
-	JMP   l877
+	JMP   l885
 
-l876:
-l877:
+l884:
+l885:
 	MOVD 24(R0), R2
 	LSL  $0x03, R2
 	MOVD 32(R0), R3
@@ -3276,7 +3276,7 @@ l877:
 	MOVD 64(R0), R11
 	MOVD 160(R0), R12
 
-l878:
+l886:
 	FLDPQ 0(R10), (F16, F17)
 	FLDPQ 32(R10), (F18, F19)
 	FLDPQ 0(R11), (F20, F21)
@@ -3307,7 +3307,7 @@ l878:
 	ADD   R6, R10
 	ADD   R6, R11
 	SUBS  $+1, R12
-	BNE   l878
+	BNE   l886
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -3333,16 +3333,16 @@ l878:
 	ADD   $+2, R1
 	MOVD  152(R0), R17
 	CMP   R17, R1
-	BLT   l874
+	BLT   l882
 
-l875:
+l883:
 	RET
 
 // func neonCombineAcrossLanes(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l879
+	BGT  l887
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3352,9 +3352,9 @@ TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l882
+	BGE  l890
 
-l881:
+l889:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3372,9 +3372,9 @@ l881:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l884
+	BGE   l892
 
-l883:
+l891:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -3387,21 +3387,21 @@ l883:
 	FSTPQ (F6, F7), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l883
+	BLT   l891
 
-l884:
+l892:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l881
+	BLT l889
 
-l882:
-	JMP l880
+l890:
+	JMP l888
 
-l879:
+l887:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l885
+	BGT  l893
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3411,9 +3411,9 @@ l879:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l888
+	BGE  l896
 
-l887:
+l895:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3443,9 +3443,9 @@ l887:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l890
+	BGE   l898
 
-l889:
+l897:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F8, F9)
 	FLDPQ 32(R19), (F10, F11)
@@ -3465,21 +3465,21 @@ l889:
 	FSTPQ (F10, F11), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l889
+	BLT   l897
 
-l890:
+l898:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l887
+	BLT l895
 
-l888:
-	JMP l886
+l896:
+	JMP l894
 
-l885:
+l893:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l891
+	BGT  l899
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3489,9 +3489,9 @@ l885:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l894
+	BGE  l902
 
-l893:
+l901:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3533,9 +3533,9 @@ l893:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l896
+	BGE   l904
 
-l895:
+l903:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F12, F13)
 	FLDPQ 32(R19), (F14, F15)
@@ -3562,18 +3562,18 @@ l895:
 	FSTPQ (F14, F15), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l895
+	BLT   l903
 
-l896:
+l904:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l893
+	BLT l901
 
-l894:
-	JMP l892
+l902:
+	JMP l900
 
-l891:
+l899:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3583,9 +3583,9 @@ l891:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l898
+	BGE  l906
 
-l897:
+l905:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3639,9 +3639,9 @@ l897:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l900
+	BGE   l908
 
-l899:
+l907:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	FLDPQ 32(R19), (F18, F19)
@@ -3675,18 +3675,18 @@ l899:
 	FSTPQ (F18, F19), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l899
+	BLT   l907
 
-l900:
+l908:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l897
+	BLT l905
 
-l898:
-l892:
-l886:
-l880:
+l906:
+l900:
+l894:
+l888:
 	RET
 
 // func neonDotAcrossLanes(out []float64, a [][]float64, b [][]float64, dim int)
@@ -3700,9 +3700,9 @@ TEXT ·neonDotAcrossLanes(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l902
+	BGE  l910
 
-l901:
+l909:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -3728,9 +3728,9 @@ l901:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l905
+	BGE   l913
 
-l904:
+l912:
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3775,13 +3775,13 @@ l904:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l904
+	BLT   l912
 
-l905:
+l913:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l903
+	BLE   l911
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3790,49 +3790,49 @@ l905:
 	FMOVQ 16(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l903
+	BLE   l911
 	FLDPQ 64(R19), (F16, F17)
 	FMOVQ 64(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 80(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l903
+	BLE   l911
 	FLDPQ 128(R19), (F16, F17)
 	FMOVQ 128(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 144(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l903
+	BLE   l911
 	FLDPQ 192(R19), (F16, F17)
 	FMOVQ 192(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 208(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l903
+	BLE   l911
 	FLDPQ 256(R19), (F16, F17)
 	FMOVQ 256(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 272(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l903
+	BLE   l911
 	FLDPQ 320(R19), (F16, F17)
 	FMOVQ 320(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 336(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l903
+	BLE   l911
 	FLDPQ 384(R19), (F16, F17)
 	FMOVQ 384(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 400(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l903:
+l911:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -3868,9 +3868,9 @@ l903:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l908
+	BGE   l916
 
-l907:
+l915:
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3915,13 +3915,13 @@ l907:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l907
+	BLT   l915
 
-l908:
+l916:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l906
+	BLE   l914
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3930,49 +3930,49 @@ l908:
 	FMOVQ 48(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l906
+	BLE   l914
 	FLDPQ 96(R19), (F16, F17)
 	FMOVQ 96(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 112(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l906
+	BLE   l914
 	FLDPQ 160(R19), (F16, F17)
 	FMOVQ 160(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 176(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l906
+	BLE   l914
 	FLDPQ 224(R19), (F16, F17)
 	FMOVQ 224(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 240(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l906
+	BLE   l914
 	FLDPQ 288(R19), (F16, F17)
 	FMOVQ 288(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 304(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l906
+	BLE   l914
 	FLDPQ 352(R19), (F16, F17)
 	FMOVQ 352(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 368(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l906
+	BLE   l914
 	FLDPQ 416(R19), (F16, F17)
 	FMOVQ 416(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 432(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l906:
+l914:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -3992,9 +3992,9 @@ l906:
 	ADD   $+64, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l901
+	BLT   l909
 
-l902:
+l910:
 	RET
 
 // func neonSlopeAcrossLanes(op *SlopeOp)
@@ -4004,11 +4004,11 @@ TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R2
 	MOVB 288(R2), R16
 	CMP  $0x00, R16
-	BNE  l909
+	BNE  l917
 	MOVD op+0(FP), R2
 	MOVD 184(R2), R16
 	CMP  $+0, R16
-	BEQ  l911
+	BEQ  l919
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4028,9 +4028,9 @@ TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
 	LSL  $0x03, R8
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BGE  l914
+	BGE  l922
 
-l913:
+l921:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4075,9 +4075,9 @@ l913:
 	WORD  $0x4fc89188 // FMUL[0] V8, V12, V8
 	MOVD  $+0, R12
 	CMP   R8, R12
-	BGE   l916
+	BGE   l924
 
-l915:
+l923:
 	ADD   R12, R2, R19
 	FMOVD 0(R19), F12
 	VDUP  V12.D[0], V12.D2
@@ -4159,19 +4159,19 @@ l915:
 	FMOVQ F13, 48(R25)
 	ADD   $+8, R12
 	CMP   R8, R12
-	BLT   l915
+	BLT   l923
 
-l916:
+l924:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BLT  l913
+	BLT  l921
 
-l914:
-	JMP l912
+l922:
+	JMP l920
 
-l911:
+l919:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4191,9 +4191,9 @@ l911:
 	LSL  $0x03, R8
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BGE  l918
+	BGE  l926
 
-l917:
+l925:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4224,9 +4224,9 @@ l917:
 	MOVD  0(R22), R10
 	MOVD  $+0, R11
 	CMP   R8, R11
-	BGE   l920
+	BGE   l928
 
-l919:
+l927:
 	ADD   R11, R2, R19
 	FMOVD 0(R19), F8
 	VDUP  V8.D[0], V8.D2
@@ -4299,20 +4299,20 @@ l919:
 	FMOVQ F8, 48(R24)
 	ADD   $+8, R11
 	CMP   R8, R11
-	BLT   l919
+	BLT   l927
 
-l920:
+l928:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BLT  l917
+	BLT  l925
 
-l918:
-l912:
-	JMP l910
+l926:
+l920:
+	JMP l918
 
-l909:
+l917:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4332,9 +4332,9 @@ l909:
 	LSL  $0x03, R8
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BGE  l922
+	BGE  l930
 
-l921:
+l929:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4361,9 +4361,9 @@ l921:
 	WORD  $0x4fc49104 // FMUL[0] V4, V8, V4
 	MOVD  $+0, R10
 	CMP   R8, R10
-	BGE   l924
+	BGE   l932
 
-l923:
+l931:
 	ADD   R10, R2, R19
 	FMOVD 0(R19), F8
 	VDUP  V8.D[0], V8.D2
@@ -4439,17 +4439,17 @@ l923:
 	FMOVQ F9, 48(R23)
 	ADD   $+8, R10
 	CMP   R8, R10
-	BLT   l923
+	BLT   l931
 
-l924:
+l932:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BLT  l921
+	BLT  l929
 
-l922:
-l910:
+l930:
+l918:
 	RET
 
 // func neonDenseDotAcrossLanes(op *RowOp)
@@ -4461,29 +4461,29 @@ TEXT ·neonDenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVD R0, 8(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l926
+	BGE  l934
 
-l925:
+l933:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l928
+	BGE  l936
 
-l927:
+l935:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -4504,7 +4504,7 @@ l927:
 	MOVD  56(R9), R9
 	LSL   $0x03, R9
 	MOVD  op+0(FP), R10
-	MOVD  152(R10), R10
+	MOVD  176(R10), R10
 	ADD   R0, R10, R10
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -4525,9 +4525,9 @@ l927:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l931
+	BGE   l939
 
-l930:
+l938:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4574,13 +4574,13 @@ l930:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l930
+	BLT   l938
 
-l931:
+l939:
 	MOVD  R9, R12
 	SUB   R11, R12
 	CMP   $+0, R12
-	BLE   l929
+	BLE   l937
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4591,49 +4591,49 @@ l931:
 	FMOVQ 16(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R12
-	BLE   l929
+	BLE   l937
 	FMOVD 8(R20), F16
 	FMOVQ 64(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 80(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R12
-	BLE   l929
+	BLE   l937
 	FMOVD 16(R20), F16
 	FMOVQ 128(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 144(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R12
-	BLE   l929
+	BLE   l937
 	FMOVD 24(R20), F16
 	FMOVQ 192(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 208(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R12
-	BLE   l929
+	BLE   l937
 	FMOVD 32(R20), F16
 	FMOVQ 256(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 272(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R12
-	BLE   l929
+	BLE   l937
 	FMOVD 40(R20), F16
 	FMOVQ 320(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 336(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R12
-	BLE   l929
+	BLE   l937
 	FMOVD 48(R20), F16
 	FMOVQ 384(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 400(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l929:
+l937:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4668,9 +4668,9 @@ l929:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l934
+	BGE   l942
 
-l933:
+l941:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4717,13 +4717,13 @@ l933:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l933
+	BLT   l941
 
-l934:
+l942:
 	MOVD  R9, R9
 	SUB   R11, R9
 	CMP   $+0, R9
-	BLE   l932
+	BLE   l940
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4734,49 +4734,49 @@ l934:
 	FMOVQ 48(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R9
-	BLE   l932
+	BLE   l940
 	FMOVD 8(R20), F16
 	FMOVQ 96(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 112(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R9
-	BLE   l932
+	BLE   l940
 	FMOVD 16(R20), F16
 	FMOVQ 160(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 176(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R9
-	BLE   l932
+	BLE   l940
 	FMOVD 24(R20), F16
 	FMOVQ 224(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 240(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R9
-	BLE   l932
+	BLE   l940
 	FMOVD 32(R20), F16
 	FMOVQ 288(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 304(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R9
-	BLE   l932
+	BLE   l940
 	FMOVD 40(R20), F16
 	FMOVQ 352(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 368(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R9
-	BLE   l932
+	BLE   l940
 	FMOVD 48(R20), F16
 	FMOVQ 416(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 432(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l932:
+l940:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4796,36 +4796,36 @@ l932:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l927
+	BLT   l935
 
-l928:
+l936:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l935
+	BNE  l943
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l935:
+l943:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l925
+	BLT  l933
 
-l926:
+l934:
 	RET
 
 // func neonDenseAddAcrossLanes(op *RowOp)
 TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l936
+	BNE  l944
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -4833,29 +4833,29 @@ TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD R0, 8(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l939
+	BGE  l947
 
-l938:
+l946:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l941
+	BGE  l949
 
-l940:
+l948:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -4867,7 +4867,7 @@ l940:
 	MOVD  0(R20), R9
 	ADD   R9<<3, R8, R8
 	MOVD  op+0(FP), R9
-	MOVD  152(R9), R9
+	MOVD  176(R9), R9
 	ADD   R0, R9, R21
 	FLDPQ 0(R21), (F0, F1)
 	FLDPQ 32(R21), (F2, F3)
@@ -4878,9 +4878,9 @@ l940:
 	LSL   $0x03, R9
 	MOVD  $+0, R10
 	CMP   R9, R10
-	BGE   l943
+	BGE   l951
 
-l942:
+l950:
 	ADD   R10, R8, R19
 	FMOVD 0(R19), F8
 	ADD   R10<<3, R6, R20
@@ -4903,38 +4903,38 @@ l942:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+8, R10
 	CMP   R9, R10
-	BLT   l942
+	BLT   l950
 
-l943:
+l951:
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l940
+	BLT  l948
 
-l941:
+l949:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l944
+	BNE  l952
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l944:
+l952:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l938
+	BLT  l946
 
-l939:
-	JMP l937
+l947:
+	JMP l945
 
-l936:
+l944:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -4942,29 +4942,29 @@ l936:
 	MOVD R0, 32(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 40(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 48(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l946
+	BGE  l954
 
-l945:
+l953:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l948
+	BGE  l956
 
-l947:
+l955:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -4975,7 +4975,7 @@ l947:
 	MOVD  0(R20), R8
 	ADD   R8<<3, R7, R7
 	MOVD  op+0(FP), R8
-	MOVD  152(R8), R8
+	MOVD  176(R8), R8
 	ADD   R0, R8, R21
 	FLDPQ 0(R21), (F0, F1)
 	FLDPQ 32(R21), (F2, F3)
@@ -4984,9 +4984,9 @@ l947:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l950
+	BGE   l958
 
-l949:
+l957:
 	ADD   R9, R7, R19
 	FMOVD 0(R19), F4
 	ADD   R9<<3, R6, R20
@@ -5000,36 +5000,36 @@ l949:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+8, R9
 	CMP   R8, R9
-	BLT   l949
+	BLT   l957
 
-l950:
+l958:
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l947
+	BLT  l955
 
-l948:
+l956:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l951
+	BNE  l959
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l951:
+l959:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l945
+	BLT  l953
 
-l946:
-l937:
+l954:
+l945:
 	RET
 
 // func neonDenseAddDotAcrossLanes(add *RowOp, op *RowOp)
@@ -5041,29 +5041,29 @@ TEXT ·neonDenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVD R0, 8(RSP)
 	MOVD op+8(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+8(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+8(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l953
+	BGE  l961
 
-l952:
+l960:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l955
+	BGE  l963
 
-l954:
+l962:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  add+0(FP), R7
@@ -5091,10 +5091,10 @@ l954:
 	MOVD  56(R10), R10
 	LSL   $0x03, R10
 	MOVD  op+8(FP), R11
-	MOVD  152(R11), R11
+	MOVD  176(R11), R11
 	ADD   R0, R11, R11
 	MOVD  add+0(FP), R12
-	MOVD  152(R12), R12
+	MOVD  176(R12), R12
 	ADD   R0, R12, R23
 	FLDPQ 0(R23), (F0, F1)
 	VMOVI $0, V2.B16
@@ -5116,9 +5116,9 @@ l954:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l958
+	BGE   l966
 
-l957:
+l965:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5190,13 +5190,13 @@ l957:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l957
+	BLT   l965
 
-l958:
+l966:
 	MOVD  R10, R13
 	SUB   R12, R13
 	CMP   $+0, R13
-	BLE   l956
+	BLE   l964
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5211,7 +5211,7 @@ l958:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R13
-	BLE   l956
+	BLE   l964
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 64(R22), (F20, F21)
@@ -5221,7 +5221,7 @@ l958:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R13
-	BLE   l956
+	BLE   l964
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 128(R22), (F20, F21)
@@ -5231,7 +5231,7 @@ l958:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R13
-	BLE   l956
+	BLE   l964
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 192(R22), (F20, F21)
@@ -5241,7 +5241,7 @@ l958:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R13
-	BLE   l956
+	BLE   l964
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 256(R22), (F20, F21)
@@ -5251,7 +5251,7 @@ l958:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R13
-	BLE   l956
+	BLE   l964
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 320(R22), (F20, F21)
@@ -5261,7 +5261,7 @@ l958:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R13
-	BLE   l956
+	BLE   l964
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 384(R22), (F20, F21)
@@ -5271,7 +5271,7 @@ l958:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l956:
+l964:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -5288,7 +5288,7 @@ l956:
 	WORD  $0x4e63d421 // FADD V1, V1, V3
 	FSTPQ (F0, F1), 0(R11)
 	MOVD  add+0(FP), R12
-	MOVD  152(R12), R12
+	MOVD  176(R12), R12
 	ADD   R0, R12, R19
 	FLDPQ 32(R19), (F0, F1)
 	VMOVI $0, V2.B16
@@ -5310,9 +5310,9 @@ l956:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l961
+	BGE   l969
 
-l960:
+l968:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5384,13 +5384,13 @@ l960:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l960
+	BLT   l968
 
-l961:
+l969:
 	MOVD  R10, R10
 	SUB   R12, R10
 	CMP   $+0, R10
-	BLE   l959
+	BLE   l967
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5405,7 +5405,7 @@ l961:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R10
-	BLE   l959
+	BLE   l967
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 96(R22), (F20, F21)
@@ -5415,7 +5415,7 @@ l961:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R10
-	BLE   l959
+	BLE   l967
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 160(R22), (F20, F21)
@@ -5425,7 +5425,7 @@ l961:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R10
-	BLE   l959
+	BLE   l967
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 224(R22), (F20, F21)
@@ -5435,7 +5435,7 @@ l961:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R10
-	BLE   l959
+	BLE   l967
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 288(R22), (F20, F21)
@@ -5445,7 +5445,7 @@ l961:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R10
-	BLE   l959
+	BLE   l967
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 352(R22), (F20, F21)
@@ -5455,7 +5455,7 @@ l961:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R10
-	BLE   l959
+	BLE   l967
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 416(R22), (F20, F21)
@@ -5465,7 +5465,7 @@ l961:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l959:
+l967:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -5485,28 +5485,28 @@ l959:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l954
+	BLT   l962
 
-l955:
+l963:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l962
+	BNE  l970
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l962:
+l970:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l952
+	BLT  l960
 
-l953:
+l961:
 	RET
 
 // func neonSparseDotAcrossLanes(op *RowOp)
@@ -5514,11 +5514,11 @@ TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l963
+	BNE  l971
 	MOVD op+0(FP), R0
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l965
+	BNE  l973
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -5526,29 +5526,29 @@ TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD R0, 8(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l968
+	BGE  l976
 
-l967:
+l975:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l970
+	BGE  l978
 
-l969:
+l977:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -5586,9 +5586,9 @@ l969:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l972
+	BGE   l980
 
-l971:
+l979:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -5663,15 +5663,15 @@ l971:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l971
+	BLT   l979
 
-l972:
+l980:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l974
+	BGE l982
 
-l973:
+l981:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -5711,15 +5711,15 @@ l973:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l973
+	BLT   l981
 
-l974:
+l982:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l976
+	BGE l984
 
-l975:
+l983:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -5740,12 +5740,12 @@ l975:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l975
+	BLT   l983
 
-l976:
+l984:
 	ADD   $+0, R8
 	MOVD  op+0(FP), R6
-	MOVD  152(R6), R6
+	MOVD  176(R6), R6
 	ADD   R0, R6, R19
 	FSTPQ (F0, F1), 0(R19)
 	FSTPQ (F2, F3), 32(R19)
@@ -5755,31 +5755,31 @@ l976:
 	ADD   $+48, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l969
+	BLT   l977
 
-l970:
+l978:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l977
+	BNE  l985
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l977:
+l985:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l967
+	BLT  l975
 
-l968:
-	JMP l966
+l976:
+	JMP l974
 
-l965:
+l973:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -5787,29 +5787,29 @@ l965:
 	MOVD R0, 32(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 40(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 48(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l979
+	BGE  l987
 
-l978:
+l986:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l981
+	BGE  l989
 
-l980:
+l988:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -5842,9 +5842,9 @@ l980:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l983
+	BGE   l991
 
-l982:
+l990:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -5891,15 +5891,15 @@ l982:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l982
+	BLT   l990
 
-l983:
+l991:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l985
+	BGE l993
 
-l984:
+l992:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -5925,15 +5925,15 @@ l984:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l984
+	BLT   l992
 
-l985:
+l993:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l987
+	BGE l995
 
-l986:
+l994:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -5947,12 +5947,12 @@ l986:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l986
+	BLT   l994
 
-l987:
+l995:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
-	MOVD  152(R6), R6
+	MOVD  176(R6), R6
 	ADD   R0, R6, R19
 	FSTPQ (F0, F1), 0(R19)
 	FSTPQ (F2, F3), 32(R19)
@@ -5960,36 +5960,36 @@ l987:
 	ADD   $+24, R3
 	MOVD  40(RSP), R17
 	CMP   R17, R3
-	BLT   l980
+	BLT   l988
 
-l981:
+l989:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l988
+	BNE  l996
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l988:
+l996:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l978
+	BLT  l986
 
-l979:
-l966:
-	JMP l964
+l987:
+l974:
+	JMP l972
 
-l963:
+l971:
 	MOVD op+0(FP), R0
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l989
+	BNE  l997
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -5997,29 +5997,29 @@ l963:
 	MOVD R0, 56(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 64(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 72(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BGE  l992
+	BGE  l1000
 
-l991:
+l999:
 	MOVD $+0, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BGE  l994
+	BGE  l1002
 
-l993:
+l1001:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -6051,9 +6051,9 @@ l993:
 	MOVD  24(R10), R10
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l996
+	BGE   l1004
 
-l995:
+l1003:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -6123,15 +6123,15 @@ l995:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l995
+	BLT   l1003
 
-l996:
+l1004:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l998
+	BGE l1006
 
-l997:
+l1005:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6168,15 +6168,15 @@ l997:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l997
+	BLT   l1005
 
-l998:
+l1006:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1000
+	BGE l1008
 
-l999:
+l1007:
 	ADD   R9<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -6196,9 +6196,9 @@ l999:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l999
+	BLT   l1007
 
-l1000:
+l1008:
 	ADD   $+0, R8
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -6213,7 +6213,7 @@ l1000:
 	WORD  $0x4fc890c6 // FMUL[0] V6, V6, V8
 	WORD  $0x4fc890e7 // FMUL[0] V7, V7, V8
 	MOVD  op+0(FP), R6
-	MOVD  152(R6), R6
+	MOVD  176(R6), R6
 	ADD   R0, R6, R20
 	FSTPQ (F0, F1), 0(R20)
 	FSTPQ (F2, F3), 32(R20)
@@ -6223,31 +6223,31 @@ l1000:
 	ADD   $+48, R3
 	MOVD  64(RSP), R17
 	CMP   R17, R3
-	BLT   l993
+	BLT   l1001
 
-l994:
+l1002:
 	MOVD 72(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 72(RSP)
-	BNE  l1001
+	BNE  l1009
 	MOVD 64(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 72(RSP)
 
-l1001:
+l1009:
 	ADD  $+32, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BLT  l991
+	BLT  l999
 
-l992:
-	JMP l990
+l1000:
+	JMP l998
 
-l989:
+l997:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6255,29 +6255,29 @@ l989:
 	MOVD R0, 80(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 88(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 96(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BGE  l1003
+	BGE  l1011
 
-l1002:
+l1010:
 	MOVD $+0, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BGE  l1005
+	BGE  l1013
 
-l1004:
+l1012:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -6304,9 +6304,9 @@ l1004:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1007
+	BGE   l1015
 
-l1006:
+l1014:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -6348,15 +6348,15 @@ l1006:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1006
+	BLT   l1014
 
-l1007:
+l1015:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1009
+	BGE l1017
 
-l1008:
+l1016:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -6379,15 +6379,15 @@ l1008:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1008
+	BLT   l1016
 
-l1009:
+l1017:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1011
+	BGE l1019
 
-l1010:
+l1018:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	LSL   $0x03, R10
@@ -6400,9 +6400,9 @@ l1010:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1010
+	BLT   l1018
 
-l1011:
+l1019:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -6413,7 +6413,7 @@ l1011:
 	WORD  $0x4fc49042 // FMUL[0] V2, V2, V4
 	WORD  $0x4fc49063 // FMUL[0] V3, V3, V4
 	MOVD  op+0(FP), R6
-	MOVD  152(R6), R6
+	MOVD  176(R6), R6
 	ADD   R0, R6, R20
 	FSTPQ (F0, F1), 0(R20)
 	FSTPQ (F2, F3), 32(R20)
@@ -6421,30 +6421,30 @@ l1011:
 	ADD   $+24, R3
 	MOVD  88(RSP), R17
 	CMP   R17, R3
-	BLT   l1004
+	BLT   l1012
 
-l1005:
+l1013:
 	MOVD 96(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 96(RSP)
-	BNE  l1012
+	BNE  l1020
 	MOVD 88(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 96(RSP)
 
-l1012:
+l1020:
 	ADD  $+32, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BLT  l1002
+	BLT  l1010
 
-l1003:
-l990:
-l964:
+l1011:
+l998:
+l972:
 	RET
 
 // func neonSparseAddAcrossLanes(op *RowOp)
@@ -6452,11 +6452,11 @@ TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1013
+	BNE  l1021
 	MOVD op+0(FP), R0
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1015
+	BNE  l1023
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6464,34 +6464,34 @@ TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD R0, 8(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1018
+	BGE  l1026
 
-l1017:
+l1025:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1020
+	BGE  l1028
 
-l1019:
+l1027:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
 	MOVD  op+0(FP), R8
-	MOVD  152(R8), R8
+	MOVD  176(R8), R8
 	ADD   R0, R8, R20
 	FLDPQ 0(R20), (F0, F1)
 	FLDPQ 32(R20), (F2, F3)
@@ -6508,9 +6508,9 @@ l1019:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1022
+	BGE   l1030
 
-l1021:
+l1029:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -6601,15 +6601,15 @@ l1021:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1021
+	BLT   l1029
 
-l1022:
+l1030:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1024
+	BGE l1032
 
-l1023:
+l1031:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -6657,15 +6657,15 @@ l1023:
 	FSTPQ (F11, F12), 32(R24)
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1023
+	BLT   l1031
 
-l1024:
+l1032:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1026
+	BGE l1034
 
-l1025:
+l1033:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -6690,39 +6690,39 @@ l1025:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1025
+	BLT   l1033
 
-l1026:
+l1034:
 	ADD  $+0, R8
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1019
+	BLT  l1027
 
-l1020:
+l1028:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1027
+	BNE  l1035
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1027:
+l1035:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1017
+	BLT  l1025
 
-l1018:
-	JMP l1016
+l1026:
+	JMP l1024
 
-l1015:
+l1023:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6730,33 +6730,33 @@ l1015:
 	MOVD R0, 32(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 40(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 48(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1029
+	BGE  l1037
 
-l1028:
+l1036:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1031
+	BGE  l1039
 
-l1030:
+l1038:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
-	MOVD  152(R7), R7
+	MOVD  176(R7), R7
 	ADD   R0, R7, R20
 	FLDPQ 0(R20), (F0, F1)
 	FLDPQ 32(R20), (F2, F3)
@@ -6771,9 +6771,9 @@ l1030:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1033
+	BGE   l1041
 
-l1032:
+l1040:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -6828,15 +6828,15 @@ l1032:
 	FSTPQ (F7, F8), 32(R24)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1032
+	BLT   l1040
 
-l1033:
+l1041:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1035
+	BGE l1043
 
-l1034:
+l1042:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6866,15 +6866,15 @@ l1034:
 	FSTPQ (F7, F8), 32(R22)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1034
+	BLT   l1042
 
-l1035:
+l1043:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1037
+	BGE l1045
 
-l1036:
+l1044:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -6890,44 +6890,44 @@ l1036:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1036
+	BLT   l1044
 
-l1037:
+l1045:
 	ADD  $+0, R7
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l1030
+	BLT  l1038
 
-l1031:
+l1039:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1038
+	BNE  l1046
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1038:
+l1046:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1028
+	BLT  l1036
 
-l1029:
-l1016:
-	JMP l1014
+l1037:
+l1024:
+	JMP l1022
 
-l1013:
+l1021:
 	MOVD op+0(FP), R0
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1039
+	BNE  l1047
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6935,34 +6935,34 @@ l1013:
 	MOVD R0, 56(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 64(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 72(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BGE  l1042
+	BGE  l1050
 
-l1041:
+l1049:
 	MOVD $+0, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BGE  l1044
+	BGE  l1052
 
-l1043:
+l1051:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
 	MOVD  op+0(FP), R8
-	MOVD  152(R8), R8
+	MOVD  176(R8), R8
 	ADD   R0, R8, R20
 	FLDPQ 0(R20), (F0, F1)
 	FLDPQ 32(R20), (F2, F3)
@@ -6991,9 +6991,9 @@ l1043:
 	MOVD  24(R10), R10
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1046
+	BGE   l1054
 
-l1045:
+l1053:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -7079,15 +7079,15 @@ l1045:
 	FSTPQ (F10, F11), 32(R20)
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1045
+	BLT   l1053
 
-l1046:
+l1054:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1048
+	BGE l1056
 
-l1047:
+l1055:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -7132,15 +7132,15 @@ l1047:
 	FSTPQ (F10, F11), 32(R23)
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1047
+	BLT   l1055
 
-l1048:
+l1056:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1050
+	BGE l1058
 
-l1049:
+l1057:
 	ADD   R9<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -7164,39 +7164,39 @@ l1049:
 	FSTPQ (F10, F11), 32(R21)
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1049
+	BLT   l1057
 
-l1050:
+l1058:
 	ADD  $+0, R8
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BLT  l1043
+	BLT  l1051
 
-l1044:
+l1052:
 	MOVD 72(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 72(RSP)
-	BNE  l1051
+	BNE  l1059
 	MOVD 64(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 72(RSP)
 
-l1051:
+l1059:
 	ADD  $+32, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BLT  l1041
+	BLT  l1049
 
-l1042:
-	JMP l1040
+l1050:
+	JMP l1048
 
-l1039:
+l1047:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -7204,33 +7204,33 @@ l1039:
 	MOVD R0, 80(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 88(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 96(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BGE  l1053
+	BGE  l1061
 
-l1052:
+l1060:
 	MOVD $+0, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BGE  l1055
+	BGE  l1063
 
-l1054:
+l1062:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
-	MOVD  152(R7), R7
+	MOVD  176(R7), R7
 	ADD   R0, R7, R20
 	FLDPQ 0(R20), (F0, F1)
 	FLDPQ 32(R20), (F2, F3)
@@ -7253,9 +7253,9 @@ l1054:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1057
+	BGE   l1065
 
-l1056:
+l1064:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -7305,15 +7305,15 @@ l1056:
 	FSTPQ (F6, F7), 32(R23)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1056
+	BLT   l1064
 
-l1057:
+l1065:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1059
+	BGE l1067
 
-l1058:
+l1066:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -7340,15 +7340,15 @@ l1058:
 	FSTPQ (F6, F7), 32(R21)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1058
+	BLT   l1066
 
-l1059:
+l1067:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1061
+	BGE l1069
 
-l1060:
+l1068:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	LSL   $0x03, R10
@@ -7363,45 +7363,45 @@ l1060:
 	FSTPQ (F6, F7), 32(R20)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1060
+	BLT   l1068
 
-l1061:
+l1069:
 	ADD  $+0, R7
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BLT  l1054
+	BLT  l1062
 
-l1055:
+l1063:
 	MOVD 96(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 96(RSP)
-	BNE  l1062
+	BNE  l1070
 	MOVD 88(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 96(RSP)
 
-l1062:
+l1070:
 	ADD  $+32, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BLT  l1052
+	BLT  l1060
 
-l1053:
-l1040:
-l1014:
+l1061:
+l1048:
+l1022:
 	RET
 
 // func neonCombineAlongCoordinates(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l1063
+	BGT  l1071
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7411,9 +7411,9 @@ TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1066
+	BGE  l1074
 
-l1065:
+l1073:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7428,9 +7428,9 @@ l1065:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l1068
+	BGE   l1076
 
-l1067:
+l1075:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -7443,21 +7443,21 @@ l1067:
 	FSTPQ (F3, F4), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l1067
+	BLT   l1075
 
-l1068:
+l1076:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1065
+	BLT l1073
 
-l1066:
-	JMP l1064
+l1074:
+	JMP l1072
 
-l1063:
+l1071:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l1069
+	BGT  l1077
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7467,9 +7467,9 @@ l1063:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1072
+	BGE  l1080
 
-l1071:
+l1079:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7493,9 +7493,9 @@ l1071:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l1074
+	BGE   l1082
 
-l1073:
+l1081:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -7515,21 +7515,21 @@ l1073:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l1073
+	BLT   l1081
 
-l1074:
+l1082:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1071
+	BLT l1079
 
-l1072:
-	JMP l1070
+l1080:
+	JMP l1078
 
-l1069:
+l1077:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l1075
+	BGT  l1083
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7539,9 +7539,9 @@ l1069:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1078
+	BGE  l1086
 
-l1077:
+l1085:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7574,9 +7574,9 @@ l1077:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l1080
+	BGE   l1088
 
-l1079:
+l1087:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -7603,18 +7603,18 @@ l1079:
 	FSTPQ (F5, F6), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l1079
+	BLT   l1087
 
-l1080:
+l1088:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1077
+	BLT l1085
 
-l1078:
-	JMP l1076
+l1086:
+	JMP l1084
 
-l1075:
+l1083:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7624,9 +7624,9 @@ l1075:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1082
+	BGE  l1090
 
-l1081:
+l1089:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7668,9 +7668,9 @@ l1081:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l1084
+	BGE   l1092
 
-l1083:
+l1091:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -7704,18 +7704,18 @@ l1083:
 	FSTPQ (F6, F7), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l1083
+	BLT   l1091
 
-l1084:
+l1092:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1081
+	BLT l1089
 
-l1082:
-l1076:
-l1070:
-l1064:
+l1090:
+l1084:
+l1078:
+l1072:
 	RET
 
 // func neonDotAlongCoordinates(out []float64, a [][]float64, b [][]float64, dim int)
@@ -7729,9 +7729,9 @@ TEXT ·neonDotAlongCoordinates(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1086
+	BGE  l1094
 
-l1085:
+l1093:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -7744,9 +7744,9 @@ l1085:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l1088
+	BGE   l1096
 
-l1087:
+l1095:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -7759,9 +7759,9 @@ l1087:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l1087
+	BLT   l1095
 
-l1088:
+l1096:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -7772,9 +7772,9 @@ l1088:
 	ADD   $+8, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l1085
+	BLT   l1093
 
-l1086:
+l1094:
 	RET
 
 // func neonSlopeAlongCoordinates(op *SlopeOp)
@@ -7784,11 +7784,11 @@ TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R2
 	MOVB 288(R2), R16
 	CMP  $0x00, R16
-	BNE  l1089
+	BNE  l1097
 	MOVD op+0(FP), R2
 	MOVD 184(R2), R16
 	CMP  $+0, R16
-	BEQ  l1091
+	BEQ  l1099
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -7808,9 +7808,9 @@ TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	LSL  $0x03, R8
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BGE  l1094
+	BGE  l1102
 
-l1093:
+l1101:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -7846,9 +7846,9 @@ l1093:
 	WORD  $0x4fc39042 // FMUL[0] V2, V2, V3
 	MOVD  $+0, R12
 	CMP   R8, R12
-	BGE   l1096
+	BGE   l1104
 
-l1095:
+l1103:
 	ADD   R12, R2, R19
 	FMOVQ 0(R19), F3
 	ADD   R12, R3, R20
@@ -7918,19 +7918,19 @@ l1095:
 	FMOVQ F4, 48(R25)
 	ADD   $+64, R12
 	CMP   R8, R12
-	BLT   l1095
+	BLT   l1103
 
-l1096:
+l1104:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BLT  l1093
+	BLT  l1101
 
-l1094:
-	JMP l1092
+l1102:
+	JMP l1100
 
-l1091:
+l1099:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -7950,9 +7950,9 @@ l1091:
 	LSL  $0x03, R8
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BGE  l1098
+	BGE  l1106
 
-l1097:
+l1105:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -7977,9 +7977,9 @@ l1097:
 	MOVD  0(R22), R10
 	MOVD  $+0, R11
 	CMP   R8, R11
-	BGE   l1100
+	BGE   l1108
 
-l1099:
+l1107:
 	ADD   R11, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R11, R3, R20
@@ -8040,20 +8040,20 @@ l1099:
 	FMOVQ F2, 48(R24)
 	ADD   $+64, R11
 	CMP   R8, R11
-	BLT   l1099
+	BLT   l1107
 
-l1100:
+l1108:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BLT  l1097
+	BLT  l1105
 
-l1098:
-l1092:
-	JMP l1090
+l1106:
+l1100:
+	JMP l1098
 
-l1089:
+l1097:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -8073,9 +8073,9 @@ l1089:
 	LSL  $0x03, R8
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BGE  l1102
+	BGE  l1110
 
-l1101:
+l1109:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -8096,9 +8096,9 @@ l1101:
 	WORD  $0x4fc29021 // FMUL[0] V1, V1, V2
 	MOVD  $+0, R10
 	CMP   R8, R10
-	BGE   l1104
+	BGE   l1112
 
-l1103:
+l1111:
 	ADD   R10, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R10, R3, R20
@@ -8162,17 +8162,17 @@ l1103:
 	FMOVQ F3, 48(R23)
 	ADD   $+64, R10
 	CMP   R8, R10
-	BLT   l1103
+	BLT   l1111
 
-l1104:
+l1112:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BLT  l1101
+	BLT  l1109
 
-l1102:
-l1090:
+l1110:
+l1098:
 	RET
 
 // func neonDenseDotAlongCoordinates(op *RowOp)
@@ -8184,60 +8184,81 @@ TEXT ·neonDenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD R0, 8(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1106
+	BGE  l1114
 
-l1105:
+l1113:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1108
+	BGE  l1116
 
-l1107:
-	ADD   R3, R1, R19
-	MOVD  0(R19), R6
-	MOVD  op+0(FP), R7
-	MOVD  0(R7), R7
-	MOVD  op+0(FP), R8
-	MOVD  64(R8), R8
-	ADD   R2, R8, R20
-	MOVD  0(R20), R8
-	ADD   R8<<3, R7, R7
-	MOVD  op+0(FP), R8
-	MOVD  0(R8), R8
-	MOVD  op+0(FP), R9
-	MOVD  88(R9), R9
-	ADD   R2, R9, R21
-	MOVD  0(R21), R9
-	ADD   R9<<3, R8, R8
-	MOVD  op+0(FP), R9
-	MOVD  56(R9), R9
-	LSL   $0x03, R9
-	MOVD  op+0(FP), R10
-	MOVD  152(R10), R10
-	ADD   R0, R10, R10
+l1115:
+	ADD  R3, R1, R19
+	MOVD 0(R19), R6
+	MOVD op+0(FP), R7
+	MOVD 0(R7), R7
+	MOVD op+0(FP), R8
+	MOVD 64(R8), R8
+	ADD  R2, R8, R20
+	MOVD 0(R20), R8
+	ADD  R8<<3, R7, R7
+	MOVD op+0(FP), R8
+	MOVD 0(R8), R8
+	MOVD op+0(FP), R9
+	MOVD 88(R9), R9
+	ADD  R2, R9, R21
+	MOVD 0(R21), R9
+	ADD  R9<<3, R8, R8
+	MOVD op+0(FP), R9
+	MOVD 56(R9), R9
+	LSL  $0x03, R9
+	MOVD op+0(FP), R10
+	MOVD 176(R10), R10
+	ADD  R0, R10, R10
+	MOVD op+0(FP), R11
+	MOVD 0(R11), R11
+	MOVD op+0(FP), R12
+	MOVD 112(R12), R12
+	ADD  R2, R12, R22
+	MOVD 0(R22), R12
+	ADD  R12<<3, R11, R11
+	MOVD $+0, R12
+	CMP  R9, R12
+	BGE  l1118
+
+l1117:
+	ADD  R12, R11, R19
+	PRFM 0(R19), PLDL1KEEP
+	ADD  $+4096, R12
+	CMP  R9, R12
+	BLT  l1117
+
+l1118:
+	ADD   R9, R11, R19
+	PRFM  -8(R19), PLDL1KEEP
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD  $+0, R11
 	CMP   R9, R11
-	BGE   l1110
+	BGE   l1120
 
-l1109:
+l1119:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -8252,9 +8273,9 @@ l1109:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R11
 	CMP   R9, R11
-	BLT   l1109
+	BLT   l1119
 
-l1110:
+l1120:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -8265,28 +8286,28 @@ l1110:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1107
+	BLT   l1115
 
-l1108:
+l1116:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1111
+	BNE  l1121
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1111:
+l1121:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1105
+	BLT  l1113
 
-l1106:
+l1114:
 	RET
 
 // func neonDenseAddAlongCoordinates(op *RowOp)
@@ -8298,29 +8319,29 @@ TEXT ·neonDenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD R0, 8(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1113
+	BGE  l1123
 
-l1112:
+l1122:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1115
+	BGE  l1125
 
-l1114:
+l1124:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -8331,7 +8352,7 @@ l1114:
 	MOVD  0(R20), R8
 	ADD   R8<<3, R7, R7
 	MOVD  op+0(FP), R8
-	MOVD  152(R8), R8
+	MOVD  176(R8), R8
 	ADD   R0, R8, R21
 	FMOVD 0(R21), F0
 	MOVD  op+0(FP), R8
@@ -8339,9 +8360,9 @@ l1114:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l1117
+	BGE   l1127
 
-l1116:
+l1126:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -8356,35 +8377,35 @@ l1116:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+64, R9
 	CMP   R8, R9
-	BLT   l1116
+	BLT   l1126
 
-l1117:
+l1127:
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1114
+	BLT  l1124
 
-l1115:
+l1125:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1118
+	BNE  l1128
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1118:
+l1128:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1112
+	BLT  l1122
 
-l1113:
+l1123:
 	RET
 
 // func neonDenseAddDotAlongCoordinates(add *RowOp, op *RowOp)
@@ -8396,71 +8417,92 @@ TEXT ·neonDenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVD R0, 8(RSP)
 	MOVD op+8(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+8(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+8(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1120
+	BGE  l1130
 
-l1119:
+l1129:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1122
+	BGE  l1132
 
-l1121:
-	ADD   R3, R1, R19
-	MOVD  0(R19), R6
-	MOVD  add+0(FP), R7
-	MOVD  0(R7), R7
-	MOVD  add+0(FP), R8
-	MOVD  64(R8), R8
-	ADD   R2, R8, R20
-	MOVD  0(R20), R8
-	ADD   R8<<3, R7, R7
-	MOVD  op+8(FP), R8
-	MOVD  0(R8), R8
-	MOVD  op+8(FP), R9
-	MOVD  64(R9), R9
-	ADD   R2, R9, R21
-	MOVD  0(R21), R9
-	ADD   R9<<3, R8, R8
-	MOVD  op+8(FP), R9
-	MOVD  0(R9), R9
-	MOVD  op+8(FP), R10
-	MOVD  88(R10), R10
-	ADD   R2, R10, R22
-	MOVD  0(R22), R10
-	ADD   R10<<3, R9, R9
-	MOVD  op+8(FP), R10
-	MOVD  56(R10), R10
-	LSL   $0x03, R10
-	MOVD  op+8(FP), R11
-	MOVD  152(R11), R11
-	ADD   R0, R11, R11
+l1131:
+	ADD  R3, R1, R19
+	MOVD 0(R19), R6
+	MOVD add+0(FP), R7
+	MOVD 0(R7), R7
+	MOVD add+0(FP), R8
+	MOVD 64(R8), R8
+	ADD  R2, R8, R20
+	MOVD 0(R20), R8
+	ADD  R8<<3, R7, R7
+	MOVD op+8(FP), R8
+	MOVD 0(R8), R8
+	MOVD op+8(FP), R9
+	MOVD 64(R9), R9
+	ADD  R2, R9, R21
+	MOVD 0(R21), R9
+	ADD  R9<<3, R8, R8
+	MOVD op+8(FP), R9
+	MOVD 0(R9), R9
+	MOVD op+8(FP), R10
+	MOVD 88(R10), R10
+	ADD  R2, R10, R22
+	MOVD 0(R22), R10
+	ADD  R10<<3, R9, R9
+	MOVD op+8(FP), R10
+	MOVD 56(R10), R10
+	LSL  $0x03, R10
+	MOVD op+8(FP), R11
+	MOVD 176(R11), R11
+	ADD  R0, R11, R11
+	MOVD op+8(FP), R12
+	MOVD 0(R12), R12
+	MOVD op+8(FP), R13
+	MOVD 112(R13), R13
+	ADD  R2, R13, R23
+	MOVD 0(R23), R13
+	ADD  R13<<3, R12, R12
+	MOVD $+0, R13
+	CMP  R10, R13
+	BGE  l1134
+
+l1133:
+	ADD  R13, R12, R19
+	PRFM 0(R19), PLDL1KEEP
+	ADD  $+4096, R13
+	CMP  R10, R13
+	BLT  l1133
+
+l1134:
+	ADD   R10, R12, R19
+	PRFM  -8(R19), PLDL1KEEP
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD  add+0(FP), R12
-	MOVD  152(R12), R12
-	ADD   R0, R12, R23
-	FMOVD 0(R23), F4
+	MOVD  176(R12), R12
+	ADD   R0, R12, R20
+	FMOVD 0(R20), F4
 	MOVD  $+0, R12
 	CMP   R10, R12
-	BGE   l1124
+	BGE   l1136
 
-l1123:
+l1135:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -8484,9 +8526,9 @@ l1123:
 	WORD  $0x4e68ce03 // FMLA V3, V16, V8
 	ADD   $+64, R12
 	CMP   R10, R12
-	BLT   l1123
+	BLT   l1135
 
-l1124:
+l1136:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -8497,28 +8539,28 @@ l1124:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1121
+	BLT   l1131
 
-l1122:
+l1132:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1125
+	BNE  l1137
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1125:
+l1137:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1119
+	BLT  l1129
 
-l1120:
+l1130:
 	RET
 
 // func neonSparseDotAlongCoordinates(op *RowOp)
@@ -8526,7 +8568,7 @@ TEXT ·neonSparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1126
+	BNE  l1138
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -8534,29 +8576,29 @@ TEXT ·neonSparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD R0, 8(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1129
+	BGE  l1141
 
-l1128:
+l1140:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1131
+	BGE  l1143
 
-l1130:
+l1142:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -8586,9 +8628,9 @@ l1130:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1133
+	BGE   l1145
 
-l1132:
+l1144:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -8611,15 +8653,15 @@ l1132:
 	FMADDD F31, F0, F1, F0
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l1132
+	BLT    l1144
 
-l1133:
+l1145:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1135
+	BGE l1147
 
-l1134:
+l1146:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -8633,15 +8675,15 @@ l1134:
 	FMADDD F31, F0, F1, F0
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l1134
+	BLT    l1146
 
-l1135:
+l1147:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1137
+	BGE l1149
 
-l1136:
+l1148:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R6)(R11<<3), F1
@@ -8650,43 +8692,43 @@ l1136:
 	FMADDD F31, F0, F1, F0
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l1136
+	BLT    l1148
 
-l1137:
+l1149:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
-	MOVD  152(R6), R6
+	MOVD  176(R6), R6
 	ADD   R0, R6, R19
 	FMOVD F0, 0(R19)
 	ADD   $+8, R0
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1130
+	BLT   l1142
 
-l1131:
+l1143:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1138
+	BNE  l1150
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1138:
+l1150:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1128
+	BLT  l1140
 
-l1129:
-	JMP l1127
+l1141:
+	JMP l1139
 
-l1126:
+l1138:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -8694,29 +8736,29 @@ l1126:
 	MOVD R0, 32(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 40(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 48(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1140
+	BGE  l1152
 
-l1139:
+l1151:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1142
+	BGE  l1154
 
-l1141:
+l1153:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -8740,9 +8782,9 @@ l1141:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1144
+	BGE   l1156
 
-l1143:
+l1155:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -8760,15 +8802,15 @@ l1143:
 	FADDD F1, F0, F0
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1143
+	BLT   l1155
 
-l1144:
+l1156:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1146
+	BGE l1158
 
-l1145:
+l1157:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -8779,24 +8821,24 @@ l1145:
 	FADDD F1, F0, F0
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1145
+	BLT   l1157
 
-l1146:
+l1158:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1148
+	BGE l1160
 
-l1147:
+l1159:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	FMOVD (R6)(R10<<3), F1
 	FADDD F1, F0, F0
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1147
+	BLT   l1159
 
-l1148:
+l1160:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -8804,36 +8846,36 @@ l1148:
 	FMOVD 24(R19), F1
 	WORD  $0x6e60dc20 // FMUL V0, V1, V0
 	MOVD  op+0(FP), R6
-	MOVD  152(R6), R6
+	MOVD  176(R6), R6
 	ADD   R0, R6, R20
 	FMOVD F0, 0(R20)
 	ADD   $+8, R0
 	ADD   $+24, R3
 	MOVD  40(RSP), R17
 	CMP   R17, R3
-	BLT   l1141
+	BLT   l1153
 
-l1142:
+l1154:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1149
+	BNE  l1161
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1149:
+l1161:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1139
+	BLT  l1151
 
-l1140:
-l1127:
+l1152:
+l1139:
 	RET
 
 // func neonSparseAddAlongCoordinates(op *RowOp)
@@ -8841,7 +8883,7 @@ TEXT ·neonSparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1150
+	BNE  l1162
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -8849,33 +8891,33 @@ TEXT ·neonSparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD R0, 8(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 16(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 24(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1153
+	BGE  l1165
 
-l1152:
+l1164:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1155
+	BGE  l1167
 
-l1154:
+l1166:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
-	MOVD  152(R7), R7
+	MOVD  176(R7), R7
 	ADD   R0, R7, R20
 	FMOVD 0(R20), F0
 	VDUP  V0.D[0], V0.D2
@@ -8890,9 +8932,9 @@ l1154:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1157
+	BGE   l1169
 
-l1156:
+l1168:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -8919,15 +8961,15 @@ l1156:
 	FMOVD  F1, (R6)(R12<<3)
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l1156
+	BLT    l1168
 
-l1157:
+l1169:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1159
+	BGE l1171
 
-l1158:
+l1170:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -8943,15 +8985,15 @@ l1158:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l1158
+	BLT    l1170
 
-l1159:
+l1171:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1161
+	BGE l1173
 
-l1160:
+l1172:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R6)(R11<<3), F1
@@ -8961,39 +9003,39 @@ l1160:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l1160
+	BLT    l1172
 
-l1161:
+l1173:
 	ADD  $+0, R7
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1154
+	BLT  l1166
 
-l1155:
+l1167:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1162
+	BNE  l1174
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1162:
+l1174:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1152
+	BLT  l1164
 
-l1153:
-	JMP l1151
+l1165:
+	JMP l1163
 
-l1150:
+l1162:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -9001,33 +9043,33 @@ l1150:
 	MOVD R0, 32(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+24, R17
-	MOVD 136(R0), R16
+	MOVD 160(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 40(RSP)
 	MOVD op+0(FP), R0
 	MOVD $+1, R17
-	MOVD 144(R0), R16
+	MOVD 168(R0), R16
 	MUL  R17, R16, R0
 	MOVD R0, 48(RSP)
 	MOVD $+0, R0
 	MOVD op+0(FP), R1
-	MOVD 112(R1), R1
+	MOVD 136(R1), R1
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1164
+	BGE  l1176
 
-l1163:
+l1175:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1166
+	BGE  l1178
 
-l1165:
+l1177:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
-	MOVD  152(R7), R7
+	MOVD  176(R7), R7
 	ADD   R0, R7, R20
 	FMOVD 0(R20), F0
 	MOVD  op+0(FP), R7
@@ -9047,9 +9089,9 @@ l1165:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1168
+	BGE   l1180
 
-l1167:
+l1179:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -9071,15 +9113,15 @@ l1167:
 	FMOVD F1, (R6)(R11<<3)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1167
+	BLT   l1179
 
-l1168:
+l1180:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1170
+	BGE l1182
 
-l1169:
+l1181:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -9092,15 +9134,15 @@ l1169:
 	FMOVD F1, (R6)(R10<<3)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1169
+	BLT   l1181
 
-l1170:
+l1182:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1172
+	BGE l1184
 
-l1171:
+l1183:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	FMOVD (R6)(R10<<3), F1
@@ -9108,37 +9150,37 @@ l1171:
 	FMOVD F1, (R6)(R10<<3)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1171
+	BLT   l1183
 
-l1172:
+l1184:
 	ADD  $+0, R7
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l1165
+	BLT  l1177
 
-l1166:
+l1178:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1173
+	BNE  l1185
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
 	MOVD $+1, R17
-	MOVD 144(R3), R16
+	MOVD 168(R3), R16
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1173:
+l1185:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1163
+	BLT  l1175
 
-l1164:
-l1151:
+l1176:
+l1163:
 	RET
 
 DATA constants<>+0(SB)/8, $0x7fffffffffffffff

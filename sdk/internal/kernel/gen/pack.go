@@ -134,8 +134,8 @@ func (t target) where(a pack, predicate uint8, b, then, otherwise pack) pack {
 		if t.width == 8 {
 			mask := asm.K()
 			asm.VCMPPD(operand.U8(predicate), b.at(i), a.at(i), mask)
-			asm.VMOVAPD(otherwise.at(i), r)
-			asm.VMOVAPD(then.at(i), mask, r)
+			sources := []operand.Op{then.at(i), otherwise.at(i), mask} // spelled out, as in zeros
+			asm.Instruction(&ir.Instruction{Opcode: "VBLENDMPD", Operands: append(sources, r), Inputs: sources, Outputs: []operand.Op{r}})
 			return
 		}
 		asm.VCMPPD(operand.U8(predicate), b.at(i), a.at(i), r)

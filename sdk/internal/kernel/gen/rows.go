@@ -153,12 +153,21 @@ func (p pairing) denseDot(first *update) {
 	row, ahead, size := p.row("Picks"), p.row("Ahead"), bytes(address(p.field("Dim")))
 	out := at(pointer(p.numbers()), 0)
 	if !p.across {
+		p.touchPages(size)
 		p.dotAlong(out, row, p.columns[0], size, ahead, first)
 		return
 	}
 	p.dotAcross(out, p.columns, size, ahead, first, func(j reg.Register, part, _ int) pack {
 		return p.broadcast(indexed(row, j, 1).Offset(part * floatSize))
 	})
+}
+
+// touchPages has the addresses of a later row translated. Its prefetches would else stall at each page.
+func (p pairing) touchPages(size reg.Register) {
+	const page = 4096
+	row := p.row("Later")
+	count(size, page, func(j reg.Register) { prefetch(row, j) })
+	asm.PREFETCHT0(indexed(row, size, 1).Offset(-floatSize))
 }
 
 func (p pairing) denseAdd(u *update) {
