@@ -66,12 +66,14 @@ func (m *Machines) choose(f func(machine, stream, n int) int) Sample {
 	if len(m.run.Problem.Components) == 0 {
 		fail("this problem is not a finite sum, so it has no components to choose from")
 	}
-	z := Sample{m.position(), make([]int, len(m.query.keys))}
-	for stream := range z.components {
-		machine := stream / len(m.engine.seeds)
-		n := m.run.Problem.ComponentsOf(m.query.clients[machine])
-		if z.components[stream] = f(machine, stream, n); z.components[stream] < 0 || z.components[stream] >= n {
-			fail("there is no component %d among %d", z.components[stream], n)
+	z := Sample{m.position(), cut(&m.components, len(m.query.keys))}
+	streams := len(m.engine.seeds)
+	for machine, client := range m.query.clients {
+		n := m.run.Problem.ComponentsOf(client)
+		for stream := machine * streams; stream < (machine+1)*streams; stream++ {
+			if z.components[stream] = f(machine, stream, n); z.components[stream] < 0 || z.components[stream] >= n {
+				fail("there is no component %d among %d", z.components[stream], n)
+			}
 		}
 	}
 	return z

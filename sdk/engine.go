@@ -19,9 +19,9 @@ type engine struct {
 	graph    Graph
 	instance *Instance
 	// A stream is the randomness of share adjacent lanes, which have the same seed.
-	seeds      []int
-	oracleKeys []stream.Key
-	share      int
+	seeds                []int
+	oracleKeys, coinKeys []stream.Key
+	share                int
 
 	// taped is set if tiles have been sized for long tapes, and mayTape if they would then be larger.
 	taped, mayTape bool
@@ -43,6 +43,8 @@ type engine struct {
 	seats          []seat // of a graph that samples clients
 	coins          Rand
 	working, spent bool
+	// stepping is set while the first machine is at work through [Run.NextStep].
+	stepping bool
 	// lastSample is the step of the machines' latest fresh sample, or −1.
 	lastSample int
 	inFlight   []lateAnswer
@@ -55,6 +57,7 @@ type engine struct {
 func (e *engine) newRun() *Run {
 	for _, seed := range e.seeds {
 		e.oracleKeys = append(e.oracleKeys, stream.Oracle.Seed(seed))
+		e.coinKeys = append(e.coinKeys, stream.PrivateCoins.Seed(seed))
 	}
 	e.crew.members = make([]atomic.Int32, len(e.workers))
 	e.server = newScope(e.layout)

@@ -103,6 +103,16 @@ func carve(n int) []float64 {
 	return x
 }
 
+// cut returns n zero values from the front of a chunk, which it renews when that is too short.
+func cut[T any](chunk *[]T, n int) []T {
+	if len(*chunk) < n {
+		*chunk = make([]T, max(n, 256))
+	}
+	front := (*chunk)[:n:n]
+	*chunk = (*chunk)[n:]
+	return front
+}
+
 // lane returns the floats of one lane of a vector: coordinate j is at j·width.
 func (l *layout) lane(columns [][]float64, lane int) []float64 {
 	if l.width == 1 {
@@ -126,20 +136,23 @@ func (l *layout) scatter(columns [][]float64, lane int, x []float64) {
 	}
 }
 
-// setLanes gives n lanes from the first the coordinates x.
+// setLanes gives n lanes from the first the coordinates x, and may change later lanes of their column.
 func (l *layout) setLanes(columns [][]float64, first, n int, x []float64) {
-	for lane, end := first, first+n; lane < end; lane++ {
-		switch {
-		case l.width == 1:
-			clear(columns[lane][copy(columns[lane], x):])
-		case lane%kernel.Block == 0 && lane+kernel.Block <= end:
-			kernel.Active.Spread(columns[lane/kernel.Block], x, kernel.Block)
-			lane += kernel.Block - 1
-		default:
-			to := columns[lane/kernel.Block][lane%kernel.Block:]
-			for j, value := range x {
-				to[j*kernel.Block] = value
-			}
+	if l.width == 1 {
+		for _, column := range columns[first : first+n] {
+			clear(column[copy(column, x):])
+		}
+		return
+	}
+	for lane, end := first, first+n; lane < end; {
+		column, from := columns[lane/kernel.Block], lane%kernel.Block
+		to := min(kernel.Block, from+end-lane)
+		if lane += to - from; from == 0 {
+			kernel.Active.Spread(column, x, kernel.Block)
+			continue
+		}
+		for j, value := range x {
+			fill(column[j*kernel.Block:][from:to], value)
 		}
 	}
 }

@@ -53,17 +53,20 @@ type lookahead struct {
 	first, steps, end int
 	// used is how many of the steps have been asked for.
 	used int
-	// words is room for the random bits of the picks.
-	words []uint64
+	// These are room for the random bits of the picks, and for the rows of chosen components.
+	words  []uint64
+	chosen []kernel.Span
 }
 
 // pick returns the query's rows, and those that the next one is likely to need.
 func (o *linearOracle) pick(q *Query) (picks, ahead []kernel.Span) {
 	a, n := &q.ahead, len(q.keys)
 	if q.components != nil {
-		picks = make([]kernel.Span, n)
+		picks = cut(&a.chosen, n)
 		for i, component := range q.components {
-			picks[i].Row = o.row(q.clients[i/q.streamsPerMachine()], component)
+			if picks[i].Row = component; o.Shards != nil {
+				picks[i].Row = o.row(q.clients[i/q.streamsPerMachine()], component)
+			}
 		}
 		o.locate(picks)
 		return picks, picks

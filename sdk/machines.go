@@ -3,7 +3,9 @@ package sdk
 import (
 	"iter"
 	"math"
+	"slices"
 
+	"github.com/optsweep/optsweep/sdk/internal/kernel"
 	"github.com/optsweep/optsweep/sdk/internal/stream"
 )
 
@@ -33,6 +35,10 @@ type Machines struct {
 	observed int
 	// partials has a sum over the present block of machines for each message.
 	partials []columns
+	// These are room for choices and for coins.
+	components []int
+	coinKeys   []stream.Key
+	rands      []Rand
 }
 
 func (e *engine) newMachines(s *scope) *Machines {
@@ -47,6 +53,12 @@ const longTape = 16
 
 // step does the round's work for count machines.
 func (m *Machines) step(r *Run, first, count int, work func(*Machines)) {
+	m.begin(r, first, count)
+	work(m)
+	m.end()
+}
+
+func (m *Machines) begin(r *Run, first, count int) {
 	e, s := m.engine, m.scope
 	m.run, m.first, m.count, s.n = r, first, count, count*s.groups
 	m.queries, m.steps, m.messages, m.bits, m.draws, m.observed, m.undrawn = 0, 0, 0, 0, 0, 0, 0
@@ -56,14 +68,17 @@ func (m *Machines) step(r *Run, first, count int, work func(*Machines)) {
 		m.averaged = r.averager.accumulator(m)
 	}
 	s.tape.interruptions = 0
-	work(m)
+}
+
+func (m *Machines) end() {
+	e, s := m.engine, m.scope
 	if e.mayTape && e.round == 1 && !s.server && m.queries >= longTape && len(m.query.ahead.picks) > 0 && s.tape.interruptions <= m.queries/longTape+m.messages {
 		panic(tilesTooSmall)
 	}
 	s.retire(0)
 	if !s.server {
 		if m.observed > 0 {
-			m.send(r.averager.received, m.averaged)
+			m.send(m.run.averager.received, m.averaged)
 		}
 		if m.iterate.v != nil && e.recorder.wantsConsensus(e.round) {
 			m.requireIterate("consensus_error")
@@ -87,16 +102,16 @@ func (m *Machines) seat() {
 	q.clients, q.keys, q.ahead.oracle = q.clients[:0], q.keys[:0], nil
 	for machine := m.first; machine < m.first+m.count; machine++ {
 		q.clients = append(q.clients, e.seat(machine).client)
-		for _, seed := range e.oracleKeys {
-			q.keys = append(q.keys, e.key(seed, machine))
-		}
+		q.keys = e.appendKeys(q.keys, e.oracleKeys, machine)
 	}
 }
 
-// key returns the family of one machine's streams, within a seed's.
-func (e *engine) key(seed stream.Key, machine int) stream.Key {
-	seat := e.seat(machine)
-	return seed.Family(seat.client + seat.turn*e.graph.Clients)
+// appendKeys appends the family of one machine's streams within each seed's.
+func (e *engine) appendKeys(keys, seeds []stream.Key, machine int) []stream.Key {
+	seat, before := e.seat(machine), len(keys)
+	keys = slices.Grow(keys, len(seeds))[:before+len(seeds)]
+	kernel.Open(words(keys[before:]), words(seeds), uint64(stream.Key(0).At(seat.client+seat.turn*e.graph.Clients)))
+	return keys
 }
 
 // tileSize returns how many machines to step together: as many as keep their vectors in the cache.
@@ -184,47 +199,4 @@ func (m *Machines) PerMachine(f func(machine, client int) float64) Scalar {
 		values[i] = f(m.first+i, m.query.clients[i])
 	}
 	return m.scope.perLane(func(i int) float64 { return values[i/m.scope.lanes] })
-}
-
-// coins returns the private coins of each lane, afresh at each call.
-func (m *Machines) coins() func(lane int) Rand {
-	m.draws++
-	e := m.engine
-	return func(lane int) Rand {
-		seed := stream.PrivateCoins.Seed(e.seeds[lane%e.lanes/e.share])
-		return randFor(e.key(seed, m.first+lane/e.lanes).Family(e.round).At(m.draws))
-	}
-}
-
-// Uniform returns a private coin of each machine, uniform in [0, 1).
-func (m *Machines) Uniform() Scalar {
-	coins := m.coins()
-	return m.scope.perLane(func(lane int) float64 { return new(coins(lane)).Float64() })
-}
-
-// Edit is like [Vec.Edit], and also gives f the machine's private coins.
-func (m *Machines) Edit(x Vec, f func(x []float64, coins *Rand)) {
-	if x.writable() != m.scope {
-		fail("Edit needs one of the machines' own vectors")
-	}
-	coins, r := m.coins(), new(Rand)
-	x.edit(func(lane int, x []float64) {
-		*r = coins(lane)
-		f(x, r)
-	})
-}
-
-// Draw returns a new vector that f fills from the machine's private coins; x is zero at first. Runs
-// with the same seed share one call, so this is quicker than Edit for a random mask or dither.
-func (m *Machines) Draw(f func(x []float64, coins *Rand)) Vec {
-	s, v, share := m.scope, m.scope.take(), m.engine.share
-	columns, coins, r := s.overwrite(v), m.coins(), new(Rand)
-	room := s.overwrite(s.take())[0][:s.dim:s.dim]
-	for first := 0; first < s.count(); first += share {
-		clear(room)
-		*r = coins(first)
-		f(room, r)
-		s.setLanes(columns, first, share, room)
-	}
-	return v.handle()
 }

@@ -6,28 +6,40 @@ import "sync"
 // It starts at zero, and takes room only for the clients and components that are touched.
 type Memory struct {
 	mutex sync.Mutex
-	slots map[memorySlot]columns
+	pages map[memorySlot]*memoryPage
+	// last is the page at lastAt, which the next machine is likely to need too.
+	last   *memoryPage
+	lastAt memorySlot
 }
 
-type memorySlot struct{ client, stream, component int }
+// A memoryPage has the slots whose indexes differ in their last bits.
+type memoryPage [16]columns
+
+// A memorySlot's owner is a client's stream and its index a component, or else they are −1 and a client.
+type memorySlot struct{ owner, index int }
 
 // NewMemory returns a memory that no client has written to.
-func (r *Run) NewMemory() *Memory { return &Memory{slots: map[memorySlot]columns{}} }
+func (r *Run) NewMemory() *Memory { return &Memory{pages: map[memorySlot]*memoryPage{}} }
 
 func (mem *Memory) slot(l *layout, at memorySlot, n int) columns {
-	found := mem.slots[at]
-	if found == nil {
-		found = l.newColumns(n)
-		mem.slots[at] = found
+	if page := (memorySlot{at.owner, at.index / len(mem.last)}); mem.last == nil || page != mem.lastAt {
+		if mem.lastAt, mem.last = page, mem.pages[page]; mem.last == nil {
+			mem.last = new(memoryPage)
+			mem.pages[page] = mem.last
+		}
 	}
-	return found
+	slot := &mem.last[at.index%len(mem.last)]
+	if *slot == nil {
+		*slot = l.newColumns(n)
+	}
+	return *slot
 }
 
 // Own returns the client's vector in the memory. What is written to it stays.
 func (m *Machines) Own(mem *Memory) Vec {
 	s := m.scope
 	return m.recall(mem, s.groups, func(machine int) memorySlot {
-		return memorySlot{client: m.query.clients[machine], component: -1}
+		return memorySlot{-1, m.query.clients[machine]}
 	})
 }
 
@@ -38,7 +50,7 @@ func (m *Machines) OwnFor(mem *Memory, z Sample) Vec {
 	}
 	streams := len(m.engine.seeds)
 	return m.recall(mem, m.query.columnsPerStream(), func(stream int) memorySlot {
-		return memorySlot{m.query.clients[stream/streams], stream % streams, z.components[stream]}
+		return memorySlot{m.query.clients[stream/streams]*streams + stream%streams, z.components[stream]}
 	})
 }
 
@@ -46,11 +58,5 @@ func (m *Machines) OwnFor(mem *Memory, z Sample) Vec {
 func (m *Machines) recall(mem *Memory, n int, at func(i int) memorySlot) Vec {
 	mem.mutex.Lock()
 	defer mem.mutex.Unlock()
-	var slot columns
-	return m.scope.borrow(func(c int) []float64 {
-		if c%n == 0 {
-			slot = mem.slot(m.scope.layout, at(c/n), n)
-		}
-		return slot[c%n]
-	}).handle()
+	return m.scope.borrow(n, func(i int) columns { return mem.slot(m.scope.layout, at(i), n) }).handle()
 }

@@ -88,7 +88,7 @@ func (in *inbox) open(i int, to Vec, machines int) *message {
 
 func (m *Machines) send(to, w Vec) {
 	e, s := m.engine, m.scope
-	parts := s.check(w).parts(make([]value, 0, 1))
+	parts := s.parts(s.check(w))
 	msg := e.inbox.open(m.messages, to, m.count)
 	if m.messages == len(m.partials) {
 		m.partials = append(m.partials, nil)

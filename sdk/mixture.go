@@ -24,7 +24,6 @@ type mixture struct {
 	period int
 
 	products [kernel.MaxTerms]kernel.Factors
-	values   [mostBases]value
 	solve    kernel.SolveOp
 	zeros    []float64
 }

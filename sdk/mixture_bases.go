@@ -112,7 +112,7 @@ func (m *mixture) rewriteMembers(from, to int, start func(i int)) {
 // parts returns the values whose sum is v, which has no row. They last until the next call.
 func (m *mixture) parts(v *vector) []value {
 	m.s.tape.interrupt()
-	parts := m.values[:0]
+	parts := m.s.values[:0]
 	for slot, base := range m.bases {
 		if w := v.weights.of[slot]; w != nil {
 			parts = append(parts, value{m.s, base.columns, m.s.widen(w)})

@@ -169,9 +169,15 @@ func (q *Query) newNumbers() []float64 {
 	return q.scope.take().allocateNumbers()
 }
 
-// spread gives each value to so many adjacent lanes.
 func (q *Query) spread(values []float64, lanes int) Scalar {
-	numbers, safe := q.newNumbers(), len(values)
+	numbers := q.newNumbers()
+	spread(numbers, values, lanes)
+	return q.scope.scalar(numbers)
+}
+
+// spread gives each value to so many adjacent lanes.
+func spread(numbers, values []float64, lanes int) {
+	safe := len(values)
 	for safe > 0 && (safe-1)*lanes+kernel.Pad(lanes) > len(numbers) {
 		safe--
 	}
@@ -179,21 +185,29 @@ func (q *Query) spread(values []float64, lanes int) Scalar {
 	for i := safe; i < len(values); i++ {
 		fill(numbers[i*lanes:][:lanes], values[i])
 	}
-	return q.scope.scalar(numbers)
 }
 
 // Normal returns a new vector of the sample's next random numbers, each standard normal.
 func (q *Query) Normal() Vec {
-	s, v := q.scope, q.scope.take()
-	columns, rands := s.overwrite(v), q.rands()
+	s, rands := q.scope, q.rands()
+	if q.share > 1 || s.size > s.dim*s.width {
+		return q.perStream(func(stream int, x []float64) { rands[stream].normals(x, len(x), 1) })
+	}
+	v := s.take()
+	columns := s.overwrite(v)
 	for stream := range rands {
-		if q.share == 1 && s.size == s.dim*s.width {
-			rands[stream].normals(s.lane(columns, stream), s.dim, s.width)
-			continue
-		}
-		draws := sized(&q.draws, s.dim)
-		rands[stream].normals(draws, s.dim, 1)
-		s.setLanes(columns, stream*q.share, q.share, draws)
+		rands[stream].normals(s.lane(columns, stream), s.dim, s.width)
+	}
+	return v.handle()
+}
+
+// perStream returns a new vector with the coordinates that f sets for each stream.
+func (q *Query) perStream(f func(stream int, x []float64)) Vec {
+	s, v := q.scope, q.scope.take()
+	columns, x := s.overwrite(v), sized(&q.draws, s.dim)[:s.dim:s.dim]
+	for stream := range q.keys {
+		f(stream, x)
+		s.setLanes(columns, stream*q.share, q.share, x)
 	}
 	return v.handle()
 }
@@ -210,13 +224,7 @@ func (q *Query) PerClient(f func(client int) float64) Scalar {
 // FixedPerClient is like Fixed, for the vector that f gives for the client that is asking.
 func (q *Query) FixedPerClient(f func(client int) []float64) Vec {
 	s := q.scope
-	var column []float64
-	v := s.borrow(func(c int) []float64 {
-		if c%s.groups == 0 {
-			column = s.constant(f(q.clients[c/s.groups])).columns[0]
-		}
-		return column
-	})
+	v := s.borrow(s.groups, func(machine int) columns { return s.constant(f(q.clients[machine])).columns })
 	v.readOnly = true
 	return v.handle()
 }

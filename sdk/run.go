@@ -47,7 +47,7 @@ func (r *Run) Clone(x Vec) Vec {
 // if the graph has another. Metrics are measured at x, or at the average that the attribute
 // "output" asks for. An algorithm that returns early keeps its last output.
 func (r *Run) NextRound(x Vec) bool {
-	if r.engine.working {
+	if r.endSteps(); r.engine.working {
 		fail("NextRound was called while machines were working")
 	}
 	r.report(x)
@@ -87,6 +87,7 @@ func (r *Run) open() {
 // execute runs the algorithm and ends any round that it leaves open.
 func (r *Run) execute(a Algorithm) {
 	a.Run(r)
+	r.endSteps()
 	if r.iterate.v == nil {
 		fail("the algorithm returned without an output: call NextRound with it")
 	}
@@ -108,6 +109,34 @@ func (r *Run) Parallel(work func(m *Machines)) { r.engine.parallel(r, work) }
 // Alone spends the round with only the first machine at work. That machine is then the server as
 // well, so it writes to the server's vectors directly, and sends nothing.
 func (r *Run) Alone(work func(m *Machines)) { r.engine.alone(r, work) }
+
+// NextStep is Alone for a method that is written as straight-line code, with x as its iterate. It ends
+// the first machine's present step and returns that machine for the next, of one query. When the round
+// has none left, it calls NextRound first, and reports whether there was another.
+func (r *Run) NextStep(x Vec) (m *Machines, ok bool) {
+	e := r.engine
+	if m = e.solo; e.stepping && m.steps < r.Graph.LocalSteps {
+		m.endStep(0)
+	} else if r.NextRound(x) {
+		e.beginWork(r)
+		m.begin(r, 0, 1)
+		e.stepping = true
+	} else {
+		return nil, false
+	}
+	m.Track(x)
+	m.beginStep()
+	return m, true
+}
+
+func (r *Run) endSteps() {
+	if e := r.engine; e.stepping {
+		e.solo.endStep(0)
+		e.stepping, e.server.stepBegan = false, betweenSteps
+		e.solo.end()
+		e.endWork(r, e.solo, 1)
+	}
+}
 
 // Coins returns the random numbers that the server and all machines share in this round. Code may
 // branch on them. Draw them outside Parallel and Alone.

@@ -61,28 +61,38 @@ func (a Scalar) expandIn(room []float64, n int) []float64 {
 	if room == nil {
 		room = carve(n)
 	}
-	room[0] = a.k
-	if kernel.Active.Spread(room, room[:1], n); a.lanes != nil {
-		kernel.Active.Mul(room, room, a.lanes[:n])
+	if a.lanes != nil {
+		kernel.Active.Affine(room, a.k, a.lanes[:n], negativeZero)
+	} else {
+		room[0] = a.k
+		kernel.Active.Spread(room, room[:1], n)
 	}
 	return room
 }
 
+// negativeZero changes nothing that it is added to.
+var negativeZero = math.Copysign(0, -1)
+
 func (a Scalar) isPlain() bool { return a.k == 1 && a.lanes != nil }
+
+// newResult returns room for an operation on a and b. Its length is the result's period, if that has lanes.
+func (a Scalar) newResult(b Scalar) []float64 {
+	return carve(max(cap(a.lanes), cap(b.lanes), kernel.Block))[:max(len(a.lanes), len(b.lanes))]
+}
 
 // pair returns the result of f, which fills dst from the values of a and b.
 func (a Scalar) pair(b Scalar, f func(dst, a, b []float64)) Scalar {
-	period, n := max(len(a.lanes), len(b.lanes)), max(cap(a.lanes), cap(b.lanes), kernel.Block)
-	dst := carve(n)
-	if a.isPlain() {
-		f(dst, a.expand(n), b.expandIn(dst, n))
+	result := a.newResult(b)
+	dst := result[:cap(result)]
+	if n := len(dst); a.isPlain() {
+		f(dst, a.lanes[:n], b.expandIn(dst, n))
 	} else {
 		f(dst, a.expandIn(dst, n), b.expand(n))
 	}
-	if period == 0 {
+	if len(result) == 0 {
 		return Const(dst[0])
 	}
-	return Scalar{1, dst[:period]}
+	return Scalar{1, result}
 }
 
 func (a Scalar) single(f func(dst, x []float64)) Scalar {
@@ -101,10 +111,19 @@ func (a Scalar) Neg() Scalar { return Scalar{-a.k, a.lanes} }
 
 // Add returns a + b.
 func (a Scalar) Add(b Scalar) Scalar {
-	if a.lanes == nil && b.lanes == nil {
+	if a.lanes == nil {
+		a, b = b, a
+	}
+	if a.lanes == nil {
 		return Const(a.k + b.k)
 	}
-	return Scalar{1, a.lanes}.pair(Scalar{1, b.lanes}, func(dst, x, y []float64) { kernel.Active.Blend(dst, a.k, x, b.k, y) })
+	sum := a.newResult(b)
+	if n := cap(sum); b.lanes == nil {
+		kernel.Active.Affine(sum[:n], a.k, a.lanes[:n], b.k)
+	} else {
+		kernel.Active.Blend(sum[:n], a.k, a.lanes[:n], b.k, b.lanes[:n])
+	}
+	return Scalar{1, sum}
 }
 
 // Sub returns a − b.
@@ -118,7 +137,10 @@ func (a Scalar) Mul(b Scalar) Scalar {
 	case a.lanes == nil:
 		return b.By(a.k)
 	}
-	return Scalar{1, a.lanes}.pair(Scalar{1, b.lanes}, func(dst, x, y []float64) { kernel.Active.Product(dst, a.k*b.k, x, y) })
+	product := a.newResult(b)
+	n := cap(product)
+	kernel.Active.Product(product[:n], a.k*b.k, a.lanes[:n], b.lanes[:n])
+	return Scalar{1, product}
 }
 
 // Div returns a/b.

@@ -119,13 +119,15 @@ func (s *scope) take() *vector {
 	return v
 }
 
-// borrow returns a vector from the pool whose columns are kept elsewhere.
-func (s *scope) borrow(column func(c int) []float64) *vector {
+// borrow returns a vector from the pool whose columns are kept elsewhere, n in each place.
+func (s *scope) borrow(n int, place func(i int) columns) *vector {
 	v := s.take()
 	v.loaned = slices.Grow(v.loaned[:0], s.n)[:s.n]
 	v.columns, v.adjacent, v.borrowed, v.form = v.loaned, 1, true, stored
-	for c := range v.columns {
-		v.columns[c] = column(c)
+	for i := 0; i*n < s.n; i++ {
+		for c, column := range place(i)[:n] {
+			v.columns[i*n+c] = column
+		}
 	}
 	return v
 }
@@ -228,13 +230,13 @@ func (v *vector) peek() value {
 }
 
 // parts is like peek, and returns fewer than MaxTerms values whose sum v is.
-func (v *vector) parts(room []value) []value {
-	s := v.scope
+func (s *scope) parts(v *vector) []value {
 	if s.resolve(); v.form == mixed {
 		s.mixture.absorb()
 	}
 	if v.form != mixed || len(s.mixture.bases) == kernel.MaxTerms {
-		return append(room, v.peek())
+		s.values[0] = v.peek()
+		return s.values[:1]
 	}
 	return s.mixture.parts(v)
 }

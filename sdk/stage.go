@@ -19,6 +19,14 @@ type Inner struct {
 	packing  packing
 	// read has the settings once they have been decoded, which would cost more than a short stage.
 	read []*setting
+	// latest has the plans of the latest stage that was run. Late stages tend to be all alike.
+	latest *stagePlans
+}
+
+type stagePlans struct {
+	rounds  int
+	problem Facts
+	plans   []*Plan
 }
 
 // UnmarshalJSON reads a block.
@@ -32,6 +40,7 @@ func (in *Inner) UnmarshalJSON(data []byte) error {
 
 func (in *Inner) pack(p packing, settings []any) {
 	in.packing, in.settings, in.read = p, nil, make([]*setting, len(settings))
+	in.latest = new(stagePlans)
 	for _, setting := range settings {
 		if setting.(*Inner).name != in.name {
 			panic(settingsBranch)
@@ -106,17 +115,10 @@ func (r *Run) Guarantee(inner Inner, stage Stage) (*Bound, error) {
 // Stage spends the next rounds on the inner algorithm, and returns its output. Call it in place of
 // NextRound: the inner algorithm's output is the run's while it lasts.
 func (r *Run) Stage(inner Inner, stage Stage) Vec {
-	if stage.Rounds < 1 || stage.Rounds > r.RoundsLeft() {
+	if r.endSteps(); stage.Rounds < 1 || stage.Rounds > r.RoundsLeft() {
 		fail("the graph's budget is exceeded: a stage asked for %d rounds, and %d are left", stage.Rounds, r.RoundsLeft())
 	}
-	plans, err := inner.plan(r.catalog, r.Graph, stage)
-	if err != nil {
-		panic(plainError{err})
-	}
-	shape := plans[0].shape()
-	if slices.ContainsFunc(plans[1:], func(p *Plan) bool { return !maps.EqualFunc(p.shape(), shape, slices.Equal) }) {
-		panic(settingsBranch)
-	}
+	plans := inner.planToRun(r, stage)
 	child := &Run{Graph: plans[0].Graph, Problem: stage.Problem, engine: r.engine, parent: r, start: r.Clone(stage.Start), ridge: r.ridge}
 	if stage.Ridge != 0 {
 		child.ridge = append(slices.Clip(r.ridge), ridge{stage.Ridge, r.Clone(stage.Center)})
@@ -124,4 +126,21 @@ func (r *Run) Stage(inner Inner, stage Stage) Vec {
 	r.engine.inFlight = nil // answers that are still on their way were for the last stage
 	inner.packing.execute(child, plans)
 	return r.Clone(child.output)
+}
+
+func (in Inner) planToRun(r *Run, stage Stage) []*Plan {
+	if in.latest.rounds == stage.Rounds && reflect.DeepEqual(in.latest.problem, stage.Problem) {
+		return in.latest.plans
+	}
+	plans, err := in.plan(r.catalog, r.Graph, stage)
+	if err != nil {
+		panic(plainError{err})
+	}
+	shape := plans[0].shape()
+	if slices.ContainsFunc(plans[1:], func(p *Plan) bool { return !maps.EqualFunc(p.shape(), shape, slices.Equal) }) {
+		panic(settingsBranch)
+	}
+	*in.latest = stagePlans{stage.Rounds, stage.Problem, plans}
+	in.latest.problem.Constants = maps.Clone(stage.Problem.Constants)
+	return plans
 }

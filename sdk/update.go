@@ -39,6 +39,7 @@ type updater struct {
 	sloped      *Diagonal // whose numbers slope has
 	spare       vector
 	whole       [1]term
+	values      [kernel.MaxTerms]value
 	scratch     [][]float64
 	scratchUsed int
 	spill       columns

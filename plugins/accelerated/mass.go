@@ -32,8 +32,11 @@ type mass struct {
 	Alpha     *sdk.Scalar `param:"alpha" above:"0" max:"1" doc:"α, for the momentum (1 − α)/(1 + α); by default the one that the theorem prescribes."`
 	Condition *sdk.Scalar `param:"statistical_condition" min:"1" doc:"κ̃, the statistical condition number of a minibatch; by default its bound."`
 
-	push sdk.Scalar
+	factors *massFactors
 }
+
+// massFactors are those of an update, worked out once.
+type massFactors struct{ ofW, ofV, keep, push sdk.Scalar }
 
 func (a *mass) Plan(s method.Setting) error {
 	method.BelongsToSpan(s.Plan)
@@ -56,15 +59,17 @@ func (a *mass) Plan(s method.Setting) error {
 	return nil
 }
 
-func (a *mass) Prepare(*sdk.Run) { a.push = method.Over(*a.StepSize, a.Alpha.Mul(*a.Condition)) }
+func (a *mass) Prepare(*sdk.Run) {
+	share := a.Alpha.Add(sdk.Const(1)).Inv()
+	a.factors = &massFactors{share, share.Mul(*a.Alpha), a.Alpha.Complement(), method.Over(*a.StepSize, a.Alpha.Mul(*a.Condition))}
+}
 
 func (mass) Start(run *sdk.Run) []sdk.Vec { return []sdk.Vec{run.Start(), run.Start()} }
 
 func (a mass) Update(state []sdk.Vec, _ int, o method.Oracle) {
-	w, v, u, alpha := state[0], state[1], o.Zeros(), *a.Alpha
-	share := alpha.Add(sdk.Const(1)).Inv()
-	u.Set(w.Times(share), v.Times(share.Mul(alpha)))
+	w, v, u, f := state[0], state[1], o.Zeros(), a.factors
+	u.Set(w.Times(f.ofW), v.Times(f.ofV))
 	g := o.Gradient(u)
 	w.Set(u.By(1), g.Times(a.StepSize.Neg()))
-	v.Set(v.Times(alpha.Complement()), u.Times(alpha), g.Times(a.push.Neg()))
+	v.Set(v.Times(f.keep), u.Times(*a.Alpha), g.Times(f.push.Neg()))
 }

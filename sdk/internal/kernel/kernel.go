@@ -34,6 +34,8 @@ type Set struct {
 	Mul, Div, Min, Max, Less func(dst, a, b []float64)
 	// Blend gives ka·a + kb·b.
 	Blend func(dst []float64, ka float64, a []float64, kb float64, b []float64)
+	// Affine gives k·x + c.
+	Affine func(dst []float64, k float64, x []float64, c float64)
 	// Product gives k·a·b.
 	Product func(dst []float64, k float64, a, b []float64)
 

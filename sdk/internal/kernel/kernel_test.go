@@ -82,6 +82,7 @@ func TestFlatKernelsAgree(t *testing.T) {
 		}
 		d.floats(1, false)[0] = s.FlatDot(d.floats(n, false), d.floats(n, false))
 		s.Blend(in(), 0.3, in(), -7, in())
+		s.Affine(in(), 0.3, in(), -7)
 		s.Product(in(), 0.3, in(), in())
 		s.Spread(d.floats(3*(n+Block), false), d.floats(3, true), n+Block)
 		if flag := d.floats(1, false); s.Rescale(in(), in(), d.floats(n, n < 32), d.floats(n, false)) {

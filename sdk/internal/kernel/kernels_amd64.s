@@ -2140,6 +2140,70 @@ l82:
 	VZEROUPPER
 	RET
 
+// func avx512Affine(dst []float64, k float64, x []float64, c float64)
+// Requires: AVX, AVX512F
+TEXT ·avx512Affine(SB), NOSPLIT, $0-64
+	VBROADCASTSD k+24(FP), Z0
+	VBROADCASTSD c+56(FP), Z1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         dst_len+8(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         $+0, DX
+	MOVQ         x_base+32(FP), BX
+	LEAQ         -255(CX), SI
+	CMPQ         DX, SI
+	JGE          l84
+
+l83:
+	VMOVUPD     (BX)(DX*1), Z2
+	VMOVUPD     64(BX)(DX*1), Z3
+	VMOVUPD     128(BX)(DX*1), Z4
+	VMOVUPD     192(BX)(DX*1), Z5
+	VFMADD213PD Z1, Z0, Z2
+	VFMADD213PD Z1, Z0, Z3
+	VFMADD213PD Z1, Z0, Z4
+	VFMADD213PD Z1, Z0, Z5
+	VMOVUPD     Z2, (AX)(DX*1)
+	VMOVUPD     Z3, 64(AX)(DX*1)
+	VMOVUPD     Z4, 128(AX)(DX*1)
+	VMOVUPD     Z5, 192(AX)(DX*1)
+	ADDQ        $+256, DX
+	CMPQ        DX, SI
+	JLT         l83
+
+l84:
+	LEAQ -127(CX), SI
+	CMPQ DX, SI
+	JGE  l86
+
+l85:
+	VMOVUPD     (BX)(DX*1), Z2
+	VMOVUPD     64(BX)(DX*1), Z3
+	VFMADD213PD Z1, Z0, Z2
+	VFMADD213PD Z1, Z0, Z3
+	VMOVUPD     Z2, (AX)(DX*1)
+	VMOVUPD     Z3, 64(AX)(DX*1)
+	ADDQ        $+128, DX
+	CMPQ        DX, SI
+	JLT         l85
+
+l86:
+	LEAQ -63(CX), CX
+	CMPQ DX, CX
+	JGE  l88
+
+l87:
+	VMOVUPD     (BX)(DX*1), Z2
+	VFMADD213PD Z1, Z0, Z2
+	VMOVUPD     Z2, (AX)(DX*1)
+	ADDQ        $+64, DX
+	CMPQ        DX, CX
+	JLT         l87
+
+l88:
+	VZEROUPPER
+	RET
+
 // func avx512Product(dst []float64, k float64, a []float64, b []float64)
 // Requires: AVX, AVX512F
 TEXT ·avx512Product(SB), NOSPLIT, $0-80
@@ -2152,9 +2216,9 @@ TEXT ·avx512Product(SB), NOSPLIT, $0-80
 	MOVQ         b_base+56(FP), SI
 	LEAQ         -255(CX), DI
 	CMPQ         DX, DI
-	JGE          l84
+	JGE          l90
 
-l83:
+l89:
 	VMOVUPD (BX)(DX*1), Z1
 	VMOVUPD 64(BX)(DX*1), Z2
 	VMOVUPD 128(BX)(DX*1), Z3
@@ -2177,14 +2241,14 @@ l83:
 	VMOVUPD Z4, 192(AX)(DX*1)
 	ADDQ    $+256, DX
 	CMPQ    DX, DI
-	JLT     l83
+	JLT     l89
 
-l84:
+l90:
 	LEAQ -127(CX), DI
 	CMPQ DX, DI
-	JGE  l86
+	JGE  l92
 
-l85:
+l91:
 	VMOVUPD (BX)(DX*1), Z1
 	VMOVUPD 64(BX)(DX*1), Z2
 	VMOVUPD (SI)(DX*1), Z3
@@ -2197,14 +2261,14 @@ l85:
 	VMOVUPD Z2, 64(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, DI
-	JLT     l85
+	JLT     l91
 
-l86:
+l92:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l88
+	JGE  l94
 
-l87:
+l93:
 	VMOVUPD (BX)(DX*1), Z1
 	VMOVUPD (SI)(DX*1), Z2
 	VMULPD  Z1, Z0, Z1
@@ -2212,9 +2276,9 @@ l87:
 	VMOVUPD Z1, (AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l87
+	JLT     l93
 
-l88:
+l94:
 	VZEROUPPER
 	RET
 
@@ -2228,17 +2292,17 @@ TEXT ·avx512FlatDot(SB), NOSPLIT, $0-56
 	VXORPD Z0, Z0, Z0
 	MOVQ   $+0, BX
 	CMPQ   BX, DX
-	JGE    l90
+	JGE    l96
 
-l89:
+l95:
 	VMOVUPD     (AX)(BX*1), Z1
 	VMOVUPD     (CX)(BX*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, BX
 	CMPQ        BX, DX
-	JLT         l89
+	JLT         l95
 
-l90:
+l96:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -2259,27 +2323,27 @@ TEXT ·avx512Spread(SB), NOSPLIT, $0-56
 	MOVQ src_len+32(FP), BX
 	MOVQ $+0, SI
 	CMPQ SI, BX
-	JGE  l92
+	JGE  l98
 
-l91:
+l97:
 	VBROADCASTSD (CX)(SI*8), Z0
 	MOVQ         $+0, DI
 	CMPQ         DI, DX
-	JGE          l94
+	JGE          l100
 
-l93:
+l99:
 	VMOVUPD Z0, (AX)(DI*1)
 	ADDQ    $+64, DI
 	CMPQ    DI, DX
-	JLT     l93
+	JLT     l99
 
-l94:
+l100:
 	ADDQ DX, AX
 	ADDQ $+1, SI
 	CMPQ SI, BX
-	JLT  l91
+	JLT  l97
 
-l92:
+l98:
 	VZEROUPPER
 	RET
 
@@ -2296,9 +2360,9 @@ TEXT ·avx512Rescale(SB), NOSPLIT, $0-97
 	SHLQ         $0x03, SI
 	MOVQ         $+0, DI
 	CMPQ         DI, SI
-	JGE          l96
+	JGE          l102
 
-l95:
+l101:
 	VMOVUPD      (DX)(DI*1), Z2
 	VMOVUPD      (BX)(DI*1), Z3
 	VMULPD       Z3, Z2, Z2
@@ -2312,9 +2376,9 @@ l95:
 	VMAXPD       Z1, Z2, Z1
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JLT          l95
+	JLT          l101
 
-l96:
+l102:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Z2
 	VSUBPD       Z2, Z0, Z0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Z2
@@ -2338,7 +2402,7 @@ GLOBL c47f0000000000000<>(SB), RODATA|NOPTR, $8
 // Requires: AVX, AVX512F
 TEXT ·avx512SumProducts(SB), NOSPLIT, $32-48
 	CMPQ         products_len+32(FP), $+1
-	JGT          l97
+	JGT          l103
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
@@ -2352,9 +2416,9 @@ TEXT ·avx512SumProducts(SB), NOSPLIT, $32-48
 	SHLQ         $0x03, AX
 	MOVQ         $+0, DI
 	CMPQ         DI, AX
-	JGE          l100
+	JGE          l106
 
-l99:
+l105:
 	VMOVUPD (CX)(SI*1), Z1
 	VMULPD  Z1, Z0, Z1
 	VMOVUPD (DX)(DI*1), Z2
@@ -2362,20 +2426,20 @@ l99:
 	VMOVUPD Z1, (BX)(DI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, (SP)
-	JLT     l101
+	JLT     l107
 	MOVQ    $+0, SI
 
-l101:
+l107:
 	ADDQ $+64, DI
 	CMPQ DI, AX
-	JLT  l99
+	JLT  l105
 
-l100:
-	JMP l98
+l106:
+	JMP l104
 
-l97:
+l103:
 	CMPQ         products_len+32(FP), $+2
-	JGT          l102
+	JGT          l108
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
@@ -2392,9 +2456,9 @@ l97:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R9
 	CMPQ         R9, AX
-	JGE          l105
+	JGE          l111
 
-l104:
+l110:
 	VMOVUPD     (CX)(R8*1), Z2
 	VMULPD      Z2, Z0, Z2
 	VMOVUPD     (DX)(R9*1), Z3
@@ -2406,20 +2470,20 @@ l104:
 	VMOVUPD     Z2, (DI)(R9*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, 8(SP)
-	JLT         l106
+	JLT         l112
 	MOVQ        $+0, R8
 
-l106:
+l112:
 	ADDQ $+64, R9
 	CMPQ R9, AX
-	JLT  l104
+	JLT  l110
 
-l105:
-	JMP l103
+l111:
+	JMP l109
 
-l102:
+l108:
 	CMPQ         products_len+32(FP), $+3
-	JGT          l107
+	JGT          l113
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
@@ -2439,9 +2503,9 @@ l102:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l110
+	JGE          l116
 
-l109:
+l115:
 	VMOVUPD     (CX)(R10*1), Z3
 	VMULPD      Z3, Z0, Z3
 	VMOVUPD     (DX)(R11*1), Z4
@@ -2457,18 +2521,18 @@ l109:
 	VMOVUPD     Z3, (R9)(R11*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, 16(SP)
-	JLT         l111
+	JLT         l117
 	MOVQ        $+0, R10
 
-l111:
+l117:
 	ADDQ $+64, R11
 	CMPQ R11, AX
-	JLT  l109
+	JLT  l115
 
-l110:
-	JMP l108
+l116:
+	JMP l114
 
-l107:
+l113:
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
@@ -2491,9 +2555,9 @@ l107:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R13
 	CMPQ         R13, AX
-	JGE          l113
+	JGE          l119
 
-l112:
+l118:
 	VMOVUPD     (CX)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
 	VMOVUPD     (DX)(R13*1), Z5
@@ -2513,18 +2577,18 @@ l112:
 	VMOVUPD     Z4, (R11)(R13*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, 24(SP)
-	JLT         l114
+	JLT         l120
 	MOVQ        $+0, R12
 
-l114:
+l120:
 	ADDQ $+64, R13
 	CMPQ R13, AX
-	JLT  l112
+	JLT  l118
 
-l113:
-l108:
-l103:
-l98:
+l119:
+l114:
+l109:
+l104:
 	VZEROUPPER
 	RET
 
@@ -2547,9 +2611,9 @@ TEXT ·avx512Solve(SB), NOSPLIT, $0-9
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l116
+	JGE          l122
 
-l115:
+l121:
 	VMOVUPD      (CX)(R11*1), Z3
 	VMOVUPD      (DX)(R11*1), Z4
 	VMOVUPD      (BX)(R11*1), Z5
@@ -2591,9 +2655,9 @@ l115:
 	VMOVUPD      Z3, (R10)(R11*1)
 	ADDQ         $+64, R11
 	CMPQ         R11, AX
-	JLT          l115
+	JLT          l121
 
-l116:
+l122:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Z3
 	VSUBPD       Z3, Z0, Z0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Z3
@@ -2623,9 +2687,9 @@ TEXT ·avx512Open(SB), NOSPLIT, $0-56
 	SHLQ         $0x03, DX
 	MOVQ         $+0, BX
 	CMPQ         BX, DX
-	JGE          l118
+	JGE          l124
 
-l117:
+l123:
 	VMOVUPD (CX)(BX*1), Z3
 	VPADDQ  Z0, Z3, Z3
 	VPSRLQ  $0x1e, Z3, Z4
@@ -2639,9 +2703,9 @@ l117:
 	VMOVUPD Z3, (AX)(BX*1)
 	ADDQ    $+64, BX
 	CMPQ    BX, DX
-	JLT     l117
+	JLT     l123
 
-l118:
+l124:
 	VZEROUPPER
 	RET
 
@@ -2664,9 +2728,9 @@ TEXT ·avx512Uniforms(SB), NOSPLIT, $0-48
 	SHLQ         $0x03, DX
 	MOVQ         $+0, BX
 	CMPQ         BX, DX
-	JGE          l120
+	JGE          l126
 
-l119:
+l125:
 	VMOVUPD   (CX)(BX*1), Z4
 	VPADDQ    Z0, Z4, Z4
 	VMOVUPD   Z4, (CX)(BX*1)
@@ -2684,9 +2748,9 @@ l119:
 	VMOVUPD   Z4, (AX)(BX*1)
 	ADDQ      $+64, BX
 	CMPQ      BX, DX
-	JLT       l119
+	JLT       l125
 
-l120:
+l126:
 	VZEROUPPER
 	RET
 
@@ -2710,9 +2774,9 @@ TEXT ·avx512Signs(SB), NOSPLIT, $0-48
 	SHLQ         $0x03, DX
 	MOVQ         $+0, BX
 	CMPQ         BX, DX
-	JGE          l122
+	JGE          l128
 
-l121:
+l127:
 	VMOVUPD (CX)(BX*1), Z5
 	VPADDQ  Z0, Z5, Z5
 	VMOVUPD Z5, (CX)(BX*1)
@@ -2729,9 +2793,9 @@ l121:
 	VMOVUPD Z5, (AX)(BX*1)
 	ADDQ    $+64, BX
 	CMPQ    BX, DX
-	JLT     l121
+	JLT     l127
 
-l122:
+l128:
 	VZEROUPPER
 	RET
 
@@ -2744,9 +2808,9 @@ TEXT ·avx512SoftplusSum(SB), NOSPLIT, $0-32
 	SHLQ $0x03, DX
 	MOVQ $+0, BX
 	CMPQ BX, DX
-	JGE  l124
+	JGE  l130
 
-l123:
+l129:
 	VMOVUPD      (CX)(BX*1), Z0
 	VMOVUPD      64(CX)(BX*1), Z1
 	VMOVUPD      128(CX)(BX*1), Z2
@@ -3009,9 +3073,9 @@ l123:
 	VMOVUPD      Z8, 448(AX)
 	ADDQ         $+512, BX
 	CMPQ         BX, DX
-	JLT          l123
+	JLT          l129
 
-l124:
+l130:
 	VZEROUPPER
 	RET
 
@@ -3021,9 +3085,9 @@ TEXT ·avx512Multiply(SB), NOSPLIT, $0-8
 	MOVQ op+0(FP), AX
 	MOVQ $+0, CX
 	CMPQ CX, 152(AX)
-	JGE  l126
+	JGE  l132
 
-l125:
+l131:
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
@@ -3041,7 +3105,7 @@ l125:
 	VXORPD  Z14, Z14, Z14
 	VXORPD  Z15, Z15, Z15
 	CMPB    168(AX), $0x00
-	JEQ     l127
+	JEQ     l133
 	MOVQ    144(AX), DX
 	SHLQ    $0x03, DX
 	MOVQ    DX, BX
@@ -3082,10 +3146,10 @@ l125:
 	ADDQ    DX, BX
 	VMOVUPD (BX), Z15
 	ADDQ    DX, BX
-	JMP     l128
+	JMP     l134
 
-l127:
-l128:
+l133:
+l134:
 	MOVQ  24(AX), DX
 	SHLQ  $0x03, DX
 	MOVQ  32(AX), BX
@@ -3102,7 +3166,7 @@ l128:
 	MOVQ  64(AX), R12
 	MOVQ  160(AX), R13
 
-l129:
+l135:
 	VMOVUPD      (R11), Z16
 	VMOVUPD      (R12), Z17
 	VBROADCASTSD (DI), Z18
@@ -3136,7 +3200,7 @@ l129:
 	ADDQ         SI, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNE          l129
+	JNE          l135
 	MOVQ         144(AX), DX
 	SHLQ         $0x03, DX
 	MOVQ         DX, BX
@@ -3179,9 +3243,9 @@ l129:
 	ADDQ         DX, BX
 	ADDQ         $+8, CX
 	CMPQ         CX, 152(AX)
-	JLT          l125
+	JLT          l131
 
-l126:
+l132:
 	VZEROUPPER
 	RET
 
@@ -3189,49 +3253,6 @@ l126:
 // Requires: AVX, AVX512F
 TEXT ·avx512CombineAcrossLanes(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l130
-	MOVQ   terms_base+24(FP), AX
-	MOVQ   size+48(FP), CX
-	SHLQ   $0x03, CX
-	MOVQ   dst_len+8(FP), DX
-	MOVQ   $+0, BX
-	IMUL3Q $+24, DX, DX
-	MOVQ   $+0, SI
-	CMPQ   SI, DX
-	JGE    l133
-
-l132:
-	MOVQ         24(AX), DI
-	VMOVUPD      (DI)(BX*1), Z0
-	VBROADCASTSD 48(AX), Z1
-	VMULPD       Z0, Z1, Z0
-	MOVQ         (AX), DI
-	MOVQ         (DI)(SI*1), DI
-	MOVQ         dst_base+0(FP), R8
-	MOVQ         (R8)(SI*1), R8
-	MOVQ         $+0, R9
-	CMPQ         R9, CX
-	JGE          l135
-
-l134:
-	VMOVUPD (DI)(R9*1), Z1
-	VMULPD  Z1, Z0, Z1
-	VMOVUPD Z1, (R8)(R9*1)
-	ADDQ    $+64, R9
-	CMPQ    R9, CX
-	JLT     l134
-
-l135:
-	ADDQ $+64, BX
-	ADDQ $+24, SI
-	CMPQ SI, DX
-	JLT  l132
-
-l133:
-	JMP l131
-
-l130:
-	CMPQ   terms_len+32(FP), $+2
 	JGT    l136
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
@@ -3250,27 +3271,19 @@ l138:
 	VMULPD       Z0, Z1, Z0
 	MOVQ         (AX), DI
 	MOVQ         (DI)(SI*1), DI
-	MOVQ         80(AX), R8
-	VMOVUPD      (R8)(BX*1), Z1
-	VBROADCASTSD 104(AX), Z2
-	VMULPD       Z1, Z2, Z1
-	MOVQ         56(AX), R8
+	MOVQ         dst_base+0(FP), R8
 	MOVQ         (R8)(SI*1), R8
-	MOVQ         dst_base+0(FP), R9
-	MOVQ         (R9)(SI*1), R9
-	MOVQ         $+0, R10
-	CMPQ         R10, CX
+	MOVQ         $+0, R9
+	CMPQ         R9, CX
 	JGE          l141
 
 l140:
-	VMOVUPD     (DI)(R10*1), Z2
-	VMULPD      Z2, Z0, Z2
-	VMOVUPD     (R8)(R10*1), Z3
-	VFMADD231PD Z3, Z1, Z2
-	VMOVUPD     Z2, (R9)(R10*1)
-	ADDQ        $+64, R10
-	CMPQ        R10, CX
-	JLT         l140
+	VMOVUPD (DI)(R9*1), Z1
+	VMULPD  Z1, Z0, Z1
+	VMOVUPD Z1, (R8)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, CX
+	JLT     l140
 
 l141:
 	ADDQ $+64, BX
@@ -3282,7 +3295,7 @@ l139:
 	JMP l137
 
 l136:
-	CMPQ   terms_len+32(FP), $+3
+	CMPQ   terms_len+32(FP), $+2
 	JGT    l142
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
@@ -3307,28 +3320,20 @@ l144:
 	VMULPD       Z1, Z2, Z1
 	MOVQ         56(AX), R8
 	MOVQ         (R8)(SI*1), R8
-	MOVQ         136(AX), R9
-	VMOVUPD      (R9)(BX*1), Z2
-	VBROADCASTSD 160(AX), Z3
-	VMULPD       Z2, Z3, Z2
-	MOVQ         112(AX), R9
+	MOVQ         dst_base+0(FP), R9
 	MOVQ         (R9)(SI*1), R9
-	MOVQ         dst_base+0(FP), R10
-	MOVQ         (R10)(SI*1), R10
-	MOVQ         $+0, R11
-	CMPQ         R11, CX
+	MOVQ         $+0, R10
+	CMPQ         R10, CX
 	JGE          l147
 
 l146:
-	VMOVUPD     (DI)(R11*1), Z3
-	VMULPD      Z3, Z0, Z3
-	VMOVUPD     (R8)(R11*1), Z4
-	VFMADD231PD Z4, Z1, Z3
-	VMOVUPD     (R9)(R11*1), Z4
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, (R10)(R11*1)
-	ADDQ        $+64, R11
-	CMPQ        R11, CX
+	VMOVUPD     (DI)(R10*1), Z2
+	VMULPD      Z2, Z0, Z2
+	VMOVUPD     (R8)(R10*1), Z3
+	VFMADD231PD Z3, Z1, Z2
+	VMOVUPD     Z2, (R9)(R10*1)
+	ADDQ        $+64, R10
+	CMPQ        R10, CX
 	JLT         l146
 
 l147:
@@ -3341,6 +3346,8 @@ l145:
 	JMP l143
 
 l142:
+	CMPQ   terms_len+32(FP), $+3
+	JGT    l148
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -3349,9 +3356,66 @@ l142:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l149
+	JGE    l151
+
+l150:
+	MOVQ         24(AX), DI
+	VMOVUPD      (DI)(BX*1), Z0
+	VBROADCASTSD 48(AX), Z1
+	VMULPD       Z0, Z1, Z0
+	MOVQ         (AX), DI
+	MOVQ         (DI)(SI*1), DI
+	MOVQ         80(AX), R8
+	VMOVUPD      (R8)(BX*1), Z1
+	VBROADCASTSD 104(AX), Z2
+	VMULPD       Z1, Z2, Z1
+	MOVQ         56(AX), R8
+	MOVQ         (R8)(SI*1), R8
+	MOVQ         136(AX), R9
+	VMOVUPD      (R9)(BX*1), Z2
+	VBROADCASTSD 160(AX), Z3
+	VMULPD       Z2, Z3, Z2
+	MOVQ         112(AX), R9
+	MOVQ         (R9)(SI*1), R9
+	MOVQ         dst_base+0(FP), R10
+	MOVQ         (R10)(SI*1), R10
+	MOVQ         $+0, R11
+	CMPQ         R11, CX
+	JGE          l153
+
+l152:
+	VMOVUPD     (DI)(R11*1), Z3
+	VMULPD      Z3, Z0, Z3
+	VMOVUPD     (R8)(R11*1), Z4
+	VFMADD231PD Z4, Z1, Z3
+	VMOVUPD     (R9)(R11*1), Z4
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, (R10)(R11*1)
+	ADDQ        $+64, R11
+	CMPQ        R11, CX
+	JLT         l152
+
+l153:
+	ADDQ $+64, BX
+	ADDQ $+24, SI
+	CMPQ SI, DX
+	JLT  l150
+
+l151:
+	JMP l149
 
 l148:
+	MOVQ   terms_base+24(FP), AX
+	MOVQ   size+48(FP), CX
+	SHLQ   $0x03, CX
+	MOVQ   dst_len+8(FP), DX
+	MOVQ   $+0, BX
+	IMUL3Q $+24, DX, DX
+	MOVQ   $+0, SI
+	CMPQ   SI, DX
+	JGE    l155
+
+l154:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -3380,9 +3444,9 @@ l148:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l151
+	JGE          l157
 
-l150:
+l156:
 	VMOVUPD     (DI)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
 	VMOVUPD     (R8)(R12*1), Z5
@@ -3394,18 +3458,18 @@ l150:
 	VMOVUPD     Z4, (R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l150
+	JLT         l156
 
-l151:
+l157:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l148
+	JLT  l154
 
+l155:
 l149:
 l143:
 l137:
-l131:
 	VZEROUPPER
 	RET
 
@@ -3420,9 +3484,9 @@ TEXT ·avx512DotAcrossLanes(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l153
+	JGE    l159
 
-l152:
+l158:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -3438,9 +3502,9 @@ l152:
 	MOVQ   $+0, R9
 	LEAQ   -63(CX), R10
 	CMPQ   R9, R10
-	JGE    l156
+	JGE    l162
 
-l155:
+l161:
 	VMOVUPD     (DI)(R9*8), Z8
 	VFMADD231PD (R8)(R9*8), Z8, Z0
 	VMOVUPD     64(DI)(R9*8), Z8
@@ -3459,41 +3523,41 @@ l155:
 	VFMADD231PD 448(R8)(R9*8), Z8, Z7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l155
+	JLT         l161
 
-l156:
+l162:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l154
+	JLE         l160
 	VMOVUPD     (DI)(R9*8), Z8
 	VFMADD231PD (R8)(R9*8), Z8, Z0
 	CMPQ        R10, $+8
-	JLE         l154
+	JLE         l160
 	VMOVUPD     64(DI)(R9*8), Z8
 	VFMADD231PD 64(R8)(R9*8), Z8, Z1
 	CMPQ        R10, $+16
-	JLE         l154
+	JLE         l160
 	VMOVUPD     128(DI)(R9*8), Z8
 	VFMADD231PD 128(R8)(R9*8), Z8, Z2
 	CMPQ        R10, $+24
-	JLE         l154
+	JLE         l160
 	VMOVUPD     192(DI)(R9*8), Z8
 	VFMADD231PD 192(R8)(R9*8), Z8, Z3
 	CMPQ        R10, $+32
-	JLE         l154
+	JLE         l160
 	VMOVUPD     256(DI)(R9*8), Z8
 	VFMADD231PD 256(R8)(R9*8), Z8, Z4
 	CMPQ        R10, $+40
-	JLE         l154
+	JLE         l160
 	VMOVUPD     320(DI)(R9*8), Z8
 	VFMADD231PD 320(R8)(R9*8), Z8, Z5
 	CMPQ        R10, $+48
-	JLE         l154
+	JLE         l160
 	VMOVUPD     384(DI)(R9*8), Z8
 	VFMADD231PD 384(R8)(R9*8), Z8, Z6
 
-l154:
+l160:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -3505,9 +3569,9 @@ l154:
 	ADDQ    $+64, BX
 	ADDQ    $+24, SI
 	CMPQ    SI, DX
-	JLT     l152
+	JLT     l158
 
-l153:
+l159:
 	VZEROUPPER
 	RET
 
@@ -3518,10 +3582,10 @@ TEXT ·avx512SlopeAcrossLanes(SB), NOSPLIT, $32-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l157
+	JNE    l163
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l159
+	JEQ    l165
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -3538,9 +3602,9 @@ TEXT ·avx512SlopeAcrossLanes(SB), NOSPLIT, $32-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l162
+	JGE    l168
 
-l161:
+l167:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -3567,9 +3631,9 @@ l161:
 	VMULPD       Z3, Z2, Z2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l164
+	JGE          l170
 
-l163:
+l169:
 	VBROADCASTSD (DX)(R12*1), Z3
 	VBROADCASTSD (BX)(R12*1), Z4
 	VBROADCASTSD (SI)(R12*1), Z5
@@ -3587,18 +3651,18 @@ l163:
 	VMOVUPD      Z3, (R9)(R12*8)
 	ADDQ         $+8, R12
 	CMPQ         R12, R8
-	JLT          l163
+	JLT          l169
 
-l164:
+l170:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l161
+	JLT  l167
 
-l162:
-	JMP l160
+l168:
+	JMP l166
 
-l159:
+l165:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -3615,9 +3679,9 @@ l159:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l166
+	JGE    l172
 
-l165:
+l171:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -3636,9 +3700,9 @@ l165:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l168
+	JGE          l174
 
-l167:
+l173:
 	VBROADCASTSD (DX)(R11*1), Z2
 	VBROADCASTSD (BX)(R11*1), Z3
 	VBROADCASTSD (SI)(R11*1), Z4
@@ -3654,19 +3718,19 @@ l167:
 	VMOVUPD      Z2, (R9)(R11*8)
 	ADDQ         $+8, R11
 	CMPQ         R11, R8
-	JLT          l167
+	JLT          l173
 
-l168:
+l174:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l165
+	JLT  l171
 
+l172:
 l166:
-l160:
-	JMP l158
+	JMP l164
 
-l157:
+l163:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+72, DX
@@ -3683,9 +3747,9 @@ l157:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l170
+	JGE    l176
 
-l169:
+l175:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R10
@@ -3716,9 +3780,9 @@ l169:
 	VMULPD       Z8, Z4, Z4
 	MOVQ         $+0, R13
 	CMPQ         R13, R8
-	JGE          l172
+	JGE          l178
 
-l171:
+l177:
 	VBROADCASTSD (DX)(R13*1), Z8
 	VBROADCASTSD (BX)(R13*1), Z9
 	VBROADCASTSD (SI)(R13*1), Z10
@@ -3761,15 +3825,15 @@ l171:
 	VMOVUPD      Z8, (R9)(R13*8)
 	ADDQ         $+8, R13
 	CMPQ         R13, R8
-	JLT          l171
+	JLT          l177
 
-l172:
+l178:
 	ADDQ $+256, CX
 	ADDQ $+96, AX
 	CMPQ AX, 16(SP)
-	JLT  l169
+	JLT  l175
 
-l170:
+l176:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -3786,9 +3850,9 @@ l170:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 24(SP)
-	JGE    l174
+	JGE    l180
 
-l173:
+l179:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -3804,9 +3868,9 @@ l173:
 	VMULPD       Z2, Z1, Z1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l176
+	JGE          l182
 
-l175:
+l181:
 	VBROADCASTSD (DX)(R10*1), Z2
 	VBROADCASTSD (BX)(R10*1), Z3
 	VBROADCASTSD (SI)(R10*1), Z4
@@ -3822,16 +3886,16 @@ l175:
 	VMOVUPD      Z2, (R9)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R8
-	JLT          l175
+	JLT          l181
 
-l176:
+l182:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 24(SP)
-	JLT  l173
+	JLT  l179
 
-l174:
-l158:
+l180:
+l164:
 	VZEROUPPER
 	RET
 
@@ -3840,7 +3904,7 @@ l158:
 TEXT ·avx512DenseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l177
+	JNE    l183
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -3855,14 +3919,14 @@ TEXT ·avx512DenseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l180
+	JGE    l186
 
-l179:
+l185:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l182
+	JGE  l188
 
-l181:
+l187:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   24(CX)(BX*1), DI
 	MOVQ   op+0(FP), R8
@@ -3902,9 +3966,9 @@ l181:
 	MOVQ   $+0, R12
 	LEAQ   -63(R10), R13
 	CMPQ   R12, R13
-	JGE    l185
+	JGE    l191
 
-l184:
+l190:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z16
 	VFMADD231PD  (SI)(R12*8), Z16, Z0
@@ -3932,48 +3996,48 @@ l184:
 	VFMADD231PD  448(DI)(R12*8), Z16, Z15
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l184
+	JLT          l190
 
-l185:
+l191:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l183
+	JLE          l189
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z16
 	VFMADD231PD  (SI)(R12*8), Z16, Z0
 	VFMADD231PD  (DI)(R12*8), Z16, Z1
 	CMPQ         R10, $+8
-	JLE          l183
+	JLE          l189
 	VBROADCASTSD 8(R8)(R12*1), Z16
 	VFMADD231PD  64(SI)(R12*8), Z16, Z2
 	VFMADD231PD  64(DI)(R12*8), Z16, Z3
 	CMPQ         R10, $+16
-	JLE          l183
+	JLE          l189
 	VBROADCASTSD 16(R8)(R12*1), Z16
 	VFMADD231PD  128(SI)(R12*8), Z16, Z4
 	VFMADD231PD  128(DI)(R12*8), Z16, Z5
 	CMPQ         R10, $+24
-	JLE          l183
+	JLE          l189
 	VBROADCASTSD 24(R8)(R12*1), Z16
 	VFMADD231PD  192(SI)(R12*8), Z16, Z6
 	VFMADD231PD  192(DI)(R12*8), Z16, Z7
 	CMPQ         R10, $+32
-	JLE          l183
+	JLE          l189
 	VBROADCASTSD 32(R8)(R12*1), Z16
 	VFMADD231PD  256(SI)(R12*8), Z16, Z8
 	VFMADD231PD  256(DI)(R12*8), Z16, Z9
 	CMPQ         R10, $+40
-	JLE          l183
+	JLE          l189
 	VBROADCASTSD 40(R8)(R12*1), Z16
 	VFMADD231PD  320(SI)(R12*8), Z16, Z10
 	VFMADD231PD  320(DI)(R12*8), Z16, Z11
 	CMPQ         R10, $+48
-	JLE          l183
+	JLE          l189
 	VBROADCASTSD 48(R8)(R12*1), Z16
 	VFMADD231PD  384(SI)(R12*8), Z16, Z12
 	VFMADD231PD  384(DI)(R12*8), Z16, Z13
 
-l183:
+l189:
 	VADDPD  Z8, Z0, Z0
 	VADDPD  Z9, Z1, Z1
 	VADDPD  Z10, Z2, Z2
@@ -3993,25 +4057,25 @@ l183:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l181
+	JLT     l187
 
-l182:
+l188:
 	DECQ   16(SP)
-	JNE    l186
+	JNE    l192
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l186:
+l192:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l179
+	JLT  l185
 
-l180:
-	JMP l178
+l186:
+	JMP l184
 
-l177:
+l183:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -4026,14 +4090,14 @@ l177:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l188
+	JGE    l194
 
-l187:
+l193:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l190
+	JGE  l196
 
-l189:
+l195:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -4064,9 +4128,9 @@ l189:
 	MOVQ   $+0, R11
 	LEAQ   -63(R9), R12
 	CMPQ   R11, R12
-	JGE    l193
+	JGE    l199
 
-l192:
+l198:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Z8
 	VFMADD231PD  (SI)(R11*8), Z8, Z0
@@ -4086,41 +4150,41 @@ l192:
 	VFMADD231PD  448(SI)(R11*8), Z8, Z7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l192
+	JLT          l198
 
-l193:
+l199:
 	SUBQ         R11, R9
 	CMPQ         R9, $+0
-	JLE          l191
+	JLE          l197
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Z8
 	VFMADD231PD  (SI)(R11*8), Z8, Z0
 	CMPQ         R9, $+8
-	JLE          l191
+	JLE          l197
 	VBROADCASTSD 8(DI)(R11*1), Z8
 	VFMADD231PD  64(SI)(R11*8), Z8, Z1
 	CMPQ         R9, $+16
-	JLE          l191
+	JLE          l197
 	VBROADCASTSD 16(DI)(R11*1), Z8
 	VFMADD231PD  128(SI)(R11*8), Z8, Z2
 	CMPQ         R9, $+24
-	JLE          l191
+	JLE          l197
 	VBROADCASTSD 24(DI)(R11*1), Z8
 	VFMADD231PD  192(SI)(R11*8), Z8, Z3
 	CMPQ         R9, $+32
-	JLE          l191
+	JLE          l197
 	VBROADCASTSD 32(DI)(R11*1), Z8
 	VFMADD231PD  256(SI)(R11*8), Z8, Z4
 	CMPQ         R9, $+40
-	JLE          l191
+	JLE          l197
 	VBROADCASTSD 40(DI)(R11*1), Z8
 	VFMADD231PD  320(SI)(R11*8), Z8, Z5
 	CMPQ         R9, $+48
-	JLE          l191
+	JLE          l197
 	VBROADCASTSD 48(DI)(R11*1), Z8
 	VFMADD231PD  384(SI)(R11*8), Z8, Z6
 
-l191:
+l197:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -4132,23 +4196,23 @@ l191:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l189
+	JLT     l195
 
-l190:
+l196:
 	DECQ   40(SP)
-	JNE    l194
+	JNE    l200
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l194:
+l200:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l187
+	JLT  l193
 
-l188:
-l178:
+l194:
+l184:
 	VZEROUPPER
 	RET
 
@@ -4157,7 +4221,7 @@ l178:
 TEXT ·avx512DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l195
+	JNE    l201
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -4172,14 +4236,14 @@ TEXT ·avx512DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l198
+	JGE    l204
 
-l197:
+l203:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l200
+	JGE  l206
 
-l199:
+l205:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -4197,9 +4261,9 @@ l199:
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
-	JGE     l202
+	JGE     l208
 
-l201:
+l207:
 	VBROADCASTSD (R8)(R10*1), Z2
 	VMOVUPD      (SI)(R10*8), Z3
 	VFMADD231PD  Z2, Z0, Z3
@@ -4209,31 +4273,31 @@ l201:
 	VMOVUPD      Z3, (DI)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R9
-	JLT          l201
+	JLT          l207
 
-l202:
+l208:
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l199
+	JLT  l205
 
-l200:
+l206:
 	DECQ   16(SP)
-	JNE    l203
+	JNE    l209
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l203:
+l209:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l197
+	JLT  l203
 
-l198:
-	JMP l196
+l204:
+	JMP l202
 
-l195:
+l201:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -4248,14 +4312,14 @@ l195:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l205
+	JGE    l211
 
-l204:
+l210:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l207
+	JGE  l213
 
-l206:
+l212:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    (DI), DI
@@ -4271,38 +4335,38 @@ l206:
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
-	JGE     l209
+	JGE     l215
 
-l208:
+l214:
 	VBROADCASTSD (DI)(R9*1), Z1
 	VMOVUPD      (SI)(R9*8), Z2
 	VFMADD231PD  Z1, Z0, Z2
 	VMOVUPD      Z2, (SI)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R8
-	JLT          l208
+	JLT          l214
 
-l209:
+l215:
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l206
+	JLT  l212
 
-l207:
+l213:
 	DECQ   40(SP)
-	JNE    l210
+	JNE    l216
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l210:
+l216:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l204
+	JLT  l210
 
-l205:
-l196:
+l211:
+l202:
 	VZEROUPPER
 	RET
 
@@ -4311,7 +4375,7 @@ l196:
 TEXT ·avx512DenseAddDotAcrossLanes(SB), NOSPLIT, $48-16
 	MOVQ   op+8(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l211
+	JNE    l217
 	MOVQ   op+8(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -4326,14 +4390,14 @@ TEXT ·avx512DenseAddDotAcrossLanes(SB), NOSPLIT, $48-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l214
+	JGE    l220
 
-l213:
+l219:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l216
+	JGE  l222
 
-l215:
+l221:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    add+0(FP), R8
@@ -4383,9 +4447,9 @@ l215:
 	MOVQ    $+0, R13
 	LEAQ    -63(R11), R14
 	CMPQ    R13, R14
-	JGE     l219
+	JGE     l225
 
-l218:
+l224:
 	PREFETCHT0   (R10)(R13*1)
 	VBROADCASTSD (R9)(R13*1), Z18
 	VBROADCASTSD (R8)(R13*1), Z19
@@ -4469,12 +4533,12 @@ l218:
 	VFMADD231PD  Z20, Z18, Z17
 	ADDQ         $+64, R13
 	CMPQ         R13, R14
-	JLT          l218
+	JLT          l224
 
-l219:
+l225:
 	SUBQ         R13, R11
 	CMPQ         R11, $+0
-	JLE          l217
+	JLE          l223
 	PREFETCHT0   (R10)(R13*1)
 	VBROADCASTSD (R9)(R13*1), Z18
 	VBROADCASTSD (R8)(R13*1), Z19
@@ -4487,7 +4551,7 @@ l219:
 	VMOVUPD      Z20, (DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z3
 	CMPQ         R11, $+8
-	JLE          l217
+	JLE          l223
 	VBROADCASTSD 8(R9)(R13*1), Z18
 	VBROADCASTSD 8(R8)(R13*1), Z19
 	VMOVUPD      64(SI)(R13*8), Z20
@@ -4499,7 +4563,7 @@ l219:
 	VMOVUPD      Z20, 64(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z5
 	CMPQ         R11, $+16
-	JLE          l217
+	JLE          l223
 	VBROADCASTSD 16(R9)(R13*1), Z18
 	VBROADCASTSD 16(R8)(R13*1), Z19
 	VMOVUPD      128(SI)(R13*8), Z20
@@ -4511,7 +4575,7 @@ l219:
 	VMOVUPD      Z20, 128(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z7
 	CMPQ         R11, $+24
-	JLE          l217
+	JLE          l223
 	VBROADCASTSD 24(R9)(R13*1), Z18
 	VBROADCASTSD 24(R8)(R13*1), Z19
 	VMOVUPD      192(SI)(R13*8), Z20
@@ -4523,7 +4587,7 @@ l219:
 	VMOVUPD      Z20, 192(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z9
 	CMPQ         R11, $+32
-	JLE          l217
+	JLE          l223
 	VBROADCASTSD 32(R9)(R13*1), Z18
 	VBROADCASTSD 32(R8)(R13*1), Z19
 	VMOVUPD      256(SI)(R13*8), Z20
@@ -4535,7 +4599,7 @@ l219:
 	VMOVUPD      Z20, 256(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z11
 	CMPQ         R11, $+40
-	JLE          l217
+	JLE          l223
 	VBROADCASTSD 40(R9)(R13*1), Z18
 	VBROADCASTSD 40(R8)(R13*1), Z19
 	VMOVUPD      320(SI)(R13*8), Z20
@@ -4547,7 +4611,7 @@ l219:
 	VMOVUPD      Z20, 320(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z13
 	CMPQ         R11, $+48
-	JLE          l217
+	JLE          l223
 	VBROADCASTSD 48(R9)(R13*1), Z18
 	VBROADCASTSD 48(R8)(R13*1), Z19
 	VMOVUPD      384(SI)(R13*8), Z20
@@ -4559,7 +4623,7 @@ l219:
 	VMOVUPD      Z0, 384(DI)(R13*8)
 	VFMADD231PD  Z0, Z18, Z15
 
-l217:
+l223:
 	VADDPD  Z10, Z2, Z0
 	VADDPD  Z11, Z3, Z1
 	VADDPD  Z12, Z4, Z2
@@ -4579,25 +4643,25 @@ l217:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l215
+	JLT     l221
 
-l216:
+l222:
 	DECQ   16(SP)
-	JNE    l220
+	JNE    l226
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l220:
+l226:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l213
+	JLT  l219
 
-l214:
-	JMP l212
+l220:
+	JMP l218
 
-l211:
+l217:
 	MOVQ   op+8(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -4612,14 +4676,14 @@ l211:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l222
+	JGE    l228
 
-l221:
+l227:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l224
+	JGE  l230
 
-l223:
+l229:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    add+0(FP), DI
 	MOVQ    (DI), DI
@@ -4659,9 +4723,9 @@ l223:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l227
+	JGE     l233
 
-l226:
+l232:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z9
 	VBROADCASTSD (DI)(R12*1), Z10
@@ -4713,12 +4777,12 @@ l226:
 	VFMADD231PD  Z11, Z9, Z8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l226
+	JLT          l232
 
-l227:
+l233:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l225
+	JLE          l231
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z9
 	VBROADCASTSD (DI)(R12*1), Z10
@@ -4727,7 +4791,7 @@ l227:
 	VMOVUPD      Z11, (SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z1
 	CMPQ         R10, $+8
-	JLE          l225
+	JLE          l231
 	VBROADCASTSD 8(R8)(R12*1), Z9
 	VBROADCASTSD 8(DI)(R12*1), Z10
 	VMOVUPD      64(SI)(R12*8), Z11
@@ -4735,7 +4799,7 @@ l227:
 	VMOVUPD      Z11, 64(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z2
 	CMPQ         R10, $+16
-	JLE          l225
+	JLE          l231
 	VBROADCASTSD 16(R8)(R12*1), Z9
 	VBROADCASTSD 16(DI)(R12*1), Z10
 	VMOVUPD      128(SI)(R12*8), Z11
@@ -4743,7 +4807,7 @@ l227:
 	VMOVUPD      Z11, 128(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z3
 	CMPQ         R10, $+24
-	JLE          l225
+	JLE          l231
 	VBROADCASTSD 24(R8)(R12*1), Z9
 	VBROADCASTSD 24(DI)(R12*1), Z10
 	VMOVUPD      192(SI)(R12*8), Z11
@@ -4751,7 +4815,7 @@ l227:
 	VMOVUPD      Z11, 192(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z4
 	CMPQ         R10, $+32
-	JLE          l225
+	JLE          l231
 	VBROADCASTSD 32(R8)(R12*1), Z9
 	VBROADCASTSD 32(DI)(R12*1), Z10
 	VMOVUPD      256(SI)(R12*8), Z11
@@ -4759,7 +4823,7 @@ l227:
 	VMOVUPD      Z11, 256(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z5
 	CMPQ         R10, $+40
-	JLE          l225
+	JLE          l231
 	VBROADCASTSD 40(R8)(R12*1), Z9
 	VBROADCASTSD 40(DI)(R12*1), Z10
 	VMOVUPD      320(SI)(R12*8), Z11
@@ -4767,7 +4831,7 @@ l227:
 	VMOVUPD      Z11, 320(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z6
 	CMPQ         R10, $+48
-	JLE          l225
+	JLE          l231
 	VBROADCASTSD 48(R8)(R12*1), Z9
 	VBROADCASTSD 48(DI)(R12*1), Z10
 	VMOVUPD      384(SI)(R12*8), Z11
@@ -4775,7 +4839,7 @@ l227:
 	VMOVUPD      Z11, 384(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z7
 
-l225:
+l231:
 	VADDPD  Z5, Z1, Z0
 	VADDPD  Z6, Z2, Z1
 	VADDPD  Z7, Z3, Z2
@@ -4787,23 +4851,23 @@ l225:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l223
+	JLT     l229
 
-l224:
+l230:
 	DECQ   40(SP)
-	JNE    l228
+	JNE    l234
 	ADDQ   32(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l228:
+l234:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l221
+	JLT  l227
 
-l222:
-l212:
+l228:
+l218:
 	VZEROUPPER
 	RET
 
@@ -4812,10 +4876,10 @@ l212:
 TEXT ·avx512SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l229
+	JNE    l235
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l231
+	JNE    l237
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -4830,14 +4894,14 @@ TEXT ·avx512SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l234
+	JGE    l240
 
-l233:
+l239:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l236
+	JGE  l242
 
-l235:
+l241:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -4864,9 +4928,9 @@ l235:
 	MOVQ       24(R11), R11
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l238
+	JGE        l244
 
-l237:
+l243:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -4899,15 +4963,15 @@ l237:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l237
+	JLT          l243
 
-l238:
+l244:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l240
+	JGE  l246
 
-l239:
+l245:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -4925,15 +4989,15 @@ l239:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l239
+	JLT          l245
 
-l240:
+l246:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l242
+	JGE  l248
 
-l241:
+l247:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Z2
@@ -4943,9 +5007,9 @@ l241:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l241
+	JLT          l247
 
-l242:
+l248:
 	ADDQ    $+0, R8
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -4954,25 +5018,25 @@ l242:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l235
+	JLT     l241
 
-l236:
+l242:
 	DECQ   16(SP)
-	JNE    l243
+	JNE    l249
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l243:
+l249:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l233
+	JLT  l239
 
-l234:
-	JMP l232
+l240:
+	JMP l238
 
-l231:
+l237:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -4987,14 +5051,14 @@ l231:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l245
+	JGE    l251
 
-l244:
+l250:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l247
+	JGE  l253
 
-l246:
+l252:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -5019,9 +5083,9 @@ l246:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l249
+	JGE        l255
 
-l248:
+l254:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -5046,15 +5110,15 @@ l248:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l248
+	JLT          l254
 
-l249:
+l255:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l251
+	JGE  l257
 
-l250:
+l256:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -5068,15 +5132,15 @@ l250:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l250
+	JLT          l256
 
-l251:
+l257:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l253
+	JGE  l259
 
-l252:
+l258:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Z1
@@ -5084,9 +5148,9 @@ l252:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l252
+	JLT          l258
 
-l253:
+l259:
 	ADDQ    $+0, DI
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -5094,29 +5158,29 @@ l253:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l246
+	JLT     l252
 
-l247:
+l253:
 	DECQ   40(SP)
-	JNE    l254
+	JNE    l260
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l254:
+l260:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l244
+	JLT  l250
 
-l245:
-l232:
-	JMP l230
+l251:
+l238:
+	JMP l236
 
-l229:
+l235:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l255
+	JNE    l261
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -5131,14 +5195,14 @@ l229:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l258
+	JGE    l264
 
-l257:
+l263:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l260
+	JGE  l266
 
-l259:
+l265:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -5160,9 +5224,9 @@ l259:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l262
+	JGE        l268
 
-l261:
+l267:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -5191,15 +5255,15 @@ l261:
 	VADDPD  Z2, Z1, Z1
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l261
+	JLT     l267
 
-l262:
+l268:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l264
+	JGE  l270
 
-l263:
+l269:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -5215,15 +5279,15 @@ l263:
 	VADDPD  Z2, Z1, Z1
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l263
+	JLT     l269
 
-l264:
+l270:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l266
+	JGE  l272
 
-l265:
+l271:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Z2
@@ -5232,9 +5296,9 @@ l265:
 	VADDPD  Z2, Z1, Z1
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l265
+	JLT     l271
 
-l266:
+l272:
 	ADDQ         $+0, R8
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -5248,25 +5312,25 @@ l266:
 	ADDQ         $+128, AX
 	ADDQ         $+48, BX
 	CMPQ         BX, 56(SP)
-	JLT          l259
+	JLT          l265
 
-l260:
+l266:
 	DECQ   64(SP)
-	JNE    l267
+	JNE    l273
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l267:
+l273:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l257
+	JLT  l263
 
-l258:
-	JMP l256
+l264:
+	JMP l262
 
-l255:
+l261:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -5281,14 +5345,14 @@ l255:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l269
+	JGE    l275
 
-l268:
+l274:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l271
+	JGE  l277
 
-l270:
+l276:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -5308,9 +5372,9 @@ l270:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l273
+	JGE        l279
 
-l272:
+l278:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -5331,15 +5395,15 @@ l272:
 	VADDPD  Z1, Z0, Z0
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l272
+	JLT     l278
 
-l273:
+l279:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l275
+	JGE  l281
 
-l274:
+l280:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -5351,24 +5415,24 @@ l274:
 	VADDPD  Z1, Z0, Z0
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l274
+	JLT     l280
 
-l275:
+l281:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l277
+	JGE  l283
 
-l276:
+l282:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Z1
 	VADDPD  Z1, Z0, Z0
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l276
+	JLT     l282
 
-l277:
+l283:
 	ADDQ         $+0, DI
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -5380,24 +5444,24 @@ l277:
 	ADDQ         $+64, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 80(SP)
-	JLT          l270
+	JLT          l276
 
-l271:
+l277:
 	DECQ   88(SP)
-	JNE    l278
+	JNE    l284
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l278:
+l284:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l268
+	JLT  l274
 
-l269:
-l256:
-l230:
+l275:
+l262:
+l236:
 	VZEROUPPER
 	RET
 
@@ -5406,10 +5470,10 @@ l230:
 TEXT ·avx512SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l279
+	JNE    l285
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l281
+	JNE    l287
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -5424,14 +5488,14 @@ TEXT ·avx512SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l284
+	JGE    l290
 
-l283:
+l289:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l286
+	JGE  l292
 
-l285:
+l291:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -5448,9 +5512,9 @@ l285:
 	MOVQ    24(R11), R11
 	SUBQ    $+3, R8
 	CMPQ    R9, R8
-	JGE     l288
+	JGE     l294
 
-l287:
+l293:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -5491,15 +5555,15 @@ l287:
 	VMOVUPD      Z3, (DI)(R13*8)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l287
+	JLT          l293
 
-l288:
+l294:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l290
+	JGE  l296
 
-l289:
+l295:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -5521,15 +5585,15 @@ l289:
 	VMOVUPD      Z3, (DI)(R12*8)
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l289
+	JLT          l295
 
-l290:
+l296:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l292
+	JGE  l298
 
-l291:
+l297:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Z2
@@ -5541,32 +5605,32 @@ l291:
 	VMOVUPD      Z3, (DI)(R12*8)
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l291
+	JLT          l297
 
-l292:
+l298:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l285
+	JLT  l291
 
-l286:
+l292:
 	DECQ   16(SP)
-	JNE    l293
+	JNE    l299
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l293:
+l299:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l283
+	JLT  l289
 
-l284:
-	JMP l282
+l290:
+	JMP l288
 
-l281:
+l287:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -5581,14 +5645,14 @@ l281:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l295
+	JGE    l301
 
-l294:
+l300:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l297
+	JGE  l303
 
-l296:
+l302:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    176(DI), DI
@@ -5603,9 +5667,9 @@ l296:
 	MOVQ    24(R10), R10
 	SUBQ    $+3, DI
 	CMPQ    R8, DI
-	JGE     l299
+	JGE     l305
 
-l298:
+l304:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -5634,15 +5698,15 @@ l298:
 	VMOVUPD      Z2, (SI)(R12*8)
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l298
+	JLT          l304
 
-l299:
+l305:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l301
+	JGE  l307
 
-l300:
+l306:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -5658,15 +5722,15 @@ l300:
 	VMOVUPD      Z2, (SI)(R11*8)
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l300
+	JLT          l306
 
-l301:
+l307:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l303
+	JGE  l309
 
-l302:
+l308:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Z1
@@ -5675,36 +5739,36 @@ l302:
 	VMOVUPD      Z2, (SI)(R11*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l302
+	JLT          l308
 
-l303:
+l309:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l296
+	JLT  l302
 
-l297:
+l303:
 	DECQ   40(SP)
-	JNE    l304
+	JNE    l310
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l304:
+l310:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l294
+	JLT  l300
 
-l295:
-l282:
-	JMP l280
+l301:
+l288:
+	JMP l286
 
-l279:
+l285:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l305
+	JNE    l311
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -5719,14 +5783,14 @@ l279:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l308
+	JGE    l314
 
-l307:
+l313:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l310
+	JGE  l316
 
-l309:
+l315:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         24(CX)(BX*1), DI
 	MOVQ         op+0(FP), R8
@@ -5748,9 +5812,9 @@ l309:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, R8
 	CMPQ         R9, R8
-	JGE          l312
+	JGE          l318
 
-l311:
+l317:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -5787,15 +5851,15 @@ l311:
 	VMOVUPD Z2, (DI)(R12*8)
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l311
+	JLT     l317
 
-l312:
+l318:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l314
+	JGE  l320
 
-l313:
+l319:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -5815,15 +5879,15 @@ l313:
 	VMOVUPD Z2, (DI)(R11*8)
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l313
+	JLT     l319
 
-l314:
+l320:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l316
+	JGE  l322
 
-l315:
+l321:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Z2
@@ -5834,32 +5898,32 @@ l315:
 	VMOVUPD Z2, (DI)(R11*8)
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l315
+	JLT     l321
 
-l316:
+l322:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 56(SP)
-	JLT  l309
+	JLT  l315
 
-l310:
+l316:
 	DECQ   64(SP)
-	JNE    l317
+	JNE    l323
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l317:
+l323:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l307
+	JLT  l313
 
-l308:
-	JMP l306
+l314:
+	JMP l312
 
-l305:
+l311:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -5874,14 +5938,14 @@ l305:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l319
+	JGE    l325
 
-l318:
+l324:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l321
+	JGE  l327
 
-l320:
+l326:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -5900,9 +5964,9 @@ l320:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l323
+	JGE          l329
 
-l322:
+l328:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -5927,15 +5991,15 @@ l322:
 	VMOVUPD Z1, (SI)(R11*8)
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l322
+	JLT     l328
 
-l323:
+l329:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l325
+	JGE  l331
 
-l324:
+l330:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -5949,15 +6013,15 @@ l324:
 	VMOVUPD Z1, (SI)(R10*8)
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l324
+	JLT     l330
 
-l325:
+l331:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l327
+	JGE  l333
 
-l326:
+l332:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Z1
@@ -5965,31 +6029,31 @@ l326:
 	VMOVUPD Z1, (SI)(R10*8)
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l326
+	JLT     l332
 
-l327:
+l333:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 80(SP)
-	JLT  l320
+	JLT  l326
 
-l321:
+l327:
 	DECQ   88(SP)
-	JNE    l328
+	JNE    l334
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l328:
+l334:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l318
+	JLT  l324
 
-l319:
-l306:
-l280:
+l325:
+l312:
+l286:
 	VZEROUPPER
 	RET
 
@@ -5997,49 +6061,6 @@ l280:
 // Requires: AVX, AVX512F
 TEXT ·avx512CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l329
-	MOVQ   terms_base+24(FP), AX
-	MOVQ   size+48(FP), CX
-	SHLQ   $0x03, CX
-	MOVQ   dst_len+8(FP), DX
-	MOVQ   $+0, BX
-	IMUL3Q $+24, DX, DX
-	MOVQ   $+0, SI
-	CMPQ   SI, DX
-	JGE    l332
-
-l331:
-	MOVQ         24(AX), DI
-	VBROADCASTSD (DI)(BX*1), Z0
-	VBROADCASTSD 48(AX), Z1
-	VMULPD       Z0, Z1, Z0
-	MOVQ         (AX), DI
-	MOVQ         (DI)(SI*1), DI
-	MOVQ         dst_base+0(FP), R8
-	MOVQ         (R8)(SI*1), R8
-	MOVQ         $+0, R9
-	CMPQ         R9, CX
-	JGE          l334
-
-l333:
-	VMOVUPD (DI)(R9*1), Z1
-	VMULPD  Z1, Z0, Z1
-	VMOVUPD Z1, (R8)(R9*1)
-	ADDQ    $+64, R9
-	CMPQ    R9, CX
-	JLT     l333
-
-l334:
-	ADDQ $+8, BX
-	ADDQ $+24, SI
-	CMPQ SI, DX
-	JLT  l331
-
-l332:
-	JMP l330
-
-l329:
-	CMPQ   terms_len+32(FP), $+2
 	JGT    l335
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
@@ -6058,27 +6079,19 @@ l337:
 	VMULPD       Z0, Z1, Z0
 	MOVQ         (AX), DI
 	MOVQ         (DI)(SI*1), DI
-	MOVQ         80(AX), R8
-	VBROADCASTSD (R8)(BX*1), Z1
-	VBROADCASTSD 104(AX), Z2
-	VMULPD       Z1, Z2, Z1
-	MOVQ         56(AX), R8
+	MOVQ         dst_base+0(FP), R8
 	MOVQ         (R8)(SI*1), R8
-	MOVQ         dst_base+0(FP), R9
-	MOVQ         (R9)(SI*1), R9
-	MOVQ         $+0, R10
-	CMPQ         R10, CX
+	MOVQ         $+0, R9
+	CMPQ         R9, CX
 	JGE          l340
 
 l339:
-	VMOVUPD     (DI)(R10*1), Z2
-	VMULPD      Z2, Z0, Z2
-	VMOVUPD     (R8)(R10*1), Z3
-	VFMADD231PD Z3, Z1, Z2
-	VMOVUPD     Z2, (R9)(R10*1)
-	ADDQ        $+64, R10
-	CMPQ        R10, CX
-	JLT         l339
+	VMOVUPD (DI)(R9*1), Z1
+	VMULPD  Z1, Z0, Z1
+	VMOVUPD Z1, (R8)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, CX
+	JLT     l339
 
 l340:
 	ADDQ $+8, BX
@@ -6090,7 +6103,7 @@ l338:
 	JMP l336
 
 l335:
-	CMPQ   terms_len+32(FP), $+3
+	CMPQ   terms_len+32(FP), $+2
 	JGT    l341
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
@@ -6115,28 +6128,20 @@ l343:
 	VMULPD       Z1, Z2, Z1
 	MOVQ         56(AX), R8
 	MOVQ         (R8)(SI*1), R8
-	MOVQ         136(AX), R9
-	VBROADCASTSD (R9)(BX*1), Z2
-	VBROADCASTSD 160(AX), Z3
-	VMULPD       Z2, Z3, Z2
-	MOVQ         112(AX), R9
+	MOVQ         dst_base+0(FP), R9
 	MOVQ         (R9)(SI*1), R9
-	MOVQ         dst_base+0(FP), R10
-	MOVQ         (R10)(SI*1), R10
-	MOVQ         $+0, R11
-	CMPQ         R11, CX
+	MOVQ         $+0, R10
+	CMPQ         R10, CX
 	JGE          l346
 
 l345:
-	VMOVUPD     (DI)(R11*1), Z3
-	VMULPD      Z3, Z0, Z3
-	VMOVUPD     (R8)(R11*1), Z4
-	VFMADD231PD Z4, Z1, Z3
-	VMOVUPD     (R9)(R11*1), Z4
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, (R10)(R11*1)
-	ADDQ        $+64, R11
-	CMPQ        R11, CX
+	VMOVUPD     (DI)(R10*1), Z2
+	VMULPD      Z2, Z0, Z2
+	VMOVUPD     (R8)(R10*1), Z3
+	VFMADD231PD Z3, Z1, Z2
+	VMOVUPD     Z2, (R9)(R10*1)
+	ADDQ        $+64, R10
+	CMPQ        R10, CX
 	JLT         l345
 
 l346:
@@ -6149,6 +6154,8 @@ l344:
 	JMP l342
 
 l341:
+	CMPQ   terms_len+32(FP), $+3
+	JGT    l347
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -6157,9 +6164,66 @@ l341:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l348
+	JGE    l350
+
+l349:
+	MOVQ         24(AX), DI
+	VBROADCASTSD (DI)(BX*1), Z0
+	VBROADCASTSD 48(AX), Z1
+	VMULPD       Z0, Z1, Z0
+	MOVQ         (AX), DI
+	MOVQ         (DI)(SI*1), DI
+	MOVQ         80(AX), R8
+	VBROADCASTSD (R8)(BX*1), Z1
+	VBROADCASTSD 104(AX), Z2
+	VMULPD       Z1, Z2, Z1
+	MOVQ         56(AX), R8
+	MOVQ         (R8)(SI*1), R8
+	MOVQ         136(AX), R9
+	VBROADCASTSD (R9)(BX*1), Z2
+	VBROADCASTSD 160(AX), Z3
+	VMULPD       Z2, Z3, Z2
+	MOVQ         112(AX), R9
+	MOVQ         (R9)(SI*1), R9
+	MOVQ         dst_base+0(FP), R10
+	MOVQ         (R10)(SI*1), R10
+	MOVQ         $+0, R11
+	CMPQ         R11, CX
+	JGE          l352
+
+l351:
+	VMOVUPD     (DI)(R11*1), Z3
+	VMULPD      Z3, Z0, Z3
+	VMOVUPD     (R8)(R11*1), Z4
+	VFMADD231PD Z4, Z1, Z3
+	VMOVUPD     (R9)(R11*1), Z4
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, (R10)(R11*1)
+	ADDQ        $+64, R11
+	CMPQ        R11, CX
+	JLT         l351
+
+l352:
+	ADDQ $+8, BX
+	ADDQ $+24, SI
+	CMPQ SI, DX
+	JLT  l349
+
+l350:
+	JMP l348
 
 l347:
+	MOVQ   terms_base+24(FP), AX
+	MOVQ   size+48(FP), CX
+	SHLQ   $0x03, CX
+	MOVQ   dst_len+8(FP), DX
+	MOVQ   $+0, BX
+	IMUL3Q $+24, DX, DX
+	MOVQ   $+0, SI
+	CMPQ   SI, DX
+	JGE    l354
+
+l353:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -6188,9 +6252,9 @@ l347:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l350
+	JGE          l356
 
-l349:
+l355:
 	VMOVUPD     (DI)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
 	VMOVUPD     (R8)(R12*1), Z5
@@ -6202,18 +6266,18 @@ l349:
 	VMOVUPD     Z4, (R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l349
+	JLT         l355
 
-l350:
+l356:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l347
+	JLT  l353
 
+l354:
 l348:
 l342:
 l336:
-l330:
 	VZEROUPPER
 	RET
 
@@ -6228,9 +6292,9 @@ TEXT ·avx512DotAlongCoordinates(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l352
+	JGE    l358
 
-l351:
+l357:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -6238,17 +6302,17 @@ l351:
 	VXORPD Z0, Z0, Z0
 	MOVQ   $+0, R9
 	CMPQ   R9, CX
-	JGE    l354
+	JGE    l360
 
-l353:
+l359:
 	VMOVUPD     (DI)(R9*1), Z1
 	VMOVUPD     (R8)(R9*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, R9
 	CMPQ        R9, CX
-	JLT         l353
+	JLT         l359
 
-l354:
+l360:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -6259,9 +6323,9 @@ l354:
 	ADDQ          $+8, BX
 	ADDQ          $+24, SI
 	CMPQ          SI, DX
-	JLT           l351
+	JLT           l357
 
-l352:
+l358:
 	VZEROUPPER
 	RET
 
@@ -6272,10 +6336,10 @@ TEXT ·avx512SlopeAlongCoordinates(SB), NOSPLIT, $32-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l355
+	JNE    l361
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l357
+	JEQ    l363
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -6292,9 +6356,9 @@ TEXT ·avx512SlopeAlongCoordinates(SB), NOSPLIT, $32-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l360
+	JGE    l366
 
-l359:
+l365:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -6321,9 +6385,9 @@ l359:
 	VMULPD       Z3, Z2, Z2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l362
+	JGE          l368
 
-l361:
+l367:
 	VMOVUPD     (DX)(R12*1), Z3
 	VMOVUPD     (BX)(R12*1), Z4
 	VMOVUPD     (SI)(R12*1), Z5
@@ -6341,18 +6405,18 @@ l361:
 	VMOVUPD     Z3, (R9)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, R8
-	JLT         l361
+	JLT         l367
 
-l362:
+l368:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l359
+	JLT  l365
 
-l360:
-	JMP l358
+l366:
+	JMP l364
 
-l357:
+l363:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -6369,9 +6433,9 @@ l357:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l364
+	JGE    l370
 
-l363:
+l369:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -6390,9 +6454,9 @@ l363:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l366
+	JGE          l372
 
-l365:
+l371:
 	VMOVUPD     (DX)(R11*1), Z2
 	VMOVUPD     (BX)(R11*1), Z3
 	VMOVUPD     (SI)(R11*1), Z4
@@ -6408,19 +6472,19 @@ l365:
 	VMOVUPD     Z2, (R9)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, R8
-	JLT         l365
+	JLT         l371
 
-l366:
+l372:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l363
+	JLT  l369
 
+l370:
 l364:
-l358:
-	JMP l356
+	JMP l362
 
-l355:
+l361:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+72, DX
@@ -6437,9 +6501,9 @@ l355:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l368
+	JGE    l374
 
-l367:
+l373:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R10
@@ -6470,9 +6534,9 @@ l367:
 	VMULPD       Z8, Z4, Z4
 	MOVQ         $+0, R13
 	CMPQ         R13, R8
-	JGE          l370
+	JGE          l376
 
-l369:
+l375:
 	VMOVUPD     (DX)(R13*1), Z8
 	VMOVUPD     (BX)(R13*1), Z9
 	VMOVUPD     (SI)(R13*1), Z10
@@ -6515,15 +6579,15 @@ l369:
 	VMOVUPD     Z8, (R9)(R13*1)
 	ADDQ        $+64, R13
 	CMPQ        R13, R8
-	JLT         l369
+	JLT         l375
 
-l370:
+l376:
 	ADDQ $+32, CX
 	ADDQ $+96, AX
 	CMPQ AX, 16(SP)
-	JLT  l367
+	JLT  l373
 
-l368:
+l374:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -6540,9 +6604,9 @@ l368:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 24(SP)
-	JGE    l372
+	JGE    l378
 
-l371:
+l377:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -6558,9 +6622,9 @@ l371:
 	VMULPD       Z2, Z1, Z1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l374
+	JGE          l380
 
-l373:
+l379:
 	VMOVUPD     (DX)(R10*1), Z2
 	VMOVUPD     (BX)(R10*1), Z3
 	VMOVUPD     (SI)(R10*1), Z4
@@ -6576,16 +6640,16 @@ l373:
 	VMOVUPD     Z2, (R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R8
-	JLT         l373
+	JLT         l379
 
-l374:
+l380:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 24(SP)
-	JLT  l371
+	JLT  l377
 
-l372:
-l356:
+l378:
+l362:
 	VZEROUPPER
 	RET
 
@@ -6606,14 +6670,14 @@ TEXT ·avx512DenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l376
+	JGE    l382
 
-l375:
+l381:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l378
+	JGE  l384
 
-l377:
+l383:
 	MOVQ (CX)(BX*1), SI
 	MOVQ op+0(FP), DI
 	MOVQ (DI), DI
@@ -6641,31 +6705,31 @@ l377:
 	LEAQ (R11)(R12*8), R11
 	MOVQ $+0, R12
 	CMPQ R12, R9
-	JGE  l380
+	JGE  l386
 
-l379:
+l385:
 	PREFETCHT0 (R11)(R12*1)
 	ADDQ       $+4096, R12
 	CMPQ       R12, R9
-	JLT        l379
+	JLT        l385
 
-l380:
+l386:
 	PREFETCHT0 -8(R11)(R9*1)
 	VXORPD     Z0, Z0, Z0
 	MOVQ       $+0, R11
 	CMPQ       R11, R9
-	JGE        l382
+	JGE        l388
 
-l381:
+l387:
 	PREFETCHT0  (R8)(R11*1)
 	VMOVUPD     (DI)(R11*1), Z1
 	VMOVUPD     (SI)(R11*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, R11
 	CMPQ        R11, R9
-	JLT         l381
+	JLT         l387
 
-l382:
+l388:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -6676,22 +6740,22 @@ l382:
 	ADDQ          $+8, AX
 	ADDQ          $+24, BX
 	CMPQ          BX, 8(SP)
-	JLT           l377
+	JLT           l383
 
-l378:
+l384:
 	DECQ   16(SP)
-	JNE    l383
+	JNE    l389
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l383:
+l389:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l375
+	JLT  l381
 
-l376:
+l382:
 	VZEROUPPER
 	RET
 
@@ -6712,14 +6776,14 @@ TEXT ·avx512DenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l385
+	JGE    l391
 
-l384:
+l390:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l387
+	JGE  l393
 
-l386:
+l392:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         (DI), DI
@@ -6735,37 +6799,37 @@ l386:
 	SHLQ         $0x03, R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          l389
+	JGE          l395
 
-l388:
+l394:
 	VMOVUPD     (DI)(R9*1), Z1
 	VMOVUPD     (SI)(R9*1), Z2
 	VFMADD231PD Z1, Z0, Z2
 	VMOVUPD     Z2, (SI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JLT         l388
+	JLT         l394
 
-l389:
+l395:
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l386
+	JLT  l392
 
-l387:
+l393:
 	DECQ   16(SP)
-	JNE    l390
+	JNE    l396
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l390:
+l396:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l384
+	JLT  l390
 
-l385:
+l391:
 	VZEROUPPER
 	RET
 
@@ -6786,14 +6850,14 @@ TEXT ·avx512DenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l392
+	JGE    l398
 
-l391:
+l397:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l394
+	JGE  l400
 
-l393:
+l399:
 	MOVQ (CX)(BX*1), SI
 	MOVQ add+0(FP), DI
 	MOVQ (DI), DI
@@ -6827,15 +6891,15 @@ l393:
 	LEAQ (R12)(R13*8), R12
 	MOVQ $+0, R13
 	CMPQ R13, R10
-	JGE  l396
+	JGE  l402
 
-l395:
+l401:
 	PREFETCHT0 (R12)(R13*1)
 	ADDQ       $+4096, R13
 	CMPQ       R13, R10
-	JLT        l395
+	JLT        l401
 
-l396:
+l402:
 	PREFETCHT0   -8(R12)(R10*1)
 	VXORPD       Z0, Z0, Z0
 	MOVQ         add+0(FP), R12
@@ -6843,9 +6907,9 @@ l396:
 	VBROADCASTSD (R12)(AX*1), Z1
 	MOVQ         $+0, R12
 	CMPQ         R12, R10
-	JGE          l398
+	JGE          l404
 
-l397:
+l403:
 	PREFETCHT0  (R9)(R12*1)
 	VMOVUPD     (R8)(R12*1), Z2
 	VMOVUPD     (DI)(R12*1), Z3
@@ -6855,9 +6919,9 @@ l397:
 	VFMADD231PD Z4, Z2, Z0
 	ADDQ        $+64, R12
 	CMPQ        R12, R10
-	JLT         l397
+	JLT         l403
 
-l398:
+l404:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -6868,22 +6932,22 @@ l398:
 	ADDQ          $+8, AX
 	ADDQ          $+24, BX
 	CMPQ          BX, 8(SP)
-	JLT           l393
+	JLT           l399
 
-l394:
+l400:
 	DECQ   16(SP)
-	JNE    l399
+	JNE    l405
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l399:
+l405:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l391
+	JLT  l397
 
-l392:
+l398:
 	VZEROUPPER
 	RET
 
@@ -6892,7 +6956,7 @@ l392:
 TEXT ·avx512SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l400
+	JNE    l406
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -6907,14 +6971,14 @@ TEXT ·avx512SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l403
+	JGE    l409
 
-l402:
+l408:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l405
+	JGE  l411
 
-l404:
+l410:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -6939,9 +7003,9 @@ l404:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l407
+	JGE        l413
 
-l406:
+l412:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -6958,15 +7022,15 @@ l406:
 	VFMADD231SD 24(R9)(R8*8), X1, X0
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l406
+	JLT         l412
 
-l407:
+l413:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l409
+	JGE  l415
 
-l408:
+l414:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -6976,23 +7040,23 @@ l408:
 	VFMADD231SD 8(R9)(R8*8), X1, X0
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l408
+	JLT         l414
 
-l409:
+l415:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l411
+	JGE  l417
 
-l410:
+l416:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X1, X0
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l410
+	JLT         l416
 
-l411:
+l417:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   176(SI), SI
@@ -7000,25 +7064,25 @@ l411:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 8(SP)
-	JLT    l404
+	JLT    l410
 
-l405:
+l411:
 	DECQ   16(SP)
-	JNE    l412
+	JNE    l418
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l412:
+l418:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l402
+	JLT  l408
 
-l403:
-	JMP l401
+l409:
+	JMP l407
 
-l400:
+l406:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -7033,14 +7097,14 @@ l400:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l414
+	JGE    l420
 
-l413:
+l419:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l416
+	JGE  l422
 
-l415:
+l421:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -7060,9 +7124,9 @@ l415:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l418
+	JGE        l424
 
-l417:
+l423:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -7079,15 +7143,15 @@ l417:
 	VADDSD X1, X0, X0
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l417
+	JLT    l423
 
-l418:
+l424:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l420
+	JGE  l426
 
-l419:
+l425:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -7097,23 +7161,23 @@ l419:
 	VADDSD X1, X0, X0
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l419
+	JLT    l425
 
-l420:
+l426:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l422
+	JGE  l428
 
-l421:
+l427:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X1, X0, X0
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l421
+	JLT    l427
 
-l422:
+l428:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   64(SI), SI
@@ -7125,23 +7189,23 @@ l422:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 32(SP)
-	JLT    l415
+	JLT    l421
 
-l416:
+l422:
 	DECQ   40(SP)
-	JNE    l423
+	JNE    l429
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l423:
+l429:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l413
+	JLT  l419
 
-l414:
-l401:
+l420:
+l407:
 	VZEROUPPER
 	RET
 
@@ -7150,7 +7214,7 @@ l401:
 TEXT ·avx512SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l424
+	JNE    l430
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -7165,14 +7229,14 @@ TEXT ·avx512SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l427
+	JGE    l433
 
-l426:
+l432:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l429
+	JGE  l435
 
-l428:
+l434:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -7187,9 +7251,9 @@ l428:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l431
+	JGE          l437
 
-l430:
+l436:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -7210,15 +7274,15 @@ l430:
 	VMOVSD      X1, (SI)(R12*8)
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l430
+	JLT         l436
 
-l431:
+l437:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l433
+	JGE  l439
 
-l432:
+l438:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -7230,47 +7294,47 @@ l432:
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l432
+	JLT         l438
 
-l433:
+l439:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l435
+	JGE  l441
 
-l434:
+l440:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X0, X1
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l434
+	JLT         l440
 
-l435:
+l441:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l428
+	JLT  l434
 
-l429:
+l435:
 	DECQ   16(SP)
-	JNE    l436
+	JNE    l442
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l436:
+l442:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l426
+	JLT  l432
 
-l427:
-	JMP l425
+l433:
+	JMP l431
 
-l424:
+l430:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -7285,14 +7349,14 @@ l424:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l438
+	JGE    l444
 
-l437:
+l443:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l440
+	JGE  l446
 
-l439:
+l445:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -7311,9 +7375,9 @@ l439:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l442
+	JGE          l448
 
-l441:
+l447:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -7334,15 +7398,15 @@ l441:
 	VMOVSD X1, (SI)(R11*8)
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l441
+	JLT    l447
 
-l442:
+l448:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l444
+	JGE  l450
 
-l443:
+l449:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -7354,45 +7418,45 @@ l443:
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l443
+	JLT    l449
 
-l444:
+l450:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l446
+	JGE  l452
 
-l445:
+l451:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X0, X1, X1
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l445
+	JLT    l451
 
-l446:
+l452:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l439
+	JLT  l445
 
-l440:
+l446:
 	DECQ   40(SP)
-	JNE    l447
+	JNE    l453
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l447:
+l453:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l437
+	JLT  l443
 
-l438:
-l425:
+l444:
+l431:
 	VZEROUPPER
 	RET
 
@@ -7406,9 +7470,9 @@ TEXT ·avx2Sqrt(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l449
+	JGE  l455
 
-l448:
+l454:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD 64(BX)(DX*1), Y2
@@ -7423,14 +7487,14 @@ l448:
 	VMOVUPD Y3, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, SI
-	JLT     l448
+	JLT     l454
 
-l449:
+l455:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l451
+	JGE  l457
 
-l450:
+l456:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VSQRTPD Y0, Y0
@@ -7439,9 +7503,9 @@ l450:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l450
+	JLT     l456
 
-l451:
+l457:
 	VZEROUPPER
 	RET
 
@@ -7455,9 +7519,9 @@ TEXT ·avx2Abs(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l453
+	JGE  l459
 
-l452:
+l458:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      64(BX)(DX*1), Y2
@@ -7473,14 +7537,14 @@ l452:
 	VMOVUPD      Y3, 96(AX)(DX*1)
 	ADDQ         $+128, DX
 	CMPQ         DX, SI
-	JLT          l452
+	JLT          l458
 
-l453:
+l459:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l455
+	JGE  l461
 
-l454:
+l460:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y2
@@ -7490,9 +7554,9 @@ l454:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l454
+	JLT          l460
 
-l455:
+l461:
 	VZEROUPPER
 	RET
 
@@ -7506,9 +7570,9 @@ TEXT ·avx2Floor(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l457
+	JGE  l463
 
-l456:
+l462:
 	VMOVUPD  (BX)(DX*1), Y0
 	VMOVUPD  32(BX)(DX*1), Y1
 	VMOVUPD  64(BX)(DX*1), Y2
@@ -7523,14 +7587,14 @@ l456:
 	VMOVUPD  Y3, 96(AX)(DX*1)
 	ADDQ     $+128, DX
 	CMPQ     DX, SI
-	JLT      l456
+	JLT      l462
 
-l457:
+l463:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l459
+	JGE  l465
 
-l458:
+l464:
 	VMOVUPD  (BX)(DX*1), Y0
 	VMOVUPD  32(BX)(DX*1), Y1
 	VROUNDPD $0x09, Y0, Y0
@@ -7539,9 +7603,9 @@ l458:
 	VMOVUPD  Y1, 32(AX)(DX*1)
 	ADDQ     $+64, DX
 	CMPQ     DX, CX
-	JLT      l458
+	JLT      l464
 
-l459:
+l465:
 	VZEROUPPER
 	RET
 
@@ -7555,9 +7619,9 @@ TEXT ·avx2Sign(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l461
+	JGE  l467
 
-l460:
+l466:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VXORPD       Y2, Y2, Y2
@@ -7577,9 +7641,9 @@ l460:
 	VMOVUPD      Y5, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l460
+	JLT          l466
 
-l461:
+l467:
 	VZEROUPPER
 	RET
 
@@ -7593,9 +7657,9 @@ TEXT ·avx2Exp(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l463
+	JGE  l469
 
-l462:
+l468:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD cc087500000000000<>+0(SB), Y2
@@ -7676,9 +7740,9 @@ l462:
 	VMOVUPD      Y0, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l462
+	JLT          l468
 
-l463:
+l469:
 	VZEROUPPER
 	RET
 
@@ -7692,9 +7756,9 @@ TEXT ·avx2Log(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l465
+	JGE  l471
 
-l464:
+l470:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c0010000000000000<>+0(SB), Y2
@@ -7800,9 +7864,9 @@ l464:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l464
+	JLT          l470
 
-l465:
+l471:
 	VZEROUPPER
 	RET
 
@@ -7816,9 +7880,9 @@ TEXT ·avx2Softplus(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l467
+	JGE  l473
 
-l466:
+l472:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c8000000000000000<>+0(SB), Y2
@@ -7971,9 +8035,9 @@ l466:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l466
+	JLT          l472
 
-l467:
+l473:
 	VZEROUPPER
 	RET
 
@@ -7987,9 +8051,9 @@ TEXT ·avx2SoftplusSlope(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l469
+	JGE  l475
 
-l468:
+l474:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD cc082c00000000000<>+0(SB), Y2
@@ -8048,9 +8112,9 @@ l468:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l468
+	JLT          l474
 
-l469:
+l475:
 	VZEROUPPER
 	RET
 
@@ -8065,9 +8129,9 @@ TEXT ·avx2Mul(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l471
+	JGE  l477
 
-l470:
+l476:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD (SI)(DX*1), Y2
@@ -8078,9 +8142,9 @@ l470:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l470
+	JLT     l476
 
-l471:
+l477:
 	VZEROUPPER
 	RET
 
@@ -8095,9 +8159,9 @@ TEXT ·avx2Div(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l473
+	JGE  l479
 
-l472:
+l478:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD (SI)(DX*1), Y2
@@ -8108,9 +8172,9 @@ l472:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l472
+	JLT     l478
 
-l473:
+l479:
 	VZEROUPPER
 	RET
 
@@ -8125,9 +8189,9 @@ TEXT ·avx2Min(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l475
+	JGE  l481
 
-l474:
+l480:
 	VMOVUPD   (BX)(DX*1), Y0
 	VMOVUPD   32(BX)(DX*1), Y1
 	VMOVUPD   (SI)(DX*1), Y2
@@ -8142,9 +8206,9 @@ l474:
 	VMOVUPD   Y0, 32(AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JLT       l474
+	JLT       l480
 
-l475:
+l481:
 	VZEROUPPER
 	RET
 
@@ -8159,9 +8223,9 @@ TEXT ·avx2Max(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l477
+	JGE  l483
 
-l476:
+l482:
 	VMOVUPD   (BX)(DX*1), Y0
 	VMOVUPD   32(BX)(DX*1), Y1
 	VMOVUPD   (SI)(DX*1), Y2
@@ -8176,9 +8240,9 @@ l476:
 	VMOVUPD   Y0, 32(AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JLT       l476
+	JLT       l482
 
-l477:
+l483:
 	VZEROUPPER
 	RET
 
@@ -8193,9 +8257,9 @@ TEXT ·avx2Less(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l479
+	JGE  l485
 
-l478:
+l484:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      (SI)(DX*1), Y2
@@ -8215,9 +8279,9 @@ l478:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l478
+	JLT          l484
 
-l479:
+l485:
 	VZEROUPPER
 	RET
 
@@ -8234,9 +8298,9 @@ TEXT ·avx2Blend(SB), NOSPLIT, $0-88
 	MOVQ         b_base+64(FP), SI
 	LEAQ         -127(CX), DI
 	CMPQ         DX, DI
-	JGE          l481
+	JGE          l487
 
-l480:
+l486:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     64(BX)(DX*1), Y4
@@ -8259,14 +8323,14 @@ l480:
 	VMOVUPD     Y5, 96(AX)(DX*1)
 	ADDQ        $+128, DX
 	CMPQ        DX, DI
-	JLT         l480
+	JLT         l486
 
-l481:
+l487:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l483
+	JGE  l489
 
-l482:
+l488:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     (SI)(DX*1), Y4
@@ -8279,9 +8343,60 @@ l482:
 	VMOVUPD     Y3, 32(AX)(DX*1)
 	ADDQ        $+64, DX
 	CMPQ        DX, CX
-	JLT         l482
+	JLT         l488
 
-l483:
+l489:
+	VZEROUPPER
+	RET
+
+// func avx2Affine(dst []float64, k float64, x []float64, c float64)
+// Requires: AVX, FMA3
+TEXT ·avx2Affine(SB), NOSPLIT, $0-64
+	VBROADCASTSD k+24(FP), Y0
+	VBROADCASTSD c+56(FP), Y1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         dst_len+8(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         $+0, DX
+	MOVQ         x_base+32(FP), BX
+	LEAQ         -127(CX), SI
+	CMPQ         DX, SI
+	JGE          l491
+
+l490:
+	VMOVUPD     (BX)(DX*1), Y2
+	VMOVUPD     32(BX)(DX*1), Y3
+	VMOVUPD     64(BX)(DX*1), Y4
+	VMOVUPD     96(BX)(DX*1), Y5
+	VFMADD213PD Y1, Y0, Y2
+	VFMADD213PD Y1, Y0, Y3
+	VFMADD213PD Y1, Y0, Y4
+	VFMADD213PD Y1, Y0, Y5
+	VMOVUPD     Y2, (AX)(DX*1)
+	VMOVUPD     Y3, 32(AX)(DX*1)
+	VMOVUPD     Y4, 64(AX)(DX*1)
+	VMOVUPD     Y5, 96(AX)(DX*1)
+	ADDQ        $+128, DX
+	CMPQ        DX, SI
+	JLT         l490
+
+l491:
+	LEAQ -63(CX), CX
+	CMPQ DX, CX
+	JGE  l493
+
+l492:
+	VMOVUPD     (BX)(DX*1), Y2
+	VMOVUPD     32(BX)(DX*1), Y3
+	VFMADD213PD Y1, Y0, Y2
+	VFMADD213PD Y1, Y0, Y3
+	VMOVUPD     Y2, (AX)(DX*1)
+	VMOVUPD     Y3, 32(AX)(DX*1)
+	ADDQ        $+64, DX
+	CMPQ        DX, CX
+	JLT         l492
+
+l493:
 	VZEROUPPER
 	RET
 
@@ -8297,9 +8412,9 @@ TEXT ·avx2Product(SB), NOSPLIT, $0-80
 	MOVQ         b_base+56(FP), SI
 	LEAQ         -127(CX), DI
 	CMPQ         DX, DI
-	JGE          l485
+	JGE          l495
 
-l484:
+l494:
 	VMOVUPD (BX)(DX*1), Y1
 	VMOVUPD 32(BX)(DX*1), Y2
 	VMOVUPD 64(BX)(DX*1), Y3
@@ -8322,14 +8437,14 @@ l484:
 	VMOVUPD Y4, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, DI
-	JLT     l484
+	JLT     l494
 
-l485:
+l495:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l487
+	JGE  l497
 
-l486:
+l496:
 	VMOVUPD (BX)(DX*1), Y1
 	VMOVUPD 32(BX)(DX*1), Y2
 	VMOVUPD (SI)(DX*1), Y3
@@ -8342,9 +8457,9 @@ l486:
 	VMOVUPD Y2, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l486
+	JLT     l496
 
-l487:
+l497:
 	VZEROUPPER
 	RET
 
@@ -8359,9 +8474,9 @@ TEXT ·avx2FlatDot(SB), NOSPLIT, $0-56
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, BX
 	CMPQ   BX, DX
-	JGE    l489
+	JGE    l499
 
-l488:
+l498:
 	VMOVUPD     (AX)(BX*1), Y2
 	VMOVUPD     32(AX)(BX*1), Y3
 	VMOVUPD     (CX)(BX*1), Y4
@@ -8370,9 +8485,9 @@ l488:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, BX
 	CMPQ        BX, DX
-	JLT         l488
+	JLT         l498
 
-l489:
+l499:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -8392,27 +8507,27 @@ TEXT ·avx2Spread(SB), NOSPLIT, $0-56
 	MOVQ src_len+32(FP), BX
 	MOVQ $+0, SI
 	CMPQ SI, BX
-	JGE  l491
+	JGE  l501
 
-l490:
+l500:
 	VBROADCASTSD (CX)(SI*8), Y0
 	MOVQ         $+0, DI
 	CMPQ         DI, DX
-	JGE          l493
+	JGE          l503
 
-l492:
+l502:
 	VMOVUPD Y0, (AX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, DX
-	JLT     l492
+	JLT     l502
 
-l493:
+l503:
 	ADDQ DX, AX
 	ADDQ $+1, SI
 	CMPQ SI, BX
-	JLT  l490
+	JLT  l500
 
-l491:
+l501:
 	VZEROUPPER
 	RET
 
@@ -8429,9 +8544,9 @@ TEXT ·avx2Rescale(SB), NOSPLIT, $0-97
 	SHLQ         $0x03, SI
 	MOVQ         $+0, DI
 	CMPQ         DI, SI
-	JGE          l495
+	JGE          l505
 
-l494:
+l504:
 	VMOVUPD      (DX)(DI*1), Y2
 	VMOVUPD      (BX)(DI*1), Y3
 	VMULPD       Y3, Y2, Y2
@@ -8445,9 +8560,9 @@ l494:
 	VMAXPD       Y1, Y2, Y1
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JLT          l494
+	JLT          l504
 
-l495:
+l505:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Y2
 	VSUBPD       Y2, Y0, Y0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Y2
@@ -8464,7 +8579,7 @@ l495:
 // Requires: AVX, FMA3
 TEXT ·avx2SumProducts(SB), NOSPLIT, $32-48
 	CMPQ         products_len+32(FP), $+1
-	JGT          l496
+	JGT          l506
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -8478,9 +8593,9 @@ TEXT ·avx2SumProducts(SB), NOSPLIT, $32-48
 	SHLQ         $0x03, AX
 	MOVQ         $+0, DI
 	CMPQ         DI, AX
-	JGE          l499
+	JGE          l509
 
-l498:
+l508:
 	VMOVUPD (CX)(SI*1), Y1
 	VMOVUPD 32(CX)(SI*1), Y2
 	VMULPD  Y1, Y0, Y1
@@ -8493,20 +8608,20 @@ l498:
 	VMOVUPD Y2, 32(BX)(DI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, (SP)
-	JLT     l500
+	JLT     l510
 	MOVQ    $+0, SI
 
-l500:
+l510:
 	ADDQ $+64, DI
 	CMPQ DI, AX
-	JLT  l498
+	JLT  l508
 
-l499:
-	JMP l497
+l509:
+	JMP l507
 
-l496:
+l506:
 	CMPQ         products_len+32(FP), $+2
-	JGT          l501
+	JGT          l511
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -8523,9 +8638,9 @@ l496:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R9
 	CMPQ         R9, AX
-	JGE          l504
+	JGE          l514
 
-l503:
+l513:
 	VMOVUPD     (CX)(R8*1), Y2
 	VMOVUPD     32(CX)(R8*1), Y3
 	VMULPD      Y2, Y0, Y2
@@ -8546,20 +8661,20 @@ l503:
 	VMOVUPD     Y3, 32(DI)(R9*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, 8(SP)
-	JLT         l505
+	JLT         l515
 	MOVQ        $+0, R8
 
-l505:
+l515:
 	ADDQ $+64, R9
 	CMPQ R9, AX
-	JLT  l503
+	JLT  l513
 
-l504:
-	JMP l502
+l514:
+	JMP l512
 
-l501:
+l511:
 	CMPQ         products_len+32(FP), $+3
-	JGT          l506
+	JGT          l516
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -8579,9 +8694,9 @@ l501:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l509
+	JGE          l519
 
-l508:
+l518:
 	VMOVUPD     (CX)(R10*1), Y3
 	VMOVUPD     32(CX)(R10*1), Y4
 	VMULPD      Y3, Y0, Y3
@@ -8610,18 +8725,18 @@ l508:
 	VMOVUPD     Y4, 32(R9)(R11*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, 16(SP)
-	JLT         l510
+	JLT         l520
 	MOVQ        $+0, R10
 
-l510:
+l520:
 	ADDQ $+64, R11
 	CMPQ R11, AX
-	JLT  l508
+	JLT  l518
 
-l509:
-	JMP l507
+l519:
+	JMP l517
 
-l506:
+l516:
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -8644,9 +8759,9 @@ l506:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R13
 	CMPQ         R13, AX
-	JGE          l512
+	JGE          l522
 
-l511:
+l521:
 	VMOVUPD     (CX)(R12*1), Y4
 	VMOVUPD     32(CX)(R12*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -8683,18 +8798,18 @@ l511:
 	VMOVUPD     Y5, 32(R11)(R13*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, 24(SP)
-	JLT         l513
+	JLT         l523
 	MOVQ        $+0, R12
 
-l513:
+l523:
 	ADDQ $+64, R13
 	CMPQ R13, AX
-	JLT  l511
+	JLT  l521
 
+l522:
+l517:
 l512:
 l507:
-l502:
-l497:
 	VZEROUPPER
 	RET
 
@@ -8717,9 +8832,9 @@ TEXT ·avx2Solve(SB), NOSPLIT, $0-9
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l515
+	JGE          l525
 
-l514:
+l524:
 	VMOVUPD      (CX)(R11*1), Y3
 	VMOVUPD      (DX)(R11*1), Y4
 	VMOVUPD      (BX)(R11*1), Y5
@@ -8761,9 +8876,9 @@ l514:
 	VMOVUPD      Y3, (R10)(R11*1)
 	ADDQ         $+32, R11
 	CMPQ         R11, AX
-	JLT          l514
+	JLT          l524
 
-l515:
+l525:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Y3
 	VSUBPD       Y3, Y0, Y0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Y3
@@ -8786,9 +8901,9 @@ TEXT ·avx2SoftplusSum(SB), NOSPLIT, $0-32
 	SHLQ $0x03, DX
 	MOVQ $+0, BX
 	CMPQ BX, DX
-	JGE  l517
+	JGE  l527
 
-l516:
+l526:
 	VMOVUPD      (CX)(BX*1), Y0
 	VMOVUPD      32(CX)(BX*1), Y1
 	VMOVUPD      64(CX)(BX*1), Y2
@@ -9351,9 +9466,9 @@ l516:
 	VMOVUPD      Y4, 480(AX)
 	ADDQ         $+512, BX
 	CMPQ         BX, DX
-	JLT          l516
+	JLT          l526
 
-l517:
+l527:
 	VZEROUPPER
 	RET
 
@@ -9363,9 +9478,9 @@ TEXT ·avx2Multiply(SB), NOSPLIT, $0-8
 	MOVQ op+0(FP), AX
 	MOVQ $+0, CX
 	CMPQ CX, 152(AX)
-	JGE  l519
+	JGE  l529
 
-l518:
+l528:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -9375,7 +9490,7 @@ l518:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPB    168(AX), $0x00
-	JEQ     l520
+	JEQ     l530
 	MOVQ    144(AX), DX
 	SHLQ    $0x03, DX
 	MOVQ    DX, BX
@@ -9396,10 +9511,10 @@ l518:
 	VMOVUPD (BX), Y6
 	VMOVUPD 32(BX), Y7
 	ADDQ    DX, BX
-	JMP     l521
+	JMP     l531
 
-l520:
-l521:
+l530:
+l531:
 	MOVQ  24(AX), DX
 	SHLQ  $0x03, DX
 	MOVQ  32(AX), BX
@@ -9416,7 +9531,7 @@ l521:
 	MOVQ  64(AX), R11
 	MOVQ  160(AX), R12
 
-l522:
+l532:
 	VMOVUPD      (R10), Y8
 	VMOVUPD      32(R10), Y9
 	VMOVUPD      (R11), Y10
@@ -9438,7 +9553,7 @@ l522:
 	ADDQ         SI, R10
 	ADDQ         SI, R11
 	DECQ         R12
-	JNE          l522
+	JNE          l532
 	MOVQ         144(AX), DX
 	SHLQ         $0x03, DX
 	MOVQ         DX, BX
@@ -9461,9 +9576,9 @@ l522:
 	ADDQ         DX, BX
 	ADDQ         $+2, CX
 	CMPQ         CX, 152(AX)
-	JLT          l518
+	JLT          l528
 
-l519:
+l529:
 	VZEROUPPER
 	RET
 
@@ -9471,7 +9586,7 @@ l519:
 // Requires: AVX, FMA3
 TEXT ·avx2CombineAcrossLanes(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l523
+	JGT    l533
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -9480,9 +9595,9 @@ TEXT ·avx2CombineAcrossLanes(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l526
+	JGE    l536
 
-l525:
+l535:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -9495,9 +9610,9 @@ l525:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l528
+	JGE          l538
 
-l527:
+l537:
 	VMOVUPD (DI)(R9*1), Y2
 	VMOVUPD 32(DI)(R9*1), Y3
 	VMULPD  Y2, Y0, Y2
@@ -9506,20 +9621,20 @@ l527:
 	VMOVUPD Y3, 32(R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l527
+	JLT     l537
 
-l528:
+l538:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l525
+	JLT  l535
 
-l526:
-	JMP l524
+l536:
+	JMP l534
 
-l523:
+l533:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l529
+	JGT    l539
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -9528,9 +9643,9 @@ l523:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l532
+	JGE    l542
 
-l531:
+l541:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -9551,9 +9666,9 @@ l531:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l534
+	JGE          l544
 
-l533:
+l543:
 	VMOVUPD     (DI)(R10*1), Y4
 	VMOVUPD     32(DI)(R10*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -9566,20 +9681,20 @@ l533:
 	VMOVUPD     Y5, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l533
+	JLT         l543
 
-l534:
+l544:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l531
+	JLT  l541
 
-l532:
-	JMP l530
+l542:
+	JMP l540
 
-l529:
+l539:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l535
+	JGT    l545
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -9588,9 +9703,9 @@ l529:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l538
+	JGE    l548
 
-l537:
+l547:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -9619,9 +9734,9 @@ l537:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l540
+	JGE          l550
 
-l539:
+l549:
 	VMOVUPD     (DI)(R11*1), Y6
 	VMOVUPD     32(DI)(R11*1), Y7
 	VMULPD      Y6, Y0, Y6
@@ -9638,18 +9753,18 @@ l539:
 	VMOVUPD     Y7, 32(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l539
+	JLT         l549
 
-l540:
+l550:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l537
+	JLT  l547
 
-l538:
-	JMP l536
+l548:
+	JMP l546
 
-l535:
+l545:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -9658,9 +9773,9 @@ l535:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l542
+	JGE    l552
 
-l541:
+l551:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -9697,9 +9812,9 @@ l541:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l544
+	JGE          l554
 
-l543:
+l553:
 	VMOVUPD     (DI)(R12*1), Y8
 	VMOVUPD     32(DI)(R12*1), Y9
 	VMULPD      Y8, Y0, Y8
@@ -9720,18 +9835,18 @@ l543:
 	VMOVUPD     Y9, 32(R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l543
+	JLT         l553
 
-l544:
+l554:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l541
+	JLT  l551
 
-l542:
-l536:
-l530:
-l524:
+l552:
+l546:
+l540:
+l534:
 	VZEROUPPER
 	RET
 
@@ -9746,9 +9861,9 @@ TEXT ·avx2DotAcrossLanes(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l546
+	JGE    l556
 
-l545:
+l555:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -9764,9 +9879,9 @@ l545:
 	MOVQ   $+0, R9
 	LEAQ   -63(CX), R10
 	CMPQ   R9, R10
-	JGE    l549
+	JGE    l559
 
-l548:
+l558:
 	VMOVUPD     (DI)(R9*8), Y8
 	VFMADD231PD (R8)(R9*8), Y8, Y0
 	VMOVUPD     64(DI)(R9*8), Y8
@@ -9785,41 +9900,41 @@ l548:
 	VFMADD231PD 448(R8)(R9*8), Y8, Y7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l548
+	JLT         l558
 
-l549:
+l559:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l547
+	JLE         l557
 	VMOVUPD     (DI)(R9*8), Y8
 	VFMADD231PD (R8)(R9*8), Y8, Y0
 	CMPQ        R10, $+8
-	JLE         l547
+	JLE         l557
 	VMOVUPD     64(DI)(R9*8), Y8
 	VFMADD231PD 64(R8)(R9*8), Y8, Y1
 	CMPQ        R10, $+16
-	JLE         l547
+	JLE         l557
 	VMOVUPD     128(DI)(R9*8), Y8
 	VFMADD231PD 128(R8)(R9*8), Y8, Y2
 	CMPQ        R10, $+24
-	JLE         l547
+	JLE         l557
 	VMOVUPD     192(DI)(R9*8), Y8
 	VFMADD231PD 192(R8)(R9*8), Y8, Y3
 	CMPQ        R10, $+32
-	JLE         l547
+	JLE         l557
 	VMOVUPD     256(DI)(R9*8), Y8
 	VFMADD231PD 256(R8)(R9*8), Y8, Y4
 	CMPQ        R10, $+40
-	JLE         l547
+	JLE         l557
 	VMOVUPD     320(DI)(R9*8), Y8
 	VFMADD231PD 320(R8)(R9*8), Y8, Y5
 	CMPQ        R10, $+48
-	JLE         l547
+	JLE         l557
 	VMOVUPD     384(DI)(R9*8), Y8
 	VFMADD231PD 384(R8)(R9*8), Y8, Y6
 
-l547:
+l557:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -9839,9 +9954,9 @@ l547:
 	MOVQ    $+0, R9
 	LEAQ    -63(CX), R10
 	CMPQ    R9, R10
-	JGE     l552
+	JGE     l562
 
-l551:
+l561:
 	VMOVUPD     32(DI)(R9*8), Y8
 	VFMADD231PD 32(R8)(R9*8), Y8, Y0
 	VMOVUPD     96(DI)(R9*8), Y8
@@ -9860,41 +9975,41 @@ l551:
 	VFMADD231PD 480(R8)(R9*8), Y8, Y7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l551
+	JLT         l561
 
-l552:
+l562:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l550
+	JLE         l560
 	VMOVUPD     32(DI)(R9*8), Y8
 	VFMADD231PD 32(R8)(R9*8), Y8, Y0
 	CMPQ        R10, $+8
-	JLE         l550
+	JLE         l560
 	VMOVUPD     96(DI)(R9*8), Y8
 	VFMADD231PD 96(R8)(R9*8), Y8, Y1
 	CMPQ        R10, $+16
-	JLE         l550
+	JLE         l560
 	VMOVUPD     160(DI)(R9*8), Y8
 	VFMADD231PD 160(R8)(R9*8), Y8, Y2
 	CMPQ        R10, $+24
-	JLE         l550
+	JLE         l560
 	VMOVUPD     224(DI)(R9*8), Y8
 	VFMADD231PD 224(R8)(R9*8), Y8, Y3
 	CMPQ        R10, $+32
-	JLE         l550
+	JLE         l560
 	VMOVUPD     288(DI)(R9*8), Y8
 	VFMADD231PD 288(R8)(R9*8), Y8, Y4
 	CMPQ        R10, $+40
-	JLE         l550
+	JLE         l560
 	VMOVUPD     352(DI)(R9*8), Y8
 	VFMADD231PD 352(R8)(R9*8), Y8, Y5
 	CMPQ        R10, $+48
-	JLE         l550
+	JLE         l560
 	VMOVUPD     416(DI)(R9*8), Y8
 	VFMADD231PD 416(R8)(R9*8), Y8, Y6
 
-l550:
+l560:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -9906,9 +10021,9 @@ l550:
 	ADDQ    $+64, BX
 	ADDQ    $+24, SI
 	CMPQ    SI, DX
-	JLT     l545
+	JLT     l555
 
-l546:
+l556:
 	VZEROUPPER
 	RET
 
@@ -9919,10 +10034,10 @@ TEXT ·avx2SlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l553
+	JNE    l563
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l555
+	JEQ    l565
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -9939,9 +10054,9 @@ TEXT ·avx2SlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l558
+	JGE    l568
 
-l557:
+l567:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -9974,9 +10089,9 @@ l557:
 	VMULPD       Y6, Y4, Y4
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l560
+	JGE          l570
 
-l559:
+l569:
 	VBROADCASTSD (DX)(R12*1), Y6
 	VBROADCASTSD (BX)(R12*1), Y7
 	VBROADCASTSD (SI)(R12*1), Y8
@@ -10009,18 +10124,18 @@ l559:
 	VMOVUPD      Y6, 32(R9)(R12*8)
 	ADDQ         $+8, R12
 	CMPQ         R12, R8
-	JLT          l559
+	JLT          l569
 
-l560:
+l570:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l557
+	JLT  l567
 
-l558:
-	JMP l556
+l568:
+	JMP l566
 
-l555:
+l565:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -10037,9 +10152,9 @@ l555:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l562
+	JGE    l572
 
-l561:
+l571:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -10062,9 +10177,9 @@ l561:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l564
+	JGE          l574
 
-l563:
+l573:
 	VBROADCASTSD (DX)(R11*1), Y4
 	VBROADCASTSD (BX)(R11*1), Y5
 	VBROADCASTSD (SI)(R11*1), Y6
@@ -10093,19 +10208,19 @@ l563:
 	VMOVUPD      Y4, 32(R9)(R11*8)
 	ADDQ         $+8, R11
 	CMPQ         R11, R8
-	JLT          l563
+	JLT          l573
 
-l564:
+l574:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l561
+	JLT  l571
 
-l562:
-l556:
-	JMP l554
+l572:
+l566:
+	JMP l564
 
-l553:
+l563:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -10122,9 +10237,9 @@ l553:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l566
+	JGE    l576
 
-l565:
+l575:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -10144,9 +10259,9 @@ l565:
 	VMULPD       Y4, Y2, Y2
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l568
+	JGE          l578
 
-l567:
+l577:
 	VBROADCASTSD (DX)(R10*1), Y4
 	VBROADCASTSD (BX)(R10*1), Y5
 	VBROADCASTSD (SI)(R10*1), Y6
@@ -10175,16 +10290,16 @@ l567:
 	VMOVUPD      Y4, 32(R9)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R8
-	JLT          l567
+	JLT          l577
 
-l568:
+l578:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 16(SP)
-	JLT  l565
+	JLT  l575
 
-l566:
-l554:
+l576:
+l564:
 	VZEROUPPER
 	RET
 
@@ -10205,14 +10320,14 @@ TEXT ·avx2DenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l570
+	JGE    l580
 
-l569:
+l579:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l572
+	JGE  l582
 
-l571:
+l581:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -10243,9 +10358,9 @@ l571:
 	MOVQ   $+0, R11
 	LEAQ   -63(R9), R12
 	CMPQ   R11, R12
-	JGE    l575
+	JGE    l585
 
-l574:
+l584:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  (SI)(R11*8), Y8, Y0
@@ -10265,42 +10380,42 @@ l574:
 	VFMADD231PD  448(SI)(R11*8), Y8, Y7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l574
+	JLT          l584
 
-l575:
+l585:
 	MOVQ         R9, R12
 	SUBQ         R11, R12
 	CMPQ         R12, $+0
-	JLE          l573
+	JLE          l583
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  (SI)(R11*8), Y8, Y0
 	CMPQ         R12, $+8
-	JLE          l573
+	JLE          l583
 	VBROADCASTSD 8(DI)(R11*1), Y8
 	VFMADD231PD  64(SI)(R11*8), Y8, Y1
 	CMPQ         R12, $+16
-	JLE          l573
+	JLE          l583
 	VBROADCASTSD 16(DI)(R11*1), Y8
 	VFMADD231PD  128(SI)(R11*8), Y8, Y2
 	CMPQ         R12, $+24
-	JLE          l573
+	JLE          l583
 	VBROADCASTSD 24(DI)(R11*1), Y8
 	VFMADD231PD  192(SI)(R11*8), Y8, Y3
 	CMPQ         R12, $+32
-	JLE          l573
+	JLE          l583
 	VBROADCASTSD 32(DI)(R11*1), Y8
 	VFMADD231PD  256(SI)(R11*8), Y8, Y4
 	CMPQ         R12, $+40
-	JLE          l573
+	JLE          l583
 	VBROADCASTSD 40(DI)(R11*1), Y8
 	VFMADD231PD  320(SI)(R11*8), Y8, Y5
 	CMPQ         R12, $+48
-	JLE          l573
+	JLE          l583
 	VBROADCASTSD 48(DI)(R11*1), Y8
 	VFMADD231PD  384(SI)(R11*8), Y8, Y6
 
-l573:
+l583:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -10320,9 +10435,9 @@ l573:
 	MOVQ    $+0, R11
 	LEAQ    -63(R9), R12
 	CMPQ    R11, R12
-	JGE     l578
+	JGE     l588
 
-l577:
+l587:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  32(SI)(R11*8), Y8, Y0
@@ -10342,41 +10457,41 @@ l577:
 	VFMADD231PD  480(SI)(R11*8), Y8, Y7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l577
+	JLT          l587
 
-l578:
+l588:
 	SUBQ         R11, R9
 	CMPQ         R9, $+0
-	JLE          l576
+	JLE          l586
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  32(SI)(R11*8), Y8, Y0
 	CMPQ         R9, $+8
-	JLE          l576
+	JLE          l586
 	VBROADCASTSD 8(DI)(R11*1), Y8
 	VFMADD231PD  96(SI)(R11*8), Y8, Y1
 	CMPQ         R9, $+16
-	JLE          l576
+	JLE          l586
 	VBROADCASTSD 16(DI)(R11*1), Y8
 	VFMADD231PD  160(SI)(R11*8), Y8, Y2
 	CMPQ         R9, $+24
-	JLE          l576
+	JLE          l586
 	VBROADCASTSD 24(DI)(R11*1), Y8
 	VFMADD231PD  224(SI)(R11*8), Y8, Y3
 	CMPQ         R9, $+32
-	JLE          l576
+	JLE          l586
 	VBROADCASTSD 32(DI)(R11*1), Y8
 	VFMADD231PD  288(SI)(R11*8), Y8, Y4
 	CMPQ         R9, $+40
-	JLE          l576
+	JLE          l586
 	VBROADCASTSD 40(DI)(R11*1), Y8
 	VFMADD231PD  352(SI)(R11*8), Y8, Y5
 	CMPQ         R9, $+48
-	JLE          l576
+	JLE          l586
 	VBROADCASTSD 48(DI)(R11*1), Y8
 	VFMADD231PD  416(SI)(R11*8), Y8, Y6
 
-l576:
+l586:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -10388,22 +10503,22 @@ l576:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 8(SP)
-	JLT     l571
+	JLT     l581
 
-l572:
+l582:
 	DECQ   16(SP)
-	JNE    l579
+	JNE    l589
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l579:
+l589:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l569
+	JLT  l579
 
-l570:
+l580:
 	VZEROUPPER
 	RET
 
@@ -10412,7 +10527,7 @@ l570:
 TEXT ·avx2DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l580
+	JNE    l590
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -10427,14 +10542,14 @@ TEXT ·avx2DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l583
+	JGE    l593
 
-l582:
+l592:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l585
+	JGE  l595
 
-l584:
+l594:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -10454,9 +10569,9 @@ l584:
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
-	JGE     l587
+	JGE     l597
 
-l586:
+l596:
 	VBROADCASTSD (R8)(R10*1), Y4
 	VMOVUPD      (SI)(R10*8), Y5
 	VMOVUPD      32(SI)(R10*8), Y6
@@ -10472,31 +10587,31 @@ l586:
 	VMOVUPD      Y6, 32(DI)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R9
-	JLT          l586
+	JLT          l596
 
-l587:
+l597:
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l584
+	JLT  l594
 
-l585:
+l595:
 	DECQ   16(SP)
-	JNE    l588
+	JNE    l598
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l588:
+l598:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l582
+	JLT  l592
 
-l583:
-	JMP l581
+l593:
+	JMP l591
 
-l580:
+l590:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -10511,14 +10626,14 @@ l580:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l590
+	JGE    l600
 
-l589:
+l599:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l592
+	JGE  l602
 
-l591:
+l601:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    (DI), DI
@@ -10535,9 +10650,9 @@ l591:
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
-	JGE     l594
+	JGE     l604
 
-l593:
+l603:
 	VBROADCASTSD (DI)(R9*1), Y2
 	VMOVUPD      (SI)(R9*8), Y3
 	VMOVUPD      32(SI)(R9*8), Y4
@@ -10547,29 +10662,29 @@ l593:
 	VMOVUPD      Y4, 32(SI)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R8
-	JLT          l593
+	JLT          l603
 
-l594:
+l604:
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l591
+	JLT  l601
 
-l592:
+l602:
 	DECQ   40(SP)
-	JNE    l595
+	JNE    l605
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l595:
+l605:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l589
+	JLT  l599
 
-l590:
-l581:
+l600:
+l591:
 	VZEROUPPER
 	RET
 
@@ -10590,14 +10705,14 @@ TEXT ·avx2DenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l597
+	JGE    l607
 
-l596:
+l606:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l599
+	JGE  l609
 
-l598:
+l608:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    add+0(FP), DI
 	MOVQ    (DI), DI
@@ -10637,9 +10752,9 @@ l598:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l602
+	JGE     l612
 
-l601:
+l611:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -10691,13 +10806,13 @@ l601:
 	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l601
+	JLT          l611
 
-l602:
+l612:
 	MOVQ         R10, R13
 	SUBQ         R12, R13
 	CMPQ         R13, $+0
-	JLE          l600
+	JLE          l610
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -10706,7 +10821,7 @@ l602:
 	VMOVUPD      Y11, (SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y1
 	CMPQ         R13, $+8
-	JLE          l600
+	JLE          l610
 	VBROADCASTSD 8(R8)(R12*1), Y9
 	VBROADCASTSD 8(DI)(R12*1), Y10
 	VMOVUPD      64(SI)(R12*8), Y11
@@ -10714,7 +10829,7 @@ l602:
 	VMOVUPD      Y11, 64(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y2
 	CMPQ         R13, $+16
-	JLE          l600
+	JLE          l610
 	VBROADCASTSD 16(R8)(R12*1), Y9
 	VBROADCASTSD 16(DI)(R12*1), Y10
 	VMOVUPD      128(SI)(R12*8), Y11
@@ -10722,7 +10837,7 @@ l602:
 	VMOVUPD      Y11, 128(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y3
 	CMPQ         R13, $+24
-	JLE          l600
+	JLE          l610
 	VBROADCASTSD 24(R8)(R12*1), Y9
 	VBROADCASTSD 24(DI)(R12*1), Y10
 	VMOVUPD      192(SI)(R12*8), Y11
@@ -10730,7 +10845,7 @@ l602:
 	VMOVUPD      Y11, 192(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y4
 	CMPQ         R13, $+32
-	JLE          l600
+	JLE          l610
 	VBROADCASTSD 32(R8)(R12*1), Y9
 	VBROADCASTSD 32(DI)(R12*1), Y10
 	VMOVUPD      256(SI)(R12*8), Y11
@@ -10738,7 +10853,7 @@ l602:
 	VMOVUPD      Y11, 256(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y5
 	CMPQ         R13, $+40
-	JLE          l600
+	JLE          l610
 	VBROADCASTSD 40(R8)(R12*1), Y9
 	VBROADCASTSD 40(DI)(R12*1), Y10
 	VMOVUPD      320(SI)(R12*8), Y11
@@ -10746,7 +10861,7 @@ l602:
 	VMOVUPD      Y11, 320(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y6
 	CMPQ         R13, $+48
-	JLE          l600
+	JLE          l610
 	VBROADCASTSD 48(R8)(R12*1), Y9
 	VBROADCASTSD 48(DI)(R12*1), Y10
 	VMOVUPD      384(SI)(R12*8), Y11
@@ -10754,7 +10869,7 @@ l602:
 	VMOVUPD      Y11, 384(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y7
 
-l600:
+l610:
 	VADDPD  Y5, Y1, Y0
 	VADDPD  Y6, Y2, Y1
 	VADDPD  Y7, Y3, Y2
@@ -10777,9 +10892,9 @@ l600:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l605
+	JGE     l615
 
-l604:
+l614:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -10831,12 +10946,12 @@ l604:
 	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l604
+	JLT          l614
 
-l605:
+l615:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l603
+	JLE          l613
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -10845,7 +10960,7 @@ l605:
 	VMOVUPD      Y11, 32(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y1
 	CMPQ         R10, $+8
-	JLE          l603
+	JLE          l613
 	VBROADCASTSD 8(R8)(R12*1), Y9
 	VBROADCASTSD 8(DI)(R12*1), Y10
 	VMOVUPD      96(SI)(R12*8), Y11
@@ -10853,7 +10968,7 @@ l605:
 	VMOVUPD      Y11, 96(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y2
 	CMPQ         R10, $+16
-	JLE          l603
+	JLE          l613
 	VBROADCASTSD 16(R8)(R12*1), Y9
 	VBROADCASTSD 16(DI)(R12*1), Y10
 	VMOVUPD      160(SI)(R12*8), Y11
@@ -10861,7 +10976,7 @@ l605:
 	VMOVUPD      Y11, 160(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y3
 	CMPQ         R10, $+24
-	JLE          l603
+	JLE          l613
 	VBROADCASTSD 24(R8)(R12*1), Y9
 	VBROADCASTSD 24(DI)(R12*1), Y10
 	VMOVUPD      224(SI)(R12*8), Y11
@@ -10869,7 +10984,7 @@ l605:
 	VMOVUPD      Y11, 224(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y4
 	CMPQ         R10, $+32
-	JLE          l603
+	JLE          l613
 	VBROADCASTSD 32(R8)(R12*1), Y9
 	VBROADCASTSD 32(DI)(R12*1), Y10
 	VMOVUPD      288(SI)(R12*8), Y11
@@ -10877,7 +10992,7 @@ l605:
 	VMOVUPD      Y11, 288(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y5
 	CMPQ         R10, $+40
-	JLE          l603
+	JLE          l613
 	VBROADCASTSD 40(R8)(R12*1), Y9
 	VBROADCASTSD 40(DI)(R12*1), Y10
 	VMOVUPD      352(SI)(R12*8), Y11
@@ -10885,7 +11000,7 @@ l605:
 	VMOVUPD      Y11, 352(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y6
 	CMPQ         R10, $+48
-	JLE          l603
+	JLE          l613
 	VBROADCASTSD 48(R8)(R12*1), Y9
 	VBROADCASTSD 48(DI)(R12*1), Y10
 	VMOVUPD      416(SI)(R12*8), Y11
@@ -10893,7 +11008,7 @@ l605:
 	VMOVUPD      Y11, 416(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y7
 
-l603:
+l613:
 	VADDPD  Y5, Y1, Y0
 	VADDPD  Y6, Y2, Y1
 	VADDPD  Y7, Y3, Y2
@@ -10905,22 +11020,22 @@ l603:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 8(SP)
-	JLT     l598
+	JLT     l608
 
-l599:
+l609:
 	DECQ   16(SP)
-	JNE    l606
+	JNE    l616
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l606:
+l616:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l596
+	JLT  l606
 
-l597:
+l607:
 	VZEROUPPER
 	RET
 
@@ -10929,10 +11044,10 @@ l597:
 TEXT ·avx2SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l607
+	JNE    l617
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l609
+	JNE    l619
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -10947,14 +11062,14 @@ TEXT ·avx2SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l612
+	JGE    l622
 
-l611:
+l621:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l614
+	JGE  l624
 
-l613:
+l623:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -10983,9 +11098,9 @@ l613:
 	MOVQ       24(R11), R11
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l616
+	JGE        l626
 
-l615:
+l625:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -11034,15 +11149,15 @@ l615:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l615
+	JLT          l625
 
-l616:
+l626:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l618
+	JGE  l628
 
-l617:
+l627:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -11068,15 +11183,15 @@ l617:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l617
+	JLT          l627
 
-l618:
+l628:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l620
+	JGE  l630
 
-l619:
+l629:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Y4
@@ -11090,9 +11205,9 @@ l619:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l619
+	JLT          l629
 
-l620:
+l630:
 	ADDQ    $+0, R8
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -11103,25 +11218,25 @@ l620:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l613
+	JLT     l623
 
-l614:
+l624:
 	DECQ   16(SP)
-	JNE    l621
+	JNE    l631
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l621:
+l631:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l611
+	JLT  l621
 
-l612:
-	JMP l610
+l622:
+	JMP l620
 
-l609:
+l619:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -11136,14 +11251,14 @@ l609:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l623
+	JGE    l633
 
-l622:
+l632:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l625
+	JGE  l635
 
-l624:
+l634:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -11169,9 +11284,9 @@ l624:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l627
+	JGE        l637
 
-l626:
+l636:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -11204,15 +11319,15 @@ l626:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l626
+	JLT          l636
 
-l627:
+l637:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l629
+	JGE  l639
 
-l628:
+l638:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -11230,15 +11345,15 @@ l628:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l628
+	JLT          l638
 
-l629:
+l639:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l631
+	JGE  l641
 
-l630:
+l640:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Y2
@@ -11248,9 +11363,9 @@ l630:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l630
+	JLT          l640
 
-l631:
+l641:
 	ADDQ    $+0, DI
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -11259,29 +11374,29 @@ l631:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l624
+	JLT     l634
 
-l625:
+l635:
 	DECQ   40(SP)
-	JNE    l632
+	JNE    l642
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l632:
+l642:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l622
+	JLT  l632
 
-l623:
-l610:
-	JMP l608
+l633:
+l620:
+	JMP l618
 
-l607:
+l617:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l633
+	JNE    l643
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -11296,14 +11411,14 @@ l607:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l636
+	JGE    l646
 
-l635:
+l645:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l638
+	JGE  l648
 
-l637:
+l647:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -11327,9 +11442,9 @@ l637:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l640
+	JGE        l650
 
-l639:
+l649:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -11374,15 +11489,15 @@ l639:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l639
+	JLT     l649
 
-l640:
+l650:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l642
+	JGE  l652
 
-l641:
+l651:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -11406,15 +11521,15 @@ l641:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l641
+	JLT     l651
 
-l642:
+l652:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l644
+	JGE  l654
 
-l643:
+l653:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Y4
@@ -11427,9 +11542,9 @@ l643:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l643
+	JLT     l653
 
-l644:
+l654:
 	ADDQ         $+0, R8
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -11447,25 +11562,25 @@ l644:
 	ADDQ         $+128, AX
 	ADDQ         $+48, BX
 	CMPQ         BX, 56(SP)
-	JLT          l637
+	JLT          l647
 
-l638:
+l648:
 	DECQ   64(SP)
-	JNE    l645
+	JNE    l655
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l645:
+l655:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l635
+	JLT  l645
 
-l636:
-	JMP l634
+l646:
+	JMP l644
 
-l633:
+l643:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -11480,14 +11595,14 @@ l633:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l647
+	JGE    l657
 
-l646:
+l656:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l649
+	JGE  l659
 
-l648:
+l658:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -11508,9 +11623,9 @@ l648:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l651
+	JGE        l661
 
-l650:
+l660:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -11539,15 +11654,15 @@ l650:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l650
+	JLT     l660
 
-l651:
+l661:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l653
+	JGE  l663
 
-l652:
+l662:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -11563,15 +11678,15 @@ l652:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l652
+	JLT     l662
 
-l653:
+l663:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l655
+	JGE  l665
 
-l654:
+l664:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Y2
@@ -11580,9 +11695,9 @@ l654:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l654
+	JLT     l664
 
-l655:
+l665:
 	ADDQ         $+0, DI
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -11596,24 +11711,24 @@ l655:
 	ADDQ         $+64, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 80(SP)
-	JLT          l648
+	JLT          l658
 
-l649:
+l659:
 	DECQ   88(SP)
-	JNE    l656
+	JNE    l666
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l656:
+l666:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l646
+	JLT  l656
 
-l647:
-l634:
-l608:
+l657:
+l644:
+l618:
 	VZEROUPPER
 	RET
 
@@ -11622,10 +11737,10 @@ l608:
 TEXT ·avx2SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l657
+	JNE    l667
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l659
+	JNE    l669
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -11640,14 +11755,14 @@ TEXT ·avx2SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l662
+	JGE    l672
 
-l661:
+l671:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l664
+	JGE  l674
 
-l663:
+l673:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -11666,9 +11781,9 @@ l663:
 	MOVQ    24(R11), R11
 	SUBQ    $+3, R8
 	CMPQ    R9, R8
-	JGE     l666
+	JGE     l676
 
-l665:
+l675:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -11733,15 +11848,15 @@ l665:
 	VMOVUPD      Y6, 32(DI)(R13*8)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l665
+	JLT          l675
 
-l666:
+l676:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l668
+	JGE  l678
 
-l667:
+l677:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -11775,15 +11890,15 @@ l667:
 	VMOVUPD      Y6, 32(DI)(R12*8)
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l667
+	JLT          l677
 
-l668:
+l678:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l670
+	JGE  l680
 
-l669:
+l679:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Y4
@@ -11801,32 +11916,32 @@ l669:
 	VMOVUPD      Y6, 32(DI)(R12*8)
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l669
+	JLT          l679
 
-l670:
+l680:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l663
+	JLT  l673
 
-l664:
+l674:
 	DECQ   16(SP)
-	JNE    l671
+	JNE    l681
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l671:
+l681:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l661
+	JLT  l671
 
-l662:
-	JMP l660
+l672:
+	JMP l670
 
-l659:
+l669:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -11841,14 +11956,14 @@ l659:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l673
+	JGE    l683
 
-l672:
+l682:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l675
+	JGE  l685
 
-l674:
+l684:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    176(DI), DI
@@ -11864,9 +11979,9 @@ l674:
 	MOVQ    24(R10), R10
 	SUBQ    $+3, DI
 	CMPQ    R8, DI
-	JGE     l677
+	JGE     l687
 
-l676:
+l686:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -11907,15 +12022,15 @@ l676:
 	VMOVUPD      Y4, 32(SI)(R12*8)
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l676
+	JLT          l686
 
-l677:
+l687:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l679
+	JGE  l689
 
-l678:
+l688:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -11937,15 +12052,15 @@ l678:
 	VMOVUPD      Y4, 32(SI)(R11*8)
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l678
+	JLT          l688
 
-l679:
+l689:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l681
+	JGE  l691
 
-l680:
+l690:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Y2
@@ -11957,36 +12072,36 @@ l680:
 	VMOVUPD      Y4, 32(SI)(R11*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l680
+	JLT          l690
 
-l681:
+l691:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l674
+	JLT  l684
 
-l675:
+l685:
 	DECQ   40(SP)
-	JNE    l682
+	JNE    l692
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l682:
+l692:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l672
+	JLT  l682
 
-l673:
-l660:
-	JMP l658
+l683:
+l670:
+	JMP l668
 
-l657:
+l667:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l683
+	JNE    l693
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -12001,14 +12116,14 @@ l657:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l686
+	JGE    l696
 
-l685:
+l695:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l688
+	JGE  l698
 
-l687:
+l697:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         24(CX)(BX*1), DI
 	MOVQ         op+0(FP), R8
@@ -12034,9 +12149,9 @@ l687:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, R8
 	CMPQ         R9, R8
-	JGE          l690
+	JGE          l700
 
-l689:
+l699:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -12097,15 +12212,15 @@ l689:
 	VMOVUPD Y5, 32(DI)(R12*8)
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l689
+	JLT     l699
 
-l690:
+l700:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l692
+	JGE  l702
 
-l691:
+l701:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -12137,15 +12252,15 @@ l691:
 	VMOVUPD Y5, 32(DI)(R11*8)
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l691
+	JLT     l701
 
-l692:
+l702:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l694
+	JGE  l704
 
-l693:
+l703:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Y4
@@ -12162,32 +12277,32 @@ l693:
 	VMOVUPD Y5, 32(DI)(R11*8)
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l693
+	JLT     l703
 
-l694:
+l704:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 56(SP)
-	JLT  l687
+	JLT  l697
 
-l688:
+l698:
 	DECQ   64(SP)
-	JNE    l695
+	JNE    l705
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l695:
+l705:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l685
+	JLT  l695
 
-l686:
-	JMP l684
+l696:
+	JMP l694
 
-l683:
+l693:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -12202,14 +12317,14 @@ l683:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l697
+	JGE    l707
 
-l696:
+l706:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l699
+	JGE  l709
 
-l698:
+l708:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -12230,9 +12345,9 @@ l698:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l701
+	JGE          l711
 
-l700:
+l710:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -12269,15 +12384,15 @@ l700:
 	VMOVUPD Y3, 32(SI)(R11*8)
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l700
+	JLT     l710
 
-l701:
+l711:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l703
+	JGE  l713
 
-l702:
+l712:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -12297,15 +12412,15 @@ l702:
 	VMOVUPD Y3, 32(SI)(R10*8)
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l702
+	JLT     l712
 
-l703:
+l713:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l705
+	JGE  l715
 
-l704:
+l714:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Y2
@@ -12316,31 +12431,31 @@ l704:
 	VMOVUPD Y3, 32(SI)(R10*8)
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l704
+	JLT     l714
 
-l705:
+l715:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 80(SP)
-	JLT  l698
+	JLT  l708
 
-l699:
+l709:
 	DECQ   88(SP)
-	JNE    l706
+	JNE    l716
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l706:
+l716:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l696
+	JLT  l706
 
-l697:
-l684:
-l658:
+l707:
+l694:
+l668:
 	VZEROUPPER
 	RET
 
@@ -12348,7 +12463,7 @@ l658:
 // Requires: AVX, FMA3
 TEXT ·avx2CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l707
+	JGT    l717
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -12357,9 +12472,9 @@ TEXT ·avx2CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l710
+	JGE    l720
 
-l709:
+l719:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -12370,9 +12485,9 @@ l709:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l712
+	JGE          l722
 
-l711:
+l721:
 	VMOVUPD (DI)(R9*1), Y1
 	VMOVUPD 32(DI)(R9*1), Y2
 	VMULPD  Y1, Y0, Y1
@@ -12381,20 +12496,20 @@ l711:
 	VMOVUPD Y2, 32(R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l711
+	JLT     l721
 
-l712:
+l722:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l709
+	JLT  l719
 
-l710:
-	JMP l708
+l720:
+	JMP l718
 
-l707:
+l717:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l713
+	JGT    l723
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -12403,9 +12518,9 @@ l707:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l716
+	JGE    l726
 
-l715:
+l725:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -12422,9 +12537,9 @@ l715:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l718
+	JGE          l728
 
-l717:
+l727:
 	VMOVUPD     (DI)(R10*1), Y2
 	VMOVUPD     32(DI)(R10*1), Y3
 	VMULPD      Y2, Y0, Y2
@@ -12437,20 +12552,20 @@ l717:
 	VMOVUPD     Y3, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l717
+	JLT         l727
 
-l718:
+l728:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l715
+	JLT  l725
 
-l716:
-	JMP l714
+l726:
+	JMP l724
 
-l713:
+l723:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l719
+	JGT    l729
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -12459,9 +12574,9 @@ l713:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l722
+	JGE    l732
 
-l721:
+l731:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -12484,9 +12599,9 @@ l721:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l724
+	JGE          l734
 
-l723:
+l733:
 	VMOVUPD     (DI)(R11*1), Y3
 	VMOVUPD     32(DI)(R11*1), Y4
 	VMULPD      Y3, Y0, Y3
@@ -12503,18 +12618,18 @@ l723:
 	VMOVUPD     Y4, 32(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l723
+	JLT         l733
 
-l724:
+l734:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l721
+	JLT  l731
 
-l722:
-	JMP l720
+l732:
+	JMP l730
 
-l719:
+l729:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -12523,9 +12638,9 @@ l719:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l726
+	JGE    l736
 
-l725:
+l735:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -12554,9 +12669,9 @@ l725:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l728
+	JGE          l738
 
-l727:
+l737:
 	VMOVUPD     (DI)(R12*1), Y4
 	VMOVUPD     32(DI)(R12*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -12577,18 +12692,18 @@ l727:
 	VMOVUPD     Y5, 32(R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l727
+	JLT         l737
 
-l728:
+l738:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l725
+	JLT  l735
 
-l726:
-l720:
-l714:
-l708:
+l736:
+l730:
+l724:
+l718:
 	VZEROUPPER
 	RET
 
@@ -12603,9 +12718,9 @@ TEXT ·avx2DotAlongCoordinates(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l730
+	JGE    l740
 
-l729:
+l739:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -12614,9 +12729,9 @@ l729:
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, R9
 	CMPQ   R9, CX
-	JGE    l732
+	JGE    l742
 
-l731:
+l741:
 	VMOVUPD     (DI)(R9*1), Y2
 	VMOVUPD     32(DI)(R9*1), Y3
 	VMOVUPD     (R8)(R9*1), Y4
@@ -12625,9 +12740,9 @@ l731:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, CX
-	JLT         l731
+	JLT         l741
 
-l732:
+l742:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -12637,9 +12752,9 @@ l732:
 	ADDQ         $+8, BX
 	ADDQ         $+24, SI
 	CMPQ         SI, DX
-	JLT          l729
+	JLT          l739
 
-l730:
+l740:
 	VZEROUPPER
 	RET
 
@@ -12650,10 +12765,10 @@ TEXT ·avx2SlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l733
+	JNE    l743
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l735
+	JEQ    l745
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -12670,9 +12785,9 @@ TEXT ·avx2SlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l738
+	JGE    l748
 
-l737:
+l747:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -12699,9 +12814,9 @@ l737:
 	VMULPD       Y3, Y2, Y2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l740
+	JGE          l750
 
-l739:
+l749:
 	VMOVUPD     (DX)(R12*1), Y3
 	VMOVUPD     (BX)(R12*1), Y4
 	VMOVUPD     (SI)(R12*1), Y5
@@ -12734,18 +12849,18 @@ l739:
 	VMOVUPD     Y3, 32(R9)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, R8
-	JLT         l739
+	JLT         l749
 
-l740:
+l750:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l737
+	JLT  l747
 
-l738:
-	JMP l736
+l748:
+	JMP l746
 
-l735:
+l745:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -12762,9 +12877,9 @@ l735:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l742
+	JGE    l752
 
-l741:
+l751:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -12783,9 +12898,9 @@ l741:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l744
+	JGE          l754
 
-l743:
+l753:
 	VMOVUPD     (DX)(R11*1), Y2
 	VMOVUPD     (BX)(R11*1), Y3
 	VMOVUPD     (SI)(R11*1), Y4
@@ -12814,19 +12929,19 @@ l743:
 	VMOVUPD     Y2, 32(R9)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, R8
-	JLT         l743
+	JLT         l753
 
-l744:
+l754:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l741
+	JLT  l751
 
-l742:
-l736:
-	JMP l734
+l752:
+l746:
+	JMP l744
 
-l733:
+l743:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -12843,9 +12958,9 @@ l733:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l746
+	JGE    l756
 
-l745:
+l755:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -12861,9 +12976,9 @@ l745:
 	VMULPD       Y2, Y1, Y1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l748
+	JGE          l758
 
-l747:
+l757:
 	VMOVUPD     (DX)(R10*1), Y2
 	VMOVUPD     (BX)(R10*1), Y3
 	VMOVUPD     (SI)(R10*1), Y4
@@ -12892,16 +13007,16 @@ l747:
 	VMOVUPD     Y2, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R8
-	JLT         l747
+	JLT         l757
 
-l748:
+l758:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 16(SP)
-	JLT  l745
+	JLT  l755
 
-l746:
-l734:
+l756:
+l744:
 	VZEROUPPER
 	RET
 
@@ -12922,14 +13037,14 @@ TEXT ·avx2DenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l750
+	JGE    l760
 
-l749:
+l759:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l752
+	JGE  l762
 
-l751:
+l761:
 	MOVQ (CX)(BX*1), SI
 	MOVQ op+0(FP), DI
 	MOVQ (DI), DI
@@ -12957,23 +13072,23 @@ l751:
 	LEAQ (R11)(R12*8), R11
 	MOVQ $+0, R12
 	CMPQ R12, R9
-	JGE  l754
+	JGE  l764
 
-l753:
+l763:
 	PREFETCHT0 (R11)(R12*1)
 	ADDQ       $+4096, R12
 	CMPQ       R12, R9
-	JLT        l753
+	JLT        l763
 
-l754:
+l764:
 	PREFETCHT0 -8(R11)(R9*1)
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	MOVQ       $+0, R11
 	CMPQ       R11, R9
-	JGE        l756
+	JGE        l766
 
-l755:
+l765:
 	PREFETCHT0  (R8)(R11*1)
 	VMOVUPD     (DI)(R11*1), Y2
 	VMOVUPD     32(DI)(R11*1), Y3
@@ -12983,9 +13098,9 @@ l755:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R11
 	CMPQ        R11, R9
-	JLT         l755
+	JLT         l765
 
-l756:
+l766:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -12995,22 +13110,22 @@ l756:
 	ADDQ         $+8, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 8(SP)
-	JLT          l751
+	JLT          l761
 
-l752:
+l762:
 	DECQ   16(SP)
-	JNE    l757
+	JNE    l767
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l757:
+l767:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l749
+	JLT  l759
 
-l750:
+l760:
 	VZEROUPPER
 	RET
 
@@ -13031,14 +13146,14 @@ TEXT ·avx2DenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l759
+	JGE    l769
 
-l758:
+l768:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l761
+	JGE  l771
 
-l760:
+l770:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         (DI), DI
@@ -13054,9 +13169,9 @@ l760:
 	SHLQ         $0x03, R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          l763
+	JGE          l773
 
-l762:
+l772:
 	VMOVUPD     (DI)(R9*1), Y1
 	VMOVUPD     32(DI)(R9*1), Y2
 	VMOVUPD     (SI)(R9*1), Y3
@@ -13067,28 +13182,28 @@ l762:
 	VMOVUPD     Y4, 32(SI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JLT         l762
+	JLT         l772
 
-l763:
+l773:
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l760
+	JLT  l770
 
-l761:
+l771:
 	DECQ   16(SP)
-	JNE    l764
+	JNE    l774
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l764:
+l774:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l758
+	JLT  l768
 
-l759:
+l769:
 	VZEROUPPER
 	RET
 
@@ -13109,14 +13224,14 @@ TEXT ·avx2DenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l766
+	JGE    l776
 
-l765:
+l775:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l768
+	JGE  l778
 
-l767:
+l777:
 	MOVQ (CX)(BX*1), SI
 	MOVQ add+0(FP), DI
 	MOVQ (DI), DI
@@ -13150,15 +13265,15 @@ l767:
 	LEAQ (R12)(R13*8), R12
 	MOVQ $+0, R13
 	CMPQ R13, R10
-	JGE  l770
+	JGE  l780
 
-l769:
+l779:
 	PREFETCHT0 (R12)(R13*1)
 	ADDQ       $+4096, R13
 	CMPQ       R13, R10
-	JLT        l769
+	JLT        l779
 
-l770:
+l780:
 	PREFETCHT0   -8(R12)(R10*1)
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
@@ -13167,9 +13282,9 @@ l770:
 	VBROADCASTSD (R12)(AX*1), Y2
 	MOVQ         $+0, R12
 	CMPQ         R12, R10
-	JGE          l772
+	JGE          l782
 
-l771:
+l781:
 	PREFETCHT0  (R9)(R12*1)
 	VMOVUPD     (R8)(R12*1), Y3
 	VMOVUPD     32(R8)(R12*1), Y4
@@ -13185,9 +13300,9 @@ l771:
 	VFMADD231PD Y8, Y4, Y1
 	ADDQ        $+64, R12
 	CMPQ        R12, R10
-	JLT         l771
+	JLT         l781
 
-l772:
+l782:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -13197,22 +13312,22 @@ l772:
 	ADDQ         $+8, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 8(SP)
-	JLT          l767
+	JLT          l777
 
-l768:
+l778:
 	DECQ   16(SP)
-	JNE    l773
+	JNE    l783
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l773:
+l783:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l765
+	JLT  l775
 
-l766:
+l776:
 	VZEROUPPER
 	RET
 
@@ -13221,7 +13336,7 @@ l766:
 TEXT ·avx2SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l774
+	JNE    l784
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -13236,14 +13351,14 @@ TEXT ·avx2SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l777
+	JGE    l787
 
-l776:
+l786:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l779
+	JGE  l789
 
-l778:
+l788:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -13268,9 +13383,9 @@ l778:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l781
+	JGE        l791
 
-l780:
+l790:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -13287,15 +13402,15 @@ l780:
 	VFMADD231SD 24(R9)(R8*8), X1, X0
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l780
+	JLT         l790
 
-l781:
+l791:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l783
+	JGE  l793
 
-l782:
+l792:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -13305,23 +13420,23 @@ l782:
 	VFMADD231SD 8(R9)(R8*8), X1, X0
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l782
+	JLT         l792
 
-l783:
+l793:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l785
+	JGE  l795
 
-l784:
+l794:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X1, X0
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l784
+	JLT         l794
 
-l785:
+l795:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   176(SI), SI
@@ -13329,25 +13444,25 @@ l785:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 8(SP)
-	JLT    l778
+	JLT    l788
 
-l779:
+l789:
 	DECQ   16(SP)
-	JNE    l786
+	JNE    l796
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l786:
+l796:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l776
+	JLT  l786
 
-l777:
-	JMP l775
+l787:
+	JMP l785
 
-l774:
+l784:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -13362,14 +13477,14 @@ l774:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l788
+	JGE    l798
 
-l787:
+l797:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l790
+	JGE  l800
 
-l789:
+l799:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -13389,9 +13504,9 @@ l789:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l792
+	JGE        l802
 
-l791:
+l801:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -13408,15 +13523,15 @@ l791:
 	VADDSD X1, X0, X0
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l791
+	JLT    l801
 
-l792:
+l802:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l794
+	JGE  l804
 
-l793:
+l803:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -13426,23 +13541,23 @@ l793:
 	VADDSD X1, X0, X0
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l793
+	JLT    l803
 
-l794:
+l804:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l796
+	JGE  l806
 
-l795:
+l805:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X1, X0, X0
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l795
+	JLT    l805
 
-l796:
+l806:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   64(SI), SI
@@ -13454,23 +13569,23 @@ l796:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 32(SP)
-	JLT    l789
+	JLT    l799
 
-l790:
+l800:
 	DECQ   40(SP)
-	JNE    l797
+	JNE    l807
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l797:
+l807:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l787
+	JLT  l797
 
-l788:
-l775:
+l798:
+l785:
 	VZEROUPPER
 	RET
 
@@ -13479,7 +13594,7 @@ l775:
 TEXT ·avx2SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l798
+	JNE    l808
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -13494,14 +13609,14 @@ TEXT ·avx2SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l801
+	JGE    l811
 
-l800:
+l810:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l803
+	JGE  l813
 
-l802:
+l812:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -13516,9 +13631,9 @@ l802:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l805
+	JGE          l815
 
-l804:
+l814:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -13539,15 +13654,15 @@ l804:
 	VMOVSD      X1, (SI)(R12*8)
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l804
+	JLT         l814
 
-l805:
+l815:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l807
+	JGE  l817
 
-l806:
+l816:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -13559,47 +13674,47 @@ l806:
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l806
+	JLT         l816
 
-l807:
+l817:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l809
+	JGE  l819
 
-l808:
+l818:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X0, X1
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l808
+	JLT         l818
 
-l809:
+l819:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l802
+	JLT  l812
 
-l803:
+l813:
 	DECQ   16(SP)
-	JNE    l810
+	JNE    l820
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l810:
+l820:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l800
+	JLT  l810
 
-l801:
-	JMP l799
+l811:
+	JMP l809
 
-l798:
+l808:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -13614,14 +13729,14 @@ l798:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l812
+	JGE    l822
 
-l811:
+l821:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l814
+	JGE  l824
 
-l813:
+l823:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -13640,9 +13755,9 @@ l813:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l816
+	JGE          l826
 
-l815:
+l825:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -13663,15 +13778,15 @@ l815:
 	VMOVSD X1, (SI)(R11*8)
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l815
+	JLT    l825
 
-l816:
+l826:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l818
+	JGE  l828
 
-l817:
+l827:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -13683,44 +13798,44 @@ l817:
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l817
+	JLT    l827
 
-l818:
+l828:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l820
+	JGE  l830
 
-l819:
+l829:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X0, X1, X1
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l819
+	JLT    l829
 
-l820:
+l830:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l813
+	JLT  l823
 
-l814:
+l824:
 	DECQ   40(SP)
-	JNE    l821
+	JNE    l831
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l821:
+l831:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l811
+	JLT  l821
 
-l812:
-l799:
+l822:
+l809:
 	VZEROUPPER
 	RET

@@ -13,9 +13,9 @@ TEXT ·neonSqrt(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l823
+	BGE  l833
 
-l822:
+l832:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -28,9 +28,9 @@ l822:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l822
+	BLT   l832
 
-l823:
+l833:
 	RET
 
 // func neonAbs(dst []float64, x []float64)
@@ -43,9 +43,9 @@ TEXT ·neonAbs(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l825
+	BGE  l835
 
-l824:
+l834:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -59,9 +59,9 @@ l824:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l824
+	BLT   l834
 
-l825:
+l835:
 	RET
 
 // func neonFloor(dst []float64, x []float64)
@@ -73,9 +73,9 @@ TEXT ·neonFloor(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l827
+	BGE  l837
 
-l826:
+l836:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -88,9 +88,9 @@ l826:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l826
+	BLT   l836
 
-l827:
+l837:
 	RET
 
 // func neonSign(dst []float64, x []float64)
@@ -103,9 +103,9 @@ TEXT ·neonSign(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l829
+	BGE  l839
 
-l828:
+l838:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -137,9 +137,9 @@ l828:
 	FSTPQ (F8, F9), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l828
+	BLT   l838
 
-l829:
+l839:
 	RET
 
 // func neonExp(dst []float64, x []float64)
@@ -152,9 +152,9 @@ TEXT ·neonExp(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l831
+	BGE  l841
 
-l830:
+l840:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -327,9 +327,9 @@ l830:
 	FSTPQ (F1, F2), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l830
+	BLT   l840
 
-l831:
+l841:
 	RET
 
 // func neonLog(dst []float64, x []float64)
@@ -342,9 +342,9 @@ TEXT ·neonLog(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l833
+	BGE  l843
 
-l832:
+l842:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -565,9 +565,9 @@ l832:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l832
+	BLT   l842
 
-l833:
+l843:
 	RET
 
 // func neonSoftplus(dst []float64, x []float64)
@@ -580,9 +580,9 @@ TEXT ·neonSoftplus(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l835
+	BGE  l845
 
-l834:
+l844:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -912,9 +912,9 @@ l834:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l834
+	BLT   l844
 
-l835:
+l845:
 	RET
 
 // func neonSoftplusSlope(dst []float64, x []float64)
@@ -927,9 +927,9 @@ TEXT ·neonSoftplusSlope(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l837
+	BGE  l847
 
-l836:
+l846:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1060,9 +1060,9 @@ l836:
 	FSTPQ (F0, F1), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l836
+	BLT   l846
 
-l837:
+l847:
 	RET
 
 // func neonMul(dst []float64, a []float64, b []float64)
@@ -1075,9 +1075,9 @@ TEXT ·neonMul(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l839
+	BGE  l849
 
-l838:
+l848:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1093,9 +1093,9 @@ l838:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l838
+	BLT   l848
 
-l839:
+l849:
 	RET
 
 // func neonDiv(dst []float64, a []float64, b []float64)
@@ -1108,9 +1108,9 @@ TEXT ·neonDiv(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l841
+	BGE  l851
 
-l840:
+l850:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1126,9 +1126,9 @@ l840:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l840
+	BLT   l850
 
-l841:
+l851:
 	RET
 
 // func neonMin(dst []float64, a []float64, b []float64)
@@ -1141,9 +1141,9 @@ TEXT ·neonMin(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l843
+	BGE  l853
 
-l842:
+l852:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1187,9 +1187,9 @@ l842:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l842
+	BLT   l852
 
-l843:
+l853:
 	RET
 
 // func neonMax(dst []float64, a []float64, b []float64)
@@ -1202,9 +1202,9 @@ TEXT ·neonMax(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l845
+	BGE  l855
 
-l844:
+l854:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1248,9 +1248,9 @@ l844:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l844
+	BLT   l854
 
-l845:
+l855:
 	RET
 
 // func neonLess(dst []float64, a []float64, b []float64)
@@ -1264,9 +1264,9 @@ TEXT ·neonLess(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l847
+	BGE  l857
 
-l846:
+l856:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1309,9 +1309,9 @@ l846:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l846
+	BLT   l856
 
-l847:
+l857:
 	RET
 
 // func neonBlend(dst []float64, ka float64, a []float64, kb float64, b []float64)
@@ -1326,9 +1326,9 @@ TEXT ·neonBlend(SB), NOSPLIT, $0-88
 	MOVD  b_base+64(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l849
+	BGE   l859
 
-l848:
+l858:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1348,9 +1348,45 @@ l848:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l848
+	BLT   l858
 
-l849:
+l859:
+	RET
+
+// func neonAffine(dst []float64, k float64, x []float64, c float64)
+TEXT ·neonAffine(SB), NOSPLIT, $0-64
+	FMOVD k+24(FP), F0
+	FMOVD c+56(FP), F1
+	VDUP  V1.D[0], V1.D2
+	MOVD  dst_base+0(FP), R0
+	MOVD  dst_len+8(FP), R1
+	LSL   $0x03, R1
+	MOVD  $+0, R2
+	MOVD  x_base+32(FP), R3
+	ADD   $-63, R1, R1
+	CMP   R1, R2
+	BGE   l861
+
+l860:
+	ADD   R2, R3, R19
+	FLDPQ 0(R19), (F2, F3)
+	FLDPQ 32(R19), (F4, F5)
+	VMOV  V1.B16, V6.B16
+	WORD  $0x4fc01046 // FMLA[0] V6, V2, V0
+	VMOV  V1.B16, V2.B16
+	WORD  $0x4fc01062 // FMLA[0] V2, V3, V0
+	VMOV  V1.B16, V3.B16
+	WORD  $0x4fc01083 // FMLA[0] V3, V4, V0
+	VMOV  V1.B16, V4.B16
+	WORD  $0x4fc010a4 // FMLA[0] V4, V5, V0
+	ADD   R2, R0, R20
+	FSTPQ (F6, F2), 0(R20)
+	FSTPQ (F3, F4), 32(R20)
+	ADD   $+64, R2
+	CMP   R1, R2
+	BLT   l860
+
+l861:
 	RET
 
 // func neonProduct(dst []float64, k float64, a []float64, b []float64)
@@ -1364,9 +1400,9 @@ TEXT ·neonProduct(SB), NOSPLIT, $0-80
 	MOVD  b_base+56(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l851
+	BGE   l863
 
-l850:
+l862:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1386,9 +1422,9 @@ l850:
 	FSTPQ (F3, F4), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l850
+	BLT   l862
 
-l851:
+l863:
 	RET
 
 // func neonFlatDot(a []float64, b []float64) float64
@@ -1403,9 +1439,9 @@ TEXT ·neonFlatDot(SB), NOSPLIT, $0-56
 	VMOVI $0, V3.B16
 	MOVD  $+0, R3
 	CMP   R2, R3
-	BGE   l853
+	BGE   l865
 
-l852:
+l864:
 	ADD   R3, R0, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1418,9 +1454,9 @@ l852:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R3
 	CMP   R2, R3
-	BLT   l852
+	BLT   l864
 
-l853:
+l865:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -1438,29 +1474,29 @@ TEXT ·neonSpread(SB), NOSPLIT, $0-56
 	MOVD src_len+32(FP), R3
 	MOVD $+0, R6
 	CMP  R3, R6
-	BGE  l855
+	BGE  l867
 
-l854:
+l866:
 	FMOVD (R1)(R6<<3), F0
 	VDUP  V0.D[0], V0.D2
 	MOVD  $+0, R7
 	CMP   R2, R7
-	BGE   l857
+	BGE   l869
 
-l856:
+l868:
 	ADD   R7, R0, R19
 	FMOVQ F0, 0(R19)
 	ADD   $+16, R7
 	CMP   R2, R7
-	BLT   l856
+	BLT   l868
 
-l857:
+l869:
 	ADD R2, R0
 	ADD $+1, R6
 	CMP R3, R6
-	BLT l854
+	BLT l866
 
-l855:
+l867:
 	RET
 
 // func neonRescale(dst []float64, step []float64, scale []float64, factor []float64) bool
@@ -1476,9 +1512,9 @@ TEXT ·neonRescale(SB), NOSPLIT, $0-97
 	LSL   $0x03, R6
 	MOVD  $+0, R7
 	CMP   R6, R7
-	BGE   l859
+	BGE   l871
 
-l858:
+l870:
 	ADD   R7, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R7, R3, R20
@@ -1500,9 +1536,9 @@ l858:
 	VMOV  V31.B16, V1.B16
 	ADD   $+16, R7
 	CMP   R6, R7
-	BLT   l858
+	BLT   l870
 
-l859:
+l871:
 	FMOVQ 864(R26), F2
 	WORD  $0x4ee2d400 // FSUB V0, V0, V2
 	FMOVQ 880(R26), F2
@@ -1521,7 +1557,7 @@ l859:
 TEXT ·neonSumProducts(SB), NOSPLIT, $32-48
 	MOVD  products_len+32(FP), R16
 	CMP   $+1, R16
-	BGT   l860
+	BGT   l872
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1535,9 +1571,9 @@ TEXT ·neonSumProducts(SB), NOSPLIT, $32-48
 	LSL   $0x03, R0
 	MOVD  $+0, R7
 	CMP   R0, R7
-	BGE   l863
+	BGE   l875
 
-l862:
+l874:
 	ADD   R6, R1, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1558,21 +1594,21 @@ l862:
 	ADD   $+64, R6
 	MOVD  8(RSP), R17
 	CMP   R17, R6
-	BLT   l864
+	BLT   l876
 	MOVD  $+0, R6
 
-l864:
+l876:
 	ADD $+64, R7
 	CMP R0, R7
-	BLT l862
+	BLT l874
 
-l863:
-	JMP l861
+l875:
+	JMP l873
 
-l860:
+l872:
 	MOVD  products_len+32(FP), R16
 	CMP   $+2, R16
-	BGT   l865
+	BGT   l877
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1589,9 +1625,9 @@ l860:
 	LSL   $0x03, R0
 	MOVD  $+0, R9
 	CMP   R0, R9
-	BGE   l868
+	BGE   l880
 
-l867:
+l879:
 	ADD   R8, R1, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1626,21 +1662,21 @@ l867:
 	ADD   $+64, R8
 	MOVD  16(RSP), R17
 	CMP   R17, R8
-	BLT   l869
+	BLT   l881
 	MOVD  $+0, R8
 
-l869:
+l881:
 	ADD $+64, R9
 	CMP R0, R9
-	BLT l867
+	BLT l879
 
-l868:
-	JMP l866
+l880:
+	JMP l878
 
-l865:
+l877:
 	MOVD  products_len+32(FP), R16
 	CMP   $+3, R16
-	BGT   l870
+	BGT   l882
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1660,9 +1696,9 @@ l865:
 	LSL   $0x03, R0
 	MOVD  $+0, R11
 	CMP   R0, R11
-	BGE   l873
+	BGE   l885
 
-l872:
+l884:
 	ADD   R10, R1, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -1711,18 +1747,18 @@ l872:
 	ADD   $+64, R10
 	MOVD  24(RSP), R17
 	CMP   R17, R10
-	BLT   l874
+	BLT   l886
 	MOVD  $+0, R10
 
-l874:
+l886:
 	ADD $+64, R11
 	CMP R0, R11
-	BLT l872
+	BLT l884
 
-l873:
-	JMP l871
+l885:
+	JMP l883
 
-l870:
+l882:
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1745,9 +1781,9 @@ l870:
 	LSL   $0x03, R0
 	MOVD  $+0, R13
 	CMP   R0, R13
-	BGE   l876
+	BGE   l888
 
-l875:
+l887:
 	ADD   R12, R1, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1810,18 +1846,18 @@ l875:
 	ADD   $+64, R12
 	MOVD  32(RSP), R17
 	CMP   R17, R12
-	BLT   l877
+	BLT   l889
 	MOVD  $+0, R12
 
-l877:
+l889:
 	ADD $+64, R13
 	CMP R0, R13
-	BLT l875
+	BLT l887
 
-l876:
-l871:
-l866:
-l861:
+l888:
+l883:
+l878:
+l873:
 	RET
 
 // func neonSolve(op *SolveOp) bool
@@ -1843,9 +1879,9 @@ TEXT ·neonSolve(SB), NOSPLIT, $0-9
 	LSL   $0x03, R0
 	MOVD  $+0, R11
 	CMP   R0, R11
-	BGE   l879
+	BGE   l891
 
-l878:
+l890:
 	ADD   R11, R1, R19
 	FMOVQ 0(R19), F3
 	ADD   R11, R2, R20
@@ -1903,9 +1939,9 @@ l878:
 	FMOVQ F3, 0(R19)
 	ADD   $+16, R11
 	CMP   R0, R11
-	BLT   l878
+	BLT   l890
 
-l879:
+l891:
 	FMOVQ 864(R26), F3
 	WORD  $0x4ee3d400 // FSUB V0, V0, V3
 	FMOVQ 880(R26), F3
@@ -1930,9 +1966,9 @@ TEXT ·neonSoftplusSum(SB), NOSPLIT, $0-32
 	LSL  $0x03, R2
 	MOVD $+0, R3
 	CMP  R2, R3
-	BGE  l881
+	BGE  l893
 
-l880:
+l892:
 	ADD   R3, R1, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -3200,9 +3236,9 @@ l880:
 	FSTPQ (F5, F6), 480(R0)
 	ADD   $+512, R3
 	CMP   R2, R3
-	BLT   l880
+	BLT   l892
 
-l881:
+l893:
 	RET
 
 // func neonMultiply(op *MatrixOp)
@@ -3211,9 +3247,9 @@ TEXT ·neonMultiply(SB), NOSPLIT, $0-8
 	MOVD $+0, R1
 	MOVD 152(R0), R17
 	CMP  R17, R1
-	BGE  l883
+	BGE  l895
 
-l882:
+l894:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -3232,7 +3268,7 @@ l882:
 	VMOVI $0, V15.B16
 	MOVB  168(R0), R16
 	CMP   $0x00, R16
-	BEQ   l884
+	BEQ   l896
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -3255,10 +3291,10 @@ l882:
 	FLDPQ 0(R3), (F12, F13)
 	FLDPQ 32(R3), (F14, F15)
 	ADD   R2, R3
-	JMP   l885
+	JMP   l897
 
-l884:
-l885:
+l896:
+l897:
 	MOVD 24(R0), R2
 	LSL  $0x03, R2
 	MOVD 32(R0), R3
@@ -3276,7 +3312,7 @@ l885:
 	MOVD 64(R0), R11
 	MOVD 160(R0), R12
 
-l886:
+l898:
 	FLDPQ 0(R10), (F16, F17)
 	FLDPQ 32(R10), (F18, F19)
 	FLDPQ 0(R11), (F20, F21)
@@ -3307,7 +3343,7 @@ l886:
 	ADD   R6, R10
 	ADD   R6, R11
 	SUBS  $+1, R12
-	BNE   l886
+	BNE   l898
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -3333,16 +3369,16 @@ l886:
 	ADD   $+2, R1
 	MOVD  152(R0), R17
 	CMP   R17, R1
-	BLT   l882
+	BLT   l894
 
-l883:
+l895:
 	RET
 
 // func neonCombineAcrossLanes(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l887
+	BGT  l899
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3352,9 +3388,9 @@ TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l890
+	BGE  l902
 
-l889:
+l901:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3372,9 +3408,9 @@ l889:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l892
+	BGE   l904
 
-l891:
+l903:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -3387,21 +3423,21 @@ l891:
 	FSTPQ (F6, F7), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l891
+	BLT   l903
 
-l892:
+l904:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l889
+	BLT l901
 
-l890:
-	JMP l888
+l902:
+	JMP l900
 
-l887:
+l899:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l893
+	BGT  l905
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3411,9 +3447,9 @@ l887:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l896
+	BGE  l908
 
-l895:
+l907:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3443,9 +3479,9 @@ l895:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l898
+	BGE   l910
 
-l897:
+l909:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F8, F9)
 	FLDPQ 32(R19), (F10, F11)
@@ -3465,21 +3501,21 @@ l897:
 	FSTPQ (F10, F11), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l897
+	BLT   l909
 
-l898:
+l910:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l895
+	BLT l907
 
-l896:
-	JMP l894
+l908:
+	JMP l906
 
-l893:
+l905:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l899
+	BGT  l911
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3489,9 +3525,9 @@ l893:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l902
+	BGE  l914
 
-l901:
+l913:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3533,9 +3569,9 @@ l901:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l904
+	BGE   l916
 
-l903:
+l915:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F12, F13)
 	FLDPQ 32(R19), (F14, F15)
@@ -3562,18 +3598,18 @@ l903:
 	FSTPQ (F14, F15), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l903
+	BLT   l915
 
-l904:
+l916:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l901
+	BLT l913
 
-l902:
-	JMP l900
+l914:
+	JMP l912
 
-l899:
+l911:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3583,9 +3619,9 @@ l899:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l906
+	BGE  l918
 
-l905:
+l917:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3639,9 +3675,9 @@ l905:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l908
+	BGE   l920
 
-l907:
+l919:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	FLDPQ 32(R19), (F18, F19)
@@ -3675,18 +3711,18 @@ l907:
 	FSTPQ (F18, F19), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l907
+	BLT   l919
 
-l908:
+l920:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l905
+	BLT l917
 
+l918:
+l912:
 l906:
 l900:
-l894:
-l888:
 	RET
 
 // func neonDotAcrossLanes(out []float64, a [][]float64, b [][]float64, dim int)
@@ -3700,9 +3736,9 @@ TEXT ·neonDotAcrossLanes(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l910
+	BGE  l922
 
-l909:
+l921:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -3728,9 +3764,9 @@ l909:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l913
+	BGE   l925
 
-l912:
+l924:
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3775,13 +3811,13 @@ l912:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l912
+	BLT   l924
 
-l913:
+l925:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l911
+	BLE   l923
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3790,49 +3826,49 @@ l913:
 	FMOVQ 16(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l911
+	BLE   l923
 	FLDPQ 64(R19), (F16, F17)
 	FMOVQ 64(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 80(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l911
+	BLE   l923
 	FLDPQ 128(R19), (F16, F17)
 	FMOVQ 128(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 144(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l911
+	BLE   l923
 	FLDPQ 192(R19), (F16, F17)
 	FMOVQ 192(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 208(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l911
+	BLE   l923
 	FLDPQ 256(R19), (F16, F17)
 	FMOVQ 256(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 272(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l911
+	BLE   l923
 	FLDPQ 320(R19), (F16, F17)
 	FMOVQ 320(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 336(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l911
+	BLE   l923
 	FLDPQ 384(R19), (F16, F17)
 	FMOVQ 384(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 400(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l911:
+l923:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -3868,9 +3904,9 @@ l911:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l916
+	BGE   l928
 
-l915:
+l927:
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3915,13 +3951,13 @@ l915:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l915
+	BLT   l927
 
-l916:
+l928:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l914
+	BLE   l926
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3930,49 +3966,49 @@ l916:
 	FMOVQ 48(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l914
+	BLE   l926
 	FLDPQ 96(R19), (F16, F17)
 	FMOVQ 96(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 112(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l914
+	BLE   l926
 	FLDPQ 160(R19), (F16, F17)
 	FMOVQ 160(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 176(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l914
+	BLE   l926
 	FLDPQ 224(R19), (F16, F17)
 	FMOVQ 224(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 240(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l914
+	BLE   l926
 	FLDPQ 288(R19), (F16, F17)
 	FMOVQ 288(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 304(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l914
+	BLE   l926
 	FLDPQ 352(R19), (F16, F17)
 	FMOVQ 352(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 368(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l914
+	BLE   l926
 	FLDPQ 416(R19), (F16, F17)
 	FMOVQ 416(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 432(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l914:
+l926:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -3992,9 +4028,9 @@ l914:
 	ADD   $+64, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l909
+	BLT   l921
 
-l910:
+l922:
 	RET
 
 // func neonSlopeAcrossLanes(op *SlopeOp)
@@ -4004,11 +4040,11 @@ TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R2
 	MOVB 288(R2), R16
 	CMP  $0x00, R16
-	BNE  l917
+	BNE  l929
 	MOVD op+0(FP), R2
 	MOVD 184(R2), R16
 	CMP  $+0, R16
-	BEQ  l919
+	BEQ  l931
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4028,9 +4064,9 @@ TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
 	LSL  $0x03, R8
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BGE  l922
+	BGE  l934
 
-l921:
+l933:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4075,9 +4111,9 @@ l921:
 	WORD  $0x4fc89188 // FMUL[0] V8, V12, V8
 	MOVD  $+0, R12
 	CMP   R8, R12
-	BGE   l924
+	BGE   l936
 
-l923:
+l935:
 	ADD   R12, R2, R19
 	FMOVD 0(R19), F12
 	VDUP  V12.D[0], V12.D2
@@ -4159,19 +4195,19 @@ l923:
 	FMOVQ F13, 48(R25)
 	ADD   $+8, R12
 	CMP   R8, R12
-	BLT   l923
+	BLT   l935
 
-l924:
+l936:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BLT  l921
+	BLT  l933
 
-l922:
-	JMP l920
+l934:
+	JMP l932
 
-l919:
+l931:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4191,9 +4227,9 @@ l919:
 	LSL  $0x03, R8
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BGE  l926
+	BGE  l938
 
-l925:
+l937:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4224,9 +4260,9 @@ l925:
 	MOVD  0(R22), R10
 	MOVD  $+0, R11
 	CMP   R8, R11
-	BGE   l928
+	BGE   l940
 
-l927:
+l939:
 	ADD   R11, R2, R19
 	FMOVD 0(R19), F8
 	VDUP  V8.D[0], V8.D2
@@ -4299,20 +4335,20 @@ l927:
 	FMOVQ F8, 48(R24)
 	ADD   $+8, R11
 	CMP   R8, R11
-	BLT   l927
+	BLT   l939
 
-l928:
+l940:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BLT  l925
+	BLT  l937
 
-l926:
-l920:
-	JMP l918
+l938:
+l932:
+	JMP l930
 
-l917:
+l929:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4332,9 +4368,9 @@ l917:
 	LSL  $0x03, R8
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BGE  l930
+	BGE  l942
 
-l929:
+l941:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4361,9 +4397,9 @@ l929:
 	WORD  $0x4fc49104 // FMUL[0] V4, V8, V4
 	MOVD  $+0, R10
 	CMP   R8, R10
-	BGE   l932
+	BGE   l944
 
-l931:
+l943:
 	ADD   R10, R2, R19
 	FMOVD 0(R19), F8
 	VDUP  V8.D[0], V8.D2
@@ -4439,17 +4475,17 @@ l931:
 	FMOVQ F9, 48(R23)
 	ADD   $+8, R10
 	CMP   R8, R10
-	BLT   l931
+	BLT   l943
 
-l932:
+l944:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BLT  l929
+	BLT  l941
 
+l942:
 l930:
-l918:
 	RET
 
 // func neonDenseDotAcrossLanes(op *RowOp)
@@ -4475,15 +4511,15 @@ TEXT ·neonDenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l934
+	BGE  l946
 
-l933:
+l945:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l936
+	BGE  l948
 
-l935:
+l947:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -4525,9 +4561,9 @@ l935:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l939
+	BGE   l951
 
-l938:
+l950:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4574,13 +4610,13 @@ l938:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l938
+	BLT   l950
 
-l939:
+l951:
 	MOVD  R9, R12
 	SUB   R11, R12
 	CMP   $+0, R12
-	BLE   l937
+	BLE   l949
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4591,49 +4627,49 @@ l939:
 	FMOVQ 16(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R12
-	BLE   l937
+	BLE   l949
 	FMOVD 8(R20), F16
 	FMOVQ 64(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 80(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R12
-	BLE   l937
+	BLE   l949
 	FMOVD 16(R20), F16
 	FMOVQ 128(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 144(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R12
-	BLE   l937
+	BLE   l949
 	FMOVD 24(R20), F16
 	FMOVQ 192(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 208(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R12
-	BLE   l937
+	BLE   l949
 	FMOVD 32(R20), F16
 	FMOVQ 256(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 272(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R12
-	BLE   l937
+	BLE   l949
 	FMOVD 40(R20), F16
 	FMOVQ 320(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 336(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R12
-	BLE   l937
+	BLE   l949
 	FMOVD 48(R20), F16
 	FMOVQ 384(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 400(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l937:
+l949:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4668,9 +4704,9 @@ l937:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l942
+	BGE   l954
 
-l941:
+l953:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4717,13 +4753,13 @@ l941:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l941
+	BLT   l953
 
-l942:
+l954:
 	MOVD  R9, R9
 	SUB   R11, R9
 	CMP   $+0, R9
-	BLE   l940
+	BLE   l952
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4734,49 +4770,49 @@ l942:
 	FMOVQ 48(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R9
-	BLE   l940
+	BLE   l952
 	FMOVD 8(R20), F16
 	FMOVQ 96(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 112(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R9
-	BLE   l940
+	BLE   l952
 	FMOVD 16(R20), F16
 	FMOVQ 160(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 176(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R9
-	BLE   l940
+	BLE   l952
 	FMOVD 24(R20), F16
 	FMOVQ 224(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 240(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R9
-	BLE   l940
+	BLE   l952
 	FMOVD 32(R20), F16
 	FMOVQ 288(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 304(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R9
-	BLE   l940
+	BLE   l952
 	FMOVD 40(R20), F16
 	FMOVQ 352(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 368(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R9
-	BLE   l940
+	BLE   l952
 	FMOVD 48(R20), F16
 	FMOVQ 416(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 432(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l940:
+l952:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4796,13 +4832,13 @@ l940:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l935
+	BLT   l947
 
-l936:
+l948:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l943
+	BNE  l955
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -4811,13 +4847,13 @@ l936:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l943:
+l955:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l933
+	BLT  l945
 
-l934:
+l946:
 	RET
 
 // func neonDenseAddAcrossLanes(op *RowOp)
@@ -4825,7 +4861,7 @@ TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l944
+	BNE  l956
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -4847,15 +4883,15 @@ TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l947
+	BGE  l959
 
-l946:
+l958:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l949
+	BGE  l961
 
-l948:
+l960:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -4878,9 +4914,9 @@ l948:
 	LSL   $0x03, R9
 	MOVD  $+0, R10
 	CMP   R9, R10
-	BGE   l951
+	BGE   l963
 
-l950:
+l962:
 	ADD   R10, R8, R19
 	FMOVD 0(R19), F8
 	ADD   R10<<3, R6, R20
@@ -4903,20 +4939,20 @@ l950:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+8, R10
 	CMP   R9, R10
-	BLT   l950
+	BLT   l962
 
-l951:
+l963:
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l948
+	BLT  l960
 
-l949:
+l961:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l952
+	BNE  l964
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -4925,16 +4961,16 @@ l949:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l952:
+l964:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l946
+	BLT  l958
 
-l947:
-	JMP l945
+l959:
+	JMP l957
 
-l944:
+l956:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -4956,15 +4992,15 @@ l944:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l954
+	BGE  l966
 
-l953:
+l965:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l956
+	BGE  l968
 
-l955:
+l967:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -4984,9 +5020,9 @@ l955:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l958
+	BGE   l970
 
-l957:
+l969:
 	ADD   R9, R7, R19
 	FMOVD 0(R19), F4
 	ADD   R9<<3, R6, R20
@@ -5000,20 +5036,20 @@ l957:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+8, R9
 	CMP   R8, R9
-	BLT   l957
+	BLT   l969
 
-l958:
+l970:
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l955
+	BLT  l967
 
-l956:
+l968:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l959
+	BNE  l971
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5022,14 +5058,14 @@ l956:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l959:
+l971:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l953
+	BLT  l965
 
-l954:
-l945:
+l966:
+l957:
 	RET
 
 // func neonDenseAddDotAcrossLanes(add *RowOp, op *RowOp)
@@ -5055,15 +5091,15 @@ TEXT ·neonDenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l961
+	BGE  l973
 
-l960:
+l972:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l963
+	BGE  l975
 
-l962:
+l974:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  add+0(FP), R7
@@ -5116,9 +5152,9 @@ l962:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l966
+	BGE   l978
 
-l965:
+l977:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5190,13 +5226,13 @@ l965:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l965
+	BLT   l977
 
-l966:
+l978:
 	MOVD  R10, R13
 	SUB   R12, R13
 	CMP   $+0, R13
-	BLE   l964
+	BLE   l976
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5211,7 +5247,7 @@ l966:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R13
-	BLE   l964
+	BLE   l976
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 64(R22), (F20, F21)
@@ -5221,7 +5257,7 @@ l966:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R13
-	BLE   l964
+	BLE   l976
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 128(R22), (F20, F21)
@@ -5231,7 +5267,7 @@ l966:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R13
-	BLE   l964
+	BLE   l976
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 192(R22), (F20, F21)
@@ -5241,7 +5277,7 @@ l966:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R13
-	BLE   l964
+	BLE   l976
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 256(R22), (F20, F21)
@@ -5251,7 +5287,7 @@ l966:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R13
-	BLE   l964
+	BLE   l976
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 320(R22), (F20, F21)
@@ -5261,7 +5297,7 @@ l966:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R13
-	BLE   l964
+	BLE   l976
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 384(R22), (F20, F21)
@@ -5271,7 +5307,7 @@ l966:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l964:
+l976:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -5310,9 +5346,9 @@ l964:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l969
+	BGE   l981
 
-l968:
+l980:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5384,13 +5420,13 @@ l968:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l968
+	BLT   l980
 
-l969:
+l981:
 	MOVD  R10, R10
 	SUB   R12, R10
 	CMP   $+0, R10
-	BLE   l967
+	BLE   l979
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5405,7 +5441,7 @@ l969:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R10
-	BLE   l967
+	BLE   l979
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 96(R22), (F20, F21)
@@ -5415,7 +5451,7 @@ l969:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R10
-	BLE   l967
+	BLE   l979
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 160(R22), (F20, F21)
@@ -5425,7 +5461,7 @@ l969:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R10
-	BLE   l967
+	BLE   l979
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 224(R22), (F20, F21)
@@ -5435,7 +5471,7 @@ l969:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R10
-	BLE   l967
+	BLE   l979
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 288(R22), (F20, F21)
@@ -5445,7 +5481,7 @@ l969:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R10
-	BLE   l967
+	BLE   l979
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 352(R22), (F20, F21)
@@ -5455,7 +5491,7 @@ l969:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R10
-	BLE   l967
+	BLE   l979
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 416(R22), (F20, F21)
@@ -5465,7 +5501,7 @@ l969:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l967:
+l979:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -5485,13 +5521,13 @@ l967:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l962
+	BLT   l974
 
-l963:
+l975:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l970
+	BNE  l982
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
@@ -5500,13 +5536,13 @@ l963:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l970:
+l982:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l960
+	BLT  l972
 
-l961:
+l973:
 	RET
 
 // func neonSparseDotAcrossLanes(op *RowOp)
@@ -5514,11 +5550,11 @@ TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l971
+	BNE  l983
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l973
+	BNE  l985
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -5540,15 +5576,15 @@ TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l976
+	BGE  l988
 
-l975:
+l987:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l978
+	BGE  l990
 
-l977:
+l989:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -5586,9 +5622,9 @@ l977:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l980
+	BGE   l992
 
-l979:
+l991:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -5663,15 +5699,15 @@ l979:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l979
+	BLT   l991
 
-l980:
+l992:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l982
+	BGE l994
 
-l981:
+l993:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -5711,15 +5747,15 @@ l981:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l981
+	BLT   l993
 
-l982:
+l994:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l984
+	BGE l996
 
-l983:
+l995:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -5740,9 +5776,9 @@ l983:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l983
+	BLT   l995
 
-l984:
+l996:
 	ADD   $+0, R8
 	MOVD  op+0(FP), R6
 	MOVD  176(R6), R6
@@ -5755,13 +5791,13 @@ l984:
 	ADD   $+48, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l977
+	BLT   l989
 
-l978:
+l990:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l985
+	BNE  l997
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5770,16 +5806,16 @@ l978:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l985:
+l997:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l975
+	BLT  l987
 
-l976:
-	JMP l974
+l988:
+	JMP l986
 
-l973:
+l985:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -5801,15 +5837,15 @@ l973:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l987
+	BGE  l999
 
-l986:
+l998:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l989
+	BGE  l1001
 
-l988:
+l1000:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -5842,9 +5878,9 @@ l988:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l991
+	BGE   l1003
 
-l990:
+l1002:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -5891,15 +5927,15 @@ l990:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l990
+	BLT   l1002
 
-l991:
+l1003:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l993
+	BGE l1005
 
-l992:
+l1004:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -5925,15 +5961,15 @@ l992:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l992
+	BLT   l1004
 
-l993:
+l1005:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l995
+	BGE l1007
 
-l994:
+l1006:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -5947,9 +5983,9 @@ l994:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l994
+	BLT   l1006
 
-l995:
+l1007:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  176(R6), R6
@@ -5960,13 +5996,13 @@ l995:
 	ADD   $+24, R3
 	MOVD  40(RSP), R17
 	CMP   R17, R3
-	BLT   l988
+	BLT   l1000
 
-l989:
+l1001:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l996
+	BNE  l1008
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5975,21 +6011,21 @@ l989:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l996:
+l1008:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l986
+	BLT  l998
 
-l987:
-l974:
-	JMP l972
+l999:
+l986:
+	JMP l984
 
-l971:
+l983:
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l997
+	BNE  l1009
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6011,15 +6047,15 @@ l971:
 	MOVD $+0, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BGE  l1000
+	BGE  l1012
 
-l999:
+l1011:
 	MOVD $+0, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BGE  l1002
+	BGE  l1014
 
-l1001:
+l1013:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -6051,9 +6087,9 @@ l1001:
 	MOVD  24(R10), R10
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1004
+	BGE   l1016
 
-l1003:
+l1015:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -6123,15 +6159,15 @@ l1003:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1003
+	BLT   l1015
 
-l1004:
+l1016:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1006
+	BGE l1018
 
-l1005:
+l1017:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6168,15 +6204,15 @@ l1005:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1005
+	BLT   l1017
 
-l1006:
+l1018:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1008
+	BGE l1020
 
-l1007:
+l1019:
 	ADD   R9<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -6196,9 +6232,9 @@ l1007:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1007
+	BLT   l1019
 
-l1008:
+l1020:
 	ADD   $+0, R8
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -6223,13 +6259,13 @@ l1008:
 	ADD   $+48, R3
 	MOVD  64(RSP), R17
 	CMP   R17, R3
-	BLT   l1001
+	BLT   l1013
 
-l1002:
+l1014:
 	MOVD 72(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 72(RSP)
-	BNE  l1009
+	BNE  l1021
 	MOVD 64(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6238,16 +6274,16 @@ l1002:
 	MUL  R17, R16, R3
 	MOVD R3, 72(RSP)
 
-l1009:
+l1021:
 	ADD  $+32, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BLT  l999
+	BLT  l1011
 
-l1000:
-	JMP l998
+l1012:
+	JMP l1010
 
-l997:
+l1009:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6269,15 +6305,15 @@ l997:
 	MOVD $+0, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BGE  l1011
+	BGE  l1023
 
-l1010:
+l1022:
 	MOVD $+0, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BGE  l1013
+	BGE  l1025
 
-l1012:
+l1024:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -6304,9 +6340,9 @@ l1012:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1015
+	BGE   l1027
 
-l1014:
+l1026:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -6348,15 +6384,15 @@ l1014:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1014
+	BLT   l1026
 
-l1015:
+l1027:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1017
+	BGE l1029
 
-l1016:
+l1028:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -6379,15 +6415,15 @@ l1016:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1016
+	BLT   l1028
 
-l1017:
+l1029:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1019
+	BGE l1031
 
-l1018:
+l1030:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	LSL   $0x03, R10
@@ -6400,9 +6436,9 @@ l1018:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1018
+	BLT   l1030
 
-l1019:
+l1031:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -6421,13 +6457,13 @@ l1019:
 	ADD   $+24, R3
 	MOVD  88(RSP), R17
 	CMP   R17, R3
-	BLT   l1012
+	BLT   l1024
 
-l1013:
+l1025:
 	MOVD 96(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 96(RSP)
-	BNE  l1020
+	BNE  l1032
 	MOVD 88(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6436,15 +6472,15 @@ l1013:
 	MUL  R17, R16, R3
 	MOVD R3, 96(RSP)
 
-l1020:
+l1032:
 	ADD  $+32, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BLT  l1010
+	BLT  l1022
 
-l1011:
-l998:
-l972:
+l1023:
+l1010:
+l984:
 	RET
 
 // func neonSparseAddAcrossLanes(op *RowOp)
@@ -6452,11 +6488,11 @@ TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1021
+	BNE  l1033
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1023
+	BNE  l1035
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6478,15 +6514,15 @@ TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1026
+	BGE  l1038
 
-l1025:
+l1037:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1028
+	BGE  l1040
 
-l1027:
+l1039:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -6508,9 +6544,9 @@ l1027:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1030
+	BGE   l1042
 
-l1029:
+l1041:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -6601,15 +6637,15 @@ l1029:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1029
+	BLT   l1041
 
-l1030:
+l1042:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1032
+	BGE l1044
 
-l1031:
+l1043:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -6657,15 +6693,15 @@ l1031:
 	FSTPQ (F11, F12), 32(R24)
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1031
+	BLT   l1043
 
-l1032:
+l1044:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1034
+	BGE l1046
 
-l1033:
+l1045:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -6690,21 +6726,21 @@ l1033:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1033
+	BLT   l1045
 
-l1034:
+l1046:
 	ADD  $+0, R8
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1027
+	BLT  l1039
 
-l1028:
+l1040:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1035
+	BNE  l1047
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6713,16 +6749,16 @@ l1028:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1035:
+l1047:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1025
+	BLT  l1037
 
-l1026:
-	JMP l1024
+l1038:
+	JMP l1036
 
-l1023:
+l1035:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6744,15 +6780,15 @@ l1023:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1037
+	BGE  l1049
 
-l1036:
+l1048:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1039
+	BGE  l1051
 
-l1038:
+l1050:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -6771,9 +6807,9 @@ l1038:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1041
+	BGE   l1053
 
-l1040:
+l1052:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -6828,15 +6864,15 @@ l1040:
 	FSTPQ (F7, F8), 32(R24)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1040
+	BLT   l1052
 
-l1041:
+l1053:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1043
+	BGE l1055
 
-l1042:
+l1054:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6866,15 +6902,15 @@ l1042:
 	FSTPQ (F7, F8), 32(R22)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1042
+	BLT   l1054
 
-l1043:
+l1055:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1045
+	BGE l1057
 
-l1044:
+l1056:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -6890,21 +6926,21 @@ l1044:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1044
+	BLT   l1056
 
-l1045:
+l1057:
 	ADD  $+0, R7
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l1038
+	BLT  l1050
 
-l1039:
+l1051:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1046
+	BNE  l1058
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6913,21 +6949,21 @@ l1039:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1046:
+l1058:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1036
+	BLT  l1048
 
-l1037:
-l1024:
-	JMP l1022
+l1049:
+l1036:
+	JMP l1034
 
-l1021:
+l1033:
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1047
+	BNE  l1059
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6949,15 +6985,15 @@ l1021:
 	MOVD $+0, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BGE  l1050
+	BGE  l1062
 
-l1049:
+l1061:
 	MOVD $+0, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BGE  l1052
+	BGE  l1064
 
-l1051:
+l1063:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -6991,9 +7027,9 @@ l1051:
 	MOVD  24(R10), R10
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1054
+	BGE   l1066
 
-l1053:
+l1065:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -7079,15 +7115,15 @@ l1053:
 	FSTPQ (F10, F11), 32(R20)
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1053
+	BLT   l1065
 
-l1054:
+l1066:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1056
+	BGE l1068
 
-l1055:
+l1067:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -7132,15 +7168,15 @@ l1055:
 	FSTPQ (F10, F11), 32(R23)
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1055
+	BLT   l1067
 
-l1056:
+l1068:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1058
+	BGE l1070
 
-l1057:
+l1069:
 	ADD   R9<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -7164,21 +7200,21 @@ l1057:
 	FSTPQ (F10, F11), 32(R21)
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1057
+	BLT   l1069
 
-l1058:
+l1070:
 	ADD  $+0, R8
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BLT  l1051
+	BLT  l1063
 
-l1052:
+l1064:
 	MOVD 72(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 72(RSP)
-	BNE  l1059
+	BNE  l1071
 	MOVD 64(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7187,16 +7223,16 @@ l1052:
 	MUL  R17, R16, R3
 	MOVD R3, 72(RSP)
 
-l1059:
+l1071:
 	ADD  $+32, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BLT  l1049
+	BLT  l1061
 
-l1050:
-	JMP l1048
+l1062:
+	JMP l1060
 
-l1047:
+l1059:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -7218,15 +7254,15 @@ l1047:
 	MOVD $+0, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BGE  l1061
+	BGE  l1073
 
-l1060:
+l1072:
 	MOVD $+0, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BGE  l1063
+	BGE  l1075
 
-l1062:
+l1074:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -7253,9 +7289,9 @@ l1062:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1065
+	BGE   l1077
 
-l1064:
+l1076:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -7305,15 +7341,15 @@ l1064:
 	FSTPQ (F6, F7), 32(R23)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1064
+	BLT   l1076
 
-l1065:
+l1077:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1067
+	BGE l1079
 
-l1066:
+l1078:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -7340,15 +7376,15 @@ l1066:
 	FSTPQ (F6, F7), 32(R21)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1066
+	BLT   l1078
 
-l1067:
+l1079:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1069
+	BGE l1081
 
-l1068:
+l1080:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	LSL   $0x03, R10
@@ -7363,21 +7399,21 @@ l1068:
 	FSTPQ (F6, F7), 32(R20)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1068
+	BLT   l1080
 
-l1069:
+l1081:
 	ADD  $+0, R7
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BLT  l1062
+	BLT  l1074
 
-l1063:
+l1075:
 	MOVD 96(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 96(RSP)
-	BNE  l1070
+	BNE  l1082
 	MOVD 88(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7386,22 +7422,22 @@ l1063:
 	MUL  R17, R16, R3
 	MOVD R3, 96(RSP)
 
-l1070:
+l1082:
 	ADD  $+32, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BLT  l1060
+	BLT  l1072
 
-l1061:
-l1048:
-l1022:
+l1073:
+l1060:
+l1034:
 	RET
 
 // func neonCombineAlongCoordinates(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l1071
+	BGT  l1083
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7411,9 +7447,9 @@ TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1074
+	BGE  l1086
 
-l1073:
+l1085:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7428,9 +7464,9 @@ l1073:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l1076
+	BGE   l1088
 
-l1075:
+l1087:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -7443,21 +7479,21 @@ l1075:
 	FSTPQ (F3, F4), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l1075
+	BLT   l1087
 
-l1076:
+l1088:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1073
+	BLT l1085
 
-l1074:
-	JMP l1072
+l1086:
+	JMP l1084
 
-l1071:
+l1083:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l1077
+	BGT  l1089
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7467,9 +7503,9 @@ l1071:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1080
+	BGE  l1092
 
-l1079:
+l1091:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7493,9 +7529,9 @@ l1079:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l1082
+	BGE   l1094
 
-l1081:
+l1093:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -7515,21 +7551,21 @@ l1081:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l1081
+	BLT   l1093
 
-l1082:
+l1094:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1079
+	BLT l1091
 
-l1080:
-	JMP l1078
+l1092:
+	JMP l1090
 
-l1077:
+l1089:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l1083
+	BGT  l1095
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7539,9 +7575,9 @@ l1077:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1086
+	BGE  l1098
 
-l1085:
+l1097:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7574,9 +7610,9 @@ l1085:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l1088
+	BGE   l1100
 
-l1087:
+l1099:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -7603,18 +7639,18 @@ l1087:
 	FSTPQ (F5, F6), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l1087
+	BLT   l1099
 
-l1088:
+l1100:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1085
+	BLT l1097
 
-l1086:
-	JMP l1084
+l1098:
+	JMP l1096
 
-l1083:
+l1095:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7624,9 +7660,9 @@ l1083:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1090
+	BGE  l1102
 
-l1089:
+l1101:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7668,9 +7704,9 @@ l1089:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l1092
+	BGE   l1104
 
-l1091:
+l1103:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -7704,18 +7740,18 @@ l1091:
 	FSTPQ (F6, F7), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l1091
+	BLT   l1103
 
-l1092:
+l1104:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1089
+	BLT l1101
 
+l1102:
+l1096:
 l1090:
 l1084:
-l1078:
-l1072:
 	RET
 
 // func neonDotAlongCoordinates(out []float64, a [][]float64, b [][]float64, dim int)
@@ -7729,9 +7765,9 @@ TEXT ·neonDotAlongCoordinates(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1094
+	BGE  l1106
 
-l1093:
+l1105:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -7744,9 +7780,9 @@ l1093:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l1096
+	BGE   l1108
 
-l1095:
+l1107:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -7759,9 +7795,9 @@ l1095:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l1095
+	BLT   l1107
 
-l1096:
+l1108:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -7772,9 +7808,9 @@ l1096:
 	ADD   $+8, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l1093
+	BLT   l1105
 
-l1094:
+l1106:
 	RET
 
 // func neonSlopeAlongCoordinates(op *SlopeOp)
@@ -7784,11 +7820,11 @@ TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R2
 	MOVB 288(R2), R16
 	CMP  $0x00, R16
-	BNE  l1097
+	BNE  l1109
 	MOVD op+0(FP), R2
 	MOVD 184(R2), R16
 	CMP  $+0, R16
-	BEQ  l1099
+	BEQ  l1111
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -7808,9 +7844,9 @@ TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	LSL  $0x03, R8
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BGE  l1102
+	BGE  l1114
 
-l1101:
+l1113:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -7846,9 +7882,9 @@ l1101:
 	WORD  $0x4fc39042 // FMUL[0] V2, V2, V3
 	MOVD  $+0, R12
 	CMP   R8, R12
-	BGE   l1104
+	BGE   l1116
 
-l1103:
+l1115:
 	ADD   R12, R2, R19
 	FMOVQ 0(R19), F3
 	ADD   R12, R3, R20
@@ -7918,19 +7954,19 @@ l1103:
 	FMOVQ F4, 48(R25)
 	ADD   $+64, R12
 	CMP   R8, R12
-	BLT   l1103
+	BLT   l1115
 
-l1104:
+l1116:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BLT  l1101
+	BLT  l1113
 
-l1102:
-	JMP l1100
+l1114:
+	JMP l1112
 
-l1099:
+l1111:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -7950,9 +7986,9 @@ l1099:
 	LSL  $0x03, R8
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BGE  l1106
+	BGE  l1118
 
-l1105:
+l1117:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -7977,9 +8013,9 @@ l1105:
 	MOVD  0(R22), R10
 	MOVD  $+0, R11
 	CMP   R8, R11
-	BGE   l1108
+	BGE   l1120
 
-l1107:
+l1119:
 	ADD   R11, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R11, R3, R20
@@ -8040,20 +8076,20 @@ l1107:
 	FMOVQ F2, 48(R24)
 	ADD   $+64, R11
 	CMP   R8, R11
-	BLT   l1107
+	BLT   l1119
 
-l1108:
+l1120:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BLT  l1105
+	BLT  l1117
 
-l1106:
-l1100:
-	JMP l1098
+l1118:
+l1112:
+	JMP l1110
 
-l1097:
+l1109:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -8073,9 +8109,9 @@ l1097:
 	LSL  $0x03, R8
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BGE  l1110
+	BGE  l1122
 
-l1109:
+l1121:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -8096,9 +8132,9 @@ l1109:
 	WORD  $0x4fc29021 // FMUL[0] V1, V1, V2
 	MOVD  $+0, R10
 	CMP   R8, R10
-	BGE   l1112
+	BGE   l1124
 
-l1111:
+l1123:
 	ADD   R10, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R10, R3, R20
@@ -8162,17 +8198,17 @@ l1111:
 	FMOVQ F3, 48(R23)
 	ADD   $+64, R10
 	CMP   R8, R10
-	BLT   l1111
+	BLT   l1123
 
-l1112:
+l1124:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BLT  l1109
+	BLT  l1121
 
+l1122:
 l1110:
-l1098:
 	RET
 
 // func neonDenseDotAlongCoordinates(op *RowOp)
@@ -8198,15 +8234,15 @@ TEXT ·neonDenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1114
+	BGE  l1126
 
-l1113:
+l1125:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1116
+	BGE  l1128
 
-l1115:
+l1127:
 	ADD  R3, R1, R19
 	MOVD 0(R19), R6
 	MOVD op+0(FP), R7
@@ -8238,16 +8274,16 @@ l1115:
 	ADD  R12<<3, R11, R11
 	MOVD $+0, R12
 	CMP  R9, R12
-	BGE  l1118
+	BGE  l1130
 
-l1117:
+l1129:
 	ADD  R12, R11, R19
 	PRFM 0(R19), PLDL1KEEP
 	ADD  $+4096, R12
 	CMP  R9, R12
-	BLT  l1117
+	BLT  l1129
 
-l1118:
+l1130:
 	ADD   R9, R11, R19
 	PRFM  -8(R19), PLDL1KEEP
 	VMOVI $0, V0.B16
@@ -8256,9 +8292,9 @@ l1118:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R11
 	CMP   R9, R11
-	BGE   l1120
+	BGE   l1132
 
-l1119:
+l1131:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -8273,9 +8309,9 @@ l1119:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R11
 	CMP   R9, R11
-	BLT   l1119
+	BLT   l1131
 
-l1120:
+l1132:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -8286,13 +8322,13 @@ l1120:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1115
+	BLT   l1127
 
-l1116:
+l1128:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1121
+	BNE  l1133
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8301,13 +8337,13 @@ l1116:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1121:
+l1133:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1113
+	BLT  l1125
 
-l1114:
+l1126:
 	RET
 
 // func neonDenseAddAlongCoordinates(op *RowOp)
@@ -8333,15 +8369,15 @@ TEXT ·neonDenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1123
+	BGE  l1135
 
-l1122:
+l1134:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1125
+	BGE  l1137
 
-l1124:
+l1136:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -8360,9 +8396,9 @@ l1124:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l1127
+	BGE   l1139
 
-l1126:
+l1138:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -8377,20 +8413,20 @@ l1126:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+64, R9
 	CMP   R8, R9
-	BLT   l1126
+	BLT   l1138
 
-l1127:
+l1139:
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1124
+	BLT  l1136
 
-l1125:
+l1137:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1128
+	BNE  l1140
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8399,13 +8435,13 @@ l1125:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1128:
+l1140:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1122
+	BLT  l1134
 
-l1123:
+l1135:
 	RET
 
 // func neonDenseAddDotAlongCoordinates(add *RowOp, op *RowOp)
@@ -8431,15 +8467,15 @@ TEXT ·neonDenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1130
+	BGE  l1142
 
-l1129:
+l1141:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1132
+	BGE  l1144
 
-l1131:
+l1143:
 	ADD  R3, R1, R19
 	MOVD 0(R19), R6
 	MOVD add+0(FP), R7
@@ -8478,16 +8514,16 @@ l1131:
 	ADD  R13<<3, R12, R12
 	MOVD $+0, R13
 	CMP  R10, R13
-	BGE  l1134
+	BGE  l1146
 
-l1133:
+l1145:
 	ADD  R13, R12, R19
 	PRFM 0(R19), PLDL1KEEP
 	ADD  $+4096, R13
 	CMP  R10, R13
-	BLT  l1133
+	BLT  l1145
 
-l1134:
+l1146:
 	ADD   R10, R12, R19
 	PRFM  -8(R19), PLDL1KEEP
 	VMOVI $0, V0.B16
@@ -8500,9 +8536,9 @@ l1134:
 	FMOVD 0(R20), F4
 	MOVD  $+0, R12
 	CMP   R10, R12
-	BGE   l1136
+	BGE   l1148
 
-l1135:
+l1147:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -8526,9 +8562,9 @@ l1135:
 	WORD  $0x4e68ce03 // FMLA V3, V16, V8
 	ADD   $+64, R12
 	CMP   R10, R12
-	BLT   l1135
+	BLT   l1147
 
-l1136:
+l1148:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -8539,13 +8575,13 @@ l1136:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1131
+	BLT   l1143
 
-l1132:
+l1144:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1137
+	BNE  l1149
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
@@ -8554,13 +8590,13 @@ l1132:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1137:
+l1149:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1129
+	BLT  l1141
 
-l1130:
+l1142:
 	RET
 
 // func neonSparseDotAlongCoordinates(op *RowOp)
@@ -8568,7 +8604,7 @@ TEXT ·neonSparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1138
+	BNE  l1150
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -8590,15 +8626,15 @@ TEXT ·neonSparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1141
+	BGE  l1153
 
-l1140:
+l1152:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1143
+	BGE  l1155
 
-l1142:
+l1154:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -8628,9 +8664,9 @@ l1142:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1145
+	BGE   l1157
 
-l1144:
+l1156:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -8653,15 +8689,15 @@ l1144:
 	FMADDD F31, F0, F1, F0
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l1144
+	BLT    l1156
 
-l1145:
+l1157:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1147
+	BGE l1159
 
-l1146:
+l1158:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -8675,15 +8711,15 @@ l1146:
 	FMADDD F31, F0, F1, F0
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l1146
+	BLT    l1158
 
-l1147:
+l1159:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1149
+	BGE l1161
 
-l1148:
+l1160:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R6)(R11<<3), F1
@@ -8692,9 +8728,9 @@ l1148:
 	FMADDD F31, F0, F1, F0
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l1148
+	BLT    l1160
 
-l1149:
+l1161:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  176(R6), R6
@@ -8704,13 +8740,13 @@ l1149:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1142
+	BLT   l1154
 
-l1143:
+l1155:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1150
+	BNE  l1162
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8719,16 +8755,16 @@ l1143:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1150:
+l1162:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1140
+	BLT  l1152
 
-l1141:
-	JMP l1139
+l1153:
+	JMP l1151
 
-l1138:
+l1150:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -8750,15 +8786,15 @@ l1138:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1152
+	BGE  l1164
 
-l1151:
+l1163:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1154
+	BGE  l1166
 
-l1153:
+l1165:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -8782,9 +8818,9 @@ l1153:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1156
+	BGE   l1168
 
-l1155:
+l1167:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -8802,15 +8838,15 @@ l1155:
 	FADDD F1, F0, F0
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1155
+	BLT   l1167
 
-l1156:
+l1168:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1158
+	BGE l1170
 
-l1157:
+l1169:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -8821,24 +8857,24 @@ l1157:
 	FADDD F1, F0, F0
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1157
+	BLT   l1169
 
-l1158:
+l1170:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1160
+	BGE l1172
 
-l1159:
+l1171:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	FMOVD (R6)(R10<<3), F1
 	FADDD F1, F0, F0
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1159
+	BLT   l1171
 
-l1160:
+l1172:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -8853,13 +8889,13 @@ l1160:
 	ADD   $+24, R3
 	MOVD  40(RSP), R17
 	CMP   R17, R3
-	BLT   l1153
+	BLT   l1165
 
-l1154:
+l1166:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1161
+	BNE  l1173
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8868,14 +8904,14 @@ l1154:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1161:
+l1173:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1151
+	BLT  l1163
 
-l1152:
-l1139:
+l1164:
+l1151:
 	RET
 
 // func neonSparseAddAlongCoordinates(op *RowOp)
@@ -8883,7 +8919,7 @@ TEXT ·neonSparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1162
+	BNE  l1174
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -8905,15 +8941,15 @@ TEXT ·neonSparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1165
+	BGE  l1177
 
-l1164:
+l1176:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1167
+	BGE  l1179
 
-l1166:
+l1178:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -8932,9 +8968,9 @@ l1166:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1169
+	BGE   l1181
 
-l1168:
+l1180:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -8961,15 +8997,15 @@ l1168:
 	FMOVD  F1, (R6)(R12<<3)
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l1168
+	BLT    l1180
 
-l1169:
+l1181:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1171
+	BGE l1183
 
-l1170:
+l1182:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -8985,15 +9021,15 @@ l1170:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l1170
+	BLT    l1182
 
-l1171:
+l1183:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1173
+	BGE l1185
 
-l1172:
+l1184:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R6)(R11<<3), F1
@@ -9003,21 +9039,21 @@ l1172:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l1172
+	BLT    l1184
 
-l1173:
+l1185:
 	ADD  $+0, R7
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1166
+	BLT  l1178
 
-l1167:
+l1179:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1174
+	BNE  l1186
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9026,16 +9062,16 @@ l1167:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1174:
+l1186:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1164
+	BLT  l1176
 
-l1165:
-	JMP l1163
+l1177:
+	JMP l1175
 
-l1162:
+l1174:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -9057,15 +9093,15 @@ l1162:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1176
+	BGE  l1188
 
-l1175:
+l1187:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1178
+	BGE  l1190
 
-l1177:
+l1189:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -9089,9 +9125,9 @@ l1177:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1180
+	BGE   l1192
 
-l1179:
+l1191:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -9113,15 +9149,15 @@ l1179:
 	FMOVD F1, (R6)(R11<<3)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1179
+	BLT   l1191
 
-l1180:
+l1192:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1182
+	BGE l1194
 
-l1181:
+l1193:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -9134,15 +9170,15 @@ l1181:
 	FMOVD F1, (R6)(R10<<3)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1181
+	BLT   l1193
 
-l1182:
+l1194:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1184
+	BGE l1196
 
-l1183:
+l1195:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	FMOVD (R6)(R10<<3), F1
@@ -9150,21 +9186,21 @@ l1183:
 	FMOVD F1, (R6)(R10<<3)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1183
+	BLT   l1195
 
-l1184:
+l1196:
 	ADD  $+0, R7
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l1177
+	BLT  l1189
 
-l1178:
+l1190:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1185
+	BNE  l1197
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9173,14 +9209,14 @@ l1178:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1185:
+l1197:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1175
+	BLT  l1187
 
-l1176:
-l1163:
+l1188:
+l1175:
 	RET
 
 DATA constants<>+0(SB)/8, $0x7fffffffffffffff

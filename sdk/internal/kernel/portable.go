@@ -15,7 +15,7 @@ var portable = Set{
 	Div: binary(func(a, b float64) float64 { return a / b }),
 	Min: binary(smaller), Max: binary(larger), Less: binary(less),
 
-	Blend: blend, Product: product, Spread: spread, Rescale: rescale,
+	Blend: blend, Affine: affine, Product: product, Spread: spread, Rescale: rescale,
 	FlatDot:     func(a, b []float64) float64 { return dotPadded(a, b, len(a)) },
 	SumProducts: sumProducts, Solve: solve, Open: open, Uniforms: uniforms, Signs: signs,
 	SoftplusSum: softplusSum, Multiply: multiply,
@@ -55,6 +55,12 @@ func binary(f func(a, b float64) float64) func(dst, a, b []float64) {
 func blend(dst []float64, ka float64, a []float64, kb float64, b []float64) {
 	for i := range dst {
 		dst[i] = math.FMA(kb, b[i], float64(ka*a[i]))
+	}
+}
+
+func affine(dst []float64, k float64, x []float64, c float64) {
+	for i := range dst {
+		dst[i] = math.FMA(k, x[i], c)
 	}
 }
 

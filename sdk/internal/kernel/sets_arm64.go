@@ -21,6 +21,7 @@ var neon = func() Set {
 	s.Max = neonMax
 	s.Less = neonLess
 	s.Blend = neonBlend
+	s.Affine = neonAffine
 	s.Product = neonProduct
 	s.FlatDot = neonFlatDot
 	s.Spread = neonSpread

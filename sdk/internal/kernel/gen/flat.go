@@ -47,6 +47,10 @@ func (t target) maps() {
 		ka, kb := factor("ka"), factor("kb")
 		t.mapFloats(full, []string{"a", "b"}, func(in []pack) pack { return t.mul(ka, in[0]).addProduct(kb, in[1]) })
 	})
+	t.kernel("Affine", "func(dst []float64, k float64, x []float64, c float64)", func() {
+		k, c := factor("k"), factor("c")
+		t.mapFloats(full, []string{"x"}, func(in []pack) pack { return in[0].timesPlus(k, c) })
+	})
 	t.kernel("Product", "func(dst []float64, k float64, a, b []float64)", func() {
 		k := factor("k")
 		t.mapFloats(full, []string{"a", "b"}, func(in []pack) pack { return t.mul(t.mul(k, in[0]), in[1]) })
