@@ -3,8 +3,8 @@
     python survey.py OPTSWEEP [--seed N] [--only TEXT] [--keep DIR]
 
 Each case is ranked by its CPU time a gradient over what the arithmetic and the memory traffic need.
-That need is a model, with this machine's figures below. Start-up, planning and preparing are taken
-out by timing a second run, which computes nothing. It needs Linux, and no packages.
+That need is a model, with this machine's figures below. What does not grow with the gradients, such as
+starting and writing, is taken out by timing a shorter run too. It needs Linux, and no packages.
 """
 
 import argparse
@@ -26,6 +26,7 @@ NS_PER_EXP, NS_PER_DRAW = 0.4, 1.5
 # division on data, and a load, an operation and a store for each pass.
 NS_LATENCY_ON_DATA, NS_LATENCY_PER_PASS = 30, 4
 
+REPEATS = 2
 MACHINES, LOCAL_STEPS = [1, 3, 20, 150, 8192], [1, 4, 30, 1000]
 STEP_SIZES, SEEDS = [1, 5, 13, 100], [1, 3, 40, 1000]
 METRICS = ["loss", "suboptimality", "grad_norm", "grad_norm_sq", "distance", "consensus_error"]
@@ -217,15 +218,22 @@ def run(command: list[str]) -> tuple[float, str]:
 
 
 def measure(optsweep: str, case: Case, spec: Path, seconds: float) -> float:
-    """Returns nanoseconds a gradient."""
+    """Returns nanoseconds a gradient, from the least times of a short and a long run."""
     queries = case.local_steps * (1 if case.algorithm.alone else case.machines)
     rounds = max(10, 10 * case.problem.rows // queries, min(int(seconds / case.round_seconds()), 2_000_000))
-    spec.write_text(case.spec(rounds))
-    calls = re.search(r"([\d,]+) oracle calls", run([optsweep, "plan", str(spec)])[1])
-    assert calls, "the plan names its oracle calls"
-    with tempfile.TemporaryDirectory() as out:
-        command = [optsweep, "run", str(spec), "--out", out, "--no-report", "--jobs", "1"]
-        return max(0.0, run(command)[0] - run(command)[0]) * 1e9 / int(calls[1].replace(",", ""))
+
+    def cost(rounds: int) -> tuple[float, int]:
+        spec.write_text(case.spec(rounds))
+        calls = re.search(r"([\d,]+) oracle calls", run([optsweep, "plan", str(spec)])[1])
+        assert calls, "the plan names its oracle calls"
+        times = []
+        for _ in range(REPEATS):
+            with tempfile.TemporaryDirectory() as out:
+                times.append(run([optsweep, "run", str(spec), "--out", out, "--no-report", "--jobs", "1"])[0])
+        return min(times), int(calls[1].replace(",", ""))
+
+    (short, few), (long, many) = cost(max(8, rounds // 10)), cost(max(16, rounds))
+    return max(0.0, long - short) * 1e9 / (many - few)
 
 
 def main() -> None:

@@ -46,9 +46,8 @@ func (m *Machines) Edit(x Vec, f func(x []float64, coins *Rand)) {
 // Draw returns a new vector that f fills from the machine's private coins; x is zero at first. Runs
 // with the same seed share one call, so this is quicker than Edit for a random mask or dither.
 func (m *Machines) Draw(f func(x []float64, coins *Rand)) Vec {
-	coins := m.coins()
-	return m.query.perStream(func(stream int, x []float64) {
+	return m.query.perStream(m.coins(), func(x []float64, coins *Rand) {
 		clear(x)
-		f(x, &coins[stream])
+		f(x, coins)
 	})
 }

@@ -151,8 +151,10 @@ func (l *layout) setLanes(columns [][]float64, first, n int, x []float64) {
 			kernel.Active.Spread(column, x, kernel.Block)
 			continue
 		}
-		for j, value := range x {
-			fill(column[j*kernel.Block:][from:to], value)
+		for i := from; i < to; i++ {
+			for j, value := range x {
+				column[j*kernel.Block+i] = value
+			}
 		}
 	}
 }

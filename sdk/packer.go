@@ -50,7 +50,7 @@ func (p packer) width(n int) int {
 func (p packer) next(jobs []job) pack {
 	const pair = 16
 	// Enough lanes hide the cost of a call, and too many leave the cache.
-	fit := firstLevelCache / (8 * p.dim * p.machines)
+	fit := p.profile.cacheBudget() / (8 * p.dim * p.machines)
 	lanes := min(maxLanes, fit)
 	if p.profile.remote {
 		lanes = maxLanes
@@ -79,7 +79,7 @@ func (p packer) next(jobs []job) pack {
 	}
 	width, n := p.width(share), share
 	if width == 1 && share < 8 {
-		lanes = min(lanes, max(share, p.profile.cacheBudget()/(8*p.dim*p.machines)))
+		lanes = min(lanes, max(share, fit))
 	}
 	for padded := roundUp(share, width); !p.oneSeed && n < len(jobs) && sameSeed(n) == share && (n/share+1)*padded <= lanes; {
 		n += share

@@ -189,25 +189,27 @@ func spread(numbers, values []float64, lanes int) {
 
 // Normal returns a new vector of the sample's next random numbers, each standard normal.
 func (q *Query) Normal() Vec {
-	s, rands := q.scope, q.rands()
-	if q.share > 1 || s.size > s.dim*s.width {
-		return q.perStream(func(stream int, x []float64) { rands[stream].normals(x, len(x), 1) })
-	}
-	v := s.take()
-	columns := s.overwrite(v)
-	for stream := range rands {
-		rands[stream].normals(s.lane(columns, stream), s.dim, s.width)
-	}
-	return v.handle()
+	return q.perStream(q.rands(), func(x []float64, r *Rand) { r.normals(x) })
 }
 
-// perStream returns a new vector with the coordinates that f sets for each stream.
-func (q *Query) perStream(f func(stream int, x []float64)) Vec {
+// perStream returns a new vector with the coordinates that f draws from each stream.
+func (q *Query) perStream(rands []Rand, f func(x []float64, r *Rand)) Vec {
 	s, v := q.scope, q.scope.take()
-	columns, x := s.overwrite(v), sized(&q.draws, s.dim)[:s.dim:s.dim]
-	for stream := range q.keys {
-		f(stream, x)
-		s.setLanes(columns, stream*q.share, q.share, x)
+	columns, room := s.overwrite(v), sized(&q.draws, s.dim)
+	for first, end := 0, 0; first < len(rands); first = end {
+		// Lanes that do not divide evenly among the seeds have several streams for each.
+		for end++; end < len(rands) && rands[end] == rands[first]; {
+			end++
+		}
+		x := room
+		if s.width == 1 {
+			x = columns[first*q.share]
+		}
+		f(x[:s.dim:s.dim], &rands[first])
+		s.setLanes(columns, first*q.share, (end-first)*q.share, x[:s.dim])
+		for i := first + 1; i < end; i++ {
+			rands[i] = rands[first]
+		}
 	}
 	return v.handle()
 }

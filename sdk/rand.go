@@ -35,21 +35,20 @@ func (r *Rand) IntN(n int) int { return stream.Below(r.Uint64(), n) }
 // Normal returns a standard normal number, by the ziggurat method (Marsaglia & Tsang 2000).
 func (r *Rand) Normal() float64 {
 	var z [1]float64
-	r.normals(z[:], 1, 1)
+	r.normals(z[:])
 	return z[0]
 }
 
-// normals fills n places of dst, stride apart.
-func (r *Rand) normals(dst []float64, n, stride int) {
+func (r *Rand) normals(dst []float64) {
 	local := *r // kept in a register
-	for i := range n {
+	for i := range dst {
 		z, layer := layerPoint(local.Uint64())
 		if math.Abs(z) >= ziggurat.edge[layer+1] {
 			*r = local
 			z = r.outsideCore(z, layer)
 			local = *r
 		}
-		dst[i*stride] = z
+		dst[i] = z
 	}
 	*r = local
 }

@@ -19,6 +19,8 @@ const (
 type recorder struct {
 	*meter
 	runs []recorded
+	// lanes has the run of each.
+	lanes []int
 	// next is the record that is to be filled next.
 	next int
 	// checked is the output that was last found finite in the runs that have not diverged.
@@ -42,7 +44,7 @@ type recorded struct {
 // newRecorder takes the run of each lane.
 func (m *meter) newRecorder(lanes []int) *recorder {
 	runs := lanes[len(lanes)-1] + 1
-	r := &recorder{meter: m, runs: make([]recorded, runs), own: map[string]Scalar{}}
+	r := &recorder{meter: m, lanes: lanes, runs: make([]recorded, runs), own: map[string]Scalar{}}
 	m.outputs.reset()
 	m.iterates.reset()
 	size := (firstMetric + len(m.metrics)) * m.records
@@ -78,7 +80,9 @@ func (r *recorder) endRound(e *engine, output *vector) {
 	} else {
 		r.checkFinite(value)
 	}
-	delete(r.own, wire.ConsensusError)
+	if len(r.own) > 0 {
+		delete(r.own, wire.ConsensusError)
+	}
 }
 
 // checkFinite multiplies the output with zero, which gives NaN unless it is finite.
@@ -90,8 +94,8 @@ func (r *recorder) checkFinite(output value) {
 	s.scratchUsed = 0
 	products := s.newScratch()
 	s.Dot(products, r.zeros, output.columns, s.dim)
-	for run := range r.runs {
-		if lane := r.runs[run].lane; products[lane] != 0 || !finite(output.scale[lane]) {
+	for lane, run := range r.lanes {
+		if products[lane]*output.scale[lane] != 0 {
 			r.runs[run].diverged = min(r.runs[run].diverged, r.next)
 		}
 	}

@@ -151,6 +151,10 @@ func (a Scalar) Div(b Scalar) Scalar {
 	return a.pair(b, kernel.Active.Div)
 }
 
+// Over returns a/norm. A zero norm counts as a tiny one, so that a zero gradient makes no step. One
+// that has overflowed gives NaN and not 0, so that it cannot hide a divergence.
+func (a Scalar) Over(norm Scalar) Scalar { return a.pair(norm, kernel.Active.Over) }
+
 // Complement returns 1 − a.
 func (a Scalar) Complement() Scalar { return Const(1).Sub(a) }
 

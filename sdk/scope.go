@@ -243,16 +243,11 @@ func (s *scope) parts(v *vector) []value {
 
 // check returns the vector behind a Vec that this scope may read.
 func (s *scope) check(x Vec) *vector {
-	if x.v == nil || x.v.epoch != x.epoch || x.v.scope != s {
-		s.checkForeign(x)
-	}
-	return x.v
-}
-
-func (s *scope) checkForeign(x Vec) {
-	if owner := x.live().scope; !owner.server || owner.layout != s.layout {
+	v := x.live()
+	if v.scope != s && (!v.scope.server || v.scope.layout != s.layout) {
 		fail("a vector was used outside the machines or the run that it belongs to: send it in a message")
 	}
+	return v
 }
 
 // read returns the columns of x.

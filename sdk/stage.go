@@ -119,9 +119,9 @@ func (r *Run) Stage(inner Inner, stage Stage) Vec {
 		fail("the graph's budget is exceeded: a stage asked for %d rounds, and %d are left", stage.Rounds, r.RoundsLeft())
 	}
 	plans := inner.planToRun(r, stage)
-	child := &Run{Graph: plans[0].Graph, Problem: stage.Problem, engine: r.engine, parent: r, start: r.Clone(stage.Start), ridge: r.ridge}
+	child := &Run{Graph: plans[0].Graph, Problem: stage.Problem, engine: r.engine, parent: r, start: stage.Start, ridge: r.ridge}
 	if stage.Ridge != 0 {
-		child.ridge = append(slices.Clip(r.ridge), ridge{stage.Ridge, r.Clone(stage.Center)})
+		child.ridge = append(slices.Clip(r.ridge), ridge{stage.Ridge, stage.Center})
 	}
 	r.engine.inFlight = nil // answers that are still on their way were for the last stage
 	inner.packing.execute(child, plans)

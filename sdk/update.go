@@ -45,14 +45,6 @@ type updater struct {
 	spill       columns
 }
 
-// stage starts an update, whose first term is dst itself if add is set.
-func (s *scope) stage(dst *vector, add bool) {
-	s.resolve()
-	if s.staged = s.staged[:0]; add {
-		s.staged = appendTerm(s.staged, dst, 1, nil)
-	}
-}
-
 // appendTerm writes the fields one by one. A whole term would be built on the stack and copied in
 // wider pieces than it was written, which stalls the CPU.
 func appendTerm(terms []term, v *vector, k float64, lanes []float64) []term {

@@ -82,15 +82,23 @@ func (x Vec) Add(terms ...Term) { x.update(true, terms) }
 
 func (x Vec) update(add bool, terms []Term) {
 	s := x.writable()
-	s.stage(x.v, add)
-	s.period = min(s.sharedPeriod, s.padded())
+	s.resolve()
+	staged, period := s.staged[:0], min(s.sharedPeriod, s.padded())
+	if add {
+		staged = appendTerm(staged, x.v, 1, nil)
+	}
 	for i := range terms {
 		t := &terms[i]
-		lanes := s.numbersOf(unsafe.Slice(t.lanes, int(t.counts.blocks)*kernel.Block))
-		if s.staged = appendTerm(s.staged, s.check(Vec{t.v, t.counts.epoch}), t.k, lanes); int(t.counts.period) > s.lanes {
-			s.period = s.padded()
+		v := t.v
+		if v == nil || v.epoch != t.counts.epoch || v.scope != s { // check is a little too long to be inlined
+			s.check(Vec{v, t.counts.epoch})
 		}
+		if int(t.counts.period) > s.lanes {
+			period = s.padded()
+		}
+		staged = appendTerm(staged, v, t.k, s.numbersOf(unsafe.Slice(t.lanes, int(t.counts.blocks)*kernel.Block)))
 	}
+	s.staged, s.period = staged, period
 	s.assign(x.v)
 }
 
@@ -124,4 +132,8 @@ func (x Vec) Dot(y Vec) Scalar {
 func (x Vec) NormSq() Scalar { return x.Dot(x) }
 
 // Norm returns ‖x‖.
-func (x Vec) Norm() Scalar { return x.Dot(x).Sqrt() }
+func (x Vec) Norm() Scalar {
+	norm := x.Dot(x)
+	kernel.Active.Sqrt(norm.lanes[:cap(norm.lanes)], norm.lanes[:cap(norm.lanes)])
+	return norm
+}

@@ -10,8 +10,10 @@ import (
 const (
 	vectorLanes = 8
 	bestLanes   = 16
-	// packedLanes is about how many runs it takes to hide the latency of one machine's steps.
+	// packedLanes is about how many runs and machines it takes to share out the fixed cost of a step.
 	packedLanes = 256
+	// steppedMachines is how many machines are stepped together.
+	steppedMachines = 16
 	// threadedMachines is the fewest machines that two threads can share.
 	threadedMachines = 32
 )
@@ -21,6 +23,8 @@ const (
 	runOverhead    = 2000
 	roundOverhead  = 10
 	remoteCallCost = 120_000
+	// worthwhileStep is the work in a step that dwarfs its fixed cost.
+	worthwhileStep = 2000
 )
 
 // A tile is some settings that can advance together as lanes, each with the same seeds.
@@ -32,10 +36,30 @@ type tile struct {
 
 func (t *tile) runs() int { return len(t.settings) * len(t.seeds) }
 
+func (t *tile) gradientCost() float64 {
+	facts := t.job.problem.Prepared.Facts
+	return cmp.Or(max(facts.GradientCost, 0), float64(facts.Dimension))
+}
+
+// machines returns how many are at work, which is one for a method that leaves the others idle.
+func (t *tile) machines() float64 {
+	graph := t.job.instance.Graph
+	if t.settings[0].oracleCalls <= float64(graph.Rounds)*float64(graph.LocalSteps) {
+		return 1
+	}
+	return float64(graph.Machines)
+}
+
+// halvesStayFull reports whether half of the tile would still keep a core busy at every step.
+func (t *tile) halvesStayFull() bool {
+	lanes := float64(t.runs()/2) * min(t.machines(), steppedMachines)
+	return lanes >= packedLanes || t.job.route.Linked && t.runs() >= 2*vectorLanes && lanes*t.gradientCost() >= worthwhileStep
+}
+
 // cost estimates the seconds that the tile takes on one core.
 func (t *tile) cost() float64 {
 	facts, graph := t.job.problem.Prepared.Facts, t.job.instance.Graph
-	gradient := cmp.Or(max(facts.GradientCost, 0), float64(facts.Dimension))
+	gradient := t.gradientCost()
 	measure := cmp.Or(max(facts.MeasureCost, 0), gradient)
 	fixed := runOverhead + roundOverhead*float64(graph.Rounds) + measure*float64(results.RecordedRounds(graph.Rounds, t.job.Record.Every))
 	if !t.job.route.Linked {
@@ -63,10 +87,9 @@ func (s sizes) fits(j *job, runs int) bool {
 // cut halves a tile until it meets the target or its lanes would start to empty. It goes on past
 // that only if the tile would not fit, or would keep one worker busy while the others wait.
 func (t *tile) cut(s sizes) []*tile {
-	cost, settings, machines := t.cost(), len(t.settings), t.job.instance.Graph.Machines
+	cost, settings, machines := t.cost(), len(t.settings), t.machines()
 	tooBig, tooSlow := !s.fits(t.job, t.runs()), cost > 1.01*s.share
-	packsSeeds := machines < bestLanes || settings < vectorLanes
-	wanted := tooBig || tooSlow || cost > s.target && (!packsSeeds || t.runs() >= packedLanes)
+	wanted := tooBig || tooSlow || cost > s.target && t.halvesStayFull()
 
 	first, second := *t, *t
 	switch {

@@ -72,7 +72,7 @@ func (a cotter) Update(state []sdk.Vec, t int, o method.Oracle) {
 	if a.Radius != nil {
 		offset := o.Zeros()
 		offset.Set(w.By(1), start.By(-1))
-		w.Set(start.By(1), offset.Times(method.Over(*a.Radius, offset.Norm().Max(*a.Radius))))
+		w.Set(start.By(1), offset.Times(a.Radius.Over(offset.Norm().Max(*a.Radius))))
 	}
 	ag.Set(w.By(1/beta), ag.By(1-1/beta))
 }

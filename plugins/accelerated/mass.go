@@ -61,7 +61,7 @@ func (a *mass) Plan(s method.Setting) error {
 
 func (a *mass) Prepare(*sdk.Run) {
 	share := a.Alpha.Add(sdk.Const(1)).Inv()
-	a.factors = &massFactors{share, share.Mul(*a.Alpha), a.Alpha.Complement(), method.Over(*a.StepSize, a.Alpha.Mul(*a.Condition))}
+	a.factors = &massFactors{share, share.Mul(*a.Alpha), a.Alpha.Complement(), a.StepSize.Over(a.Alpha.Mul(*a.Condition))}
 }
 
 func (mass) Start(run *sdk.Run) []sdk.Vec { return []sdk.Vec{run.Start(), run.Start()} }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/optsweep/optsweep/plugins/method"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -33,7 +32,7 @@ func (b quantize) codec(d int) codec {
 		unbiased: true, omega: min(float64(d)/(s*s), root/s), contractive: true, classes: []string{sdk.ZeroRespecting},
 		compress: func(m *sdk.Machines, v sdk.Vec) {
 			norm := v.Norm()
-			v.Set(v.Times(method.Over(sdk.Const(s), norm)), m.Draw(uniforms).By(1))
+			v.Set(v.Times(sdk.Const(s).Over(norm)), m.Draw(uniforms).By(1))
 			v.Floor(v)
 			v.Scale(norm.By(1 / s))
 		},

@@ -99,7 +99,7 @@ func (c *clients) train(m *sdk.Machines, x sdk.Vec) sdk.Vec {
 	return y
 }
 
-func (c *clients) clipping(g sdk.Vec) sdk.Scalar { return method.Over(*c.Clip, g.Norm().Max(*c.Clip)) }
+func (c *clients) clipping(g sdk.Vec) sdk.Scalar { return c.Clip.Over(g.Norm().Max(*c.Clip)) }
 
 func (c *clients) recall(m *sdk.Machines, moment *sdk.Memory) sdk.Vec {
 	if c.State == keep {

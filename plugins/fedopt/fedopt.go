@@ -3,7 +3,6 @@ package fedopt
 import (
 	"cmp"
 
-	"github.com/optsweep/optsweep/plugins/method"
 	"github.com/optsweep/optsweep/sdk"
 )
 
@@ -59,7 +58,7 @@ func (a fedOpt) Run(run *sdk.Run) {
 		step := a.Server.StepSize.At(run.Round())
 		if a.slow {
 			gamma := clients.meanStepSize()
-			delta.Scale(method.Over(sdk.Const(1), gamma))
+			delta.Scale(sdk.Const(1).Over(gamma))
 			step = step.Mul(gamma)
 		}
 		outer.update(x, delta, state, pace{step, outer.epsilon})

@@ -28,5 +28,5 @@ func (a AdaGradNorm) Update(state []sdk.Vec, t int, o Oracle) {
 	x := state[0]
 	g := o.Gradient(x)
 	*a.squares = a.squares.Add(g.NormSq())
-	x.SubScaled(Over(a.StepSize.At(t), a.squares.Sqrt()), g)
+	x.SubScaled(a.StepSize.At(t).Over(a.squares.Sqrt()), g)
 }

@@ -20,12 +20,5 @@ func (NormalizedSGD) Start(run *sdk.Run) []sdk.Vec { return []sdk.Vec{run.Start(
 func (a NormalizedSGD) Update(state []sdk.Vec, t int, o Oracle) {
 	x := state[0]
 	g := o.Gradient(x)
-	x.SubScaled(Over(a.StepSize.At(t), g.Norm()), g)
-}
-
-// Over returns a/norm. A zero norm counts as a tiny one, so that a zero gradient makes no step. One
-// that has overflowed gives NaN and not 0, so that it cannot hide a divergence.
-func Over(a, norm sdk.Scalar) sdk.Scalar {
-	const tiny = 0x1p-540 // less than the root of any positive float64
-	return a.Div(norm.Max(sdk.Const(tiny))).Add(norm.By(0))
+	x.SubScaled(a.StepSize.At(t).Over(g.Norm()), g)
 }

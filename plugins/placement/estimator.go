@@ -52,23 +52,33 @@ func (e *Estimator) queries() int {
 	return 1
 }
 
-func (e *Estimator) add(v sdk.Vec, weight float64, answer func(m *sdk.Machines) sdk.Vec) {
-	if !e.inRounds {
-		v.Add(answer(e.budget.Step()).By(weight))
-		return
-	}
+// addRound adds to v the weight times the mean of the machines' answers.
+func (e *Estimator) addRound(v sdk.Vec, weight float64, answer func(m *sdk.Machines) sdk.Vec) {
 	e.budget.Round(func(m *sdk.Machines) { m.AverageInto(e.mean, answer(m)) })
 	v.Add(e.mean.By(weight))
 }
 
 // AddFresh adds to v the weight times the mean of a fresh batch of gradients at x.
 func (e *Estimator) AddFresh(v sdk.Vec, weight float64, x sdk.Vec) {
-	e.add(v, weight, func(m *sdk.Machines) sdk.Vec { return m.MeanGradient(x, e.queries()) })
+	if e.inRounds {
+		e.addRound(v, weight, func(m *sdk.Machines) sdk.Vec { return m.MeanGradient(x, e.queries()) })
+	} else {
+		v.Add(e.budget.Step().Gradient(x).By(weight))
+	}
 }
 
 func (e *Estimator) addAgain(v sdk.Vec, weight float64, x sdk.Vec) {
-	e.add(v, weight, func(m *sdk.Machines) sdk.Vec { return m.GradientOn(m.LastSample(), x) })
+	if e.inRounds {
+		e.addRound(v, weight, func(m *sdk.Machines) sdk.Vec { return again(m, x) })
+	} else {
+		v.Add(again(e.budget.Step(), x).By(weight))
+	}
 }
+
+func again(m *sdk.Machines, x sdk.Vec) sdk.Vec { return m.GradientOn(m.LastSample(), x) }
+
+// Component returns the i-th component of the first machine's finite sum.
+func Component(m *sdk.Machines, i int) sdk.Sample { return m.Choose(func(_, _ int) int { return i }) }
 
 // AddDifference adds to v the weight times the mean of g(x; z) − g(before; z). That takes ⌊K/2⌋ fresh
 // samples on each machine, or two batches if a batch has one query.
@@ -79,7 +89,7 @@ func (e *Estimator) AddDifference(v sdk.Vec, weight float64, x, before sdk.Vec) 
 		e.addAgain(v, -weight, before)
 		return
 	}
-	e.add(v, weight/float64(pairs), func(m *sdk.Machines) sdk.Vec {
+	e.addRound(v, weight/float64(pairs), func(m *sdk.Machines) sdk.Vec {
 		sum := m.Zeros()
 		AddPairs(m, pairs, sum, x, sum, before)
 		return sum
@@ -95,7 +105,7 @@ func (e *Estimator) AddPair(v, x, w, before sdk.Vec) {
 		e.addAgain(w, -1, before)
 		return
 	}
-	e.add(v, 1/float64(pairs), func(m *sdk.Machines) sdk.Vec {
+	e.addRound(v, 1/float64(pairs), func(m *sdk.Machines) sdk.Vec {
 		now, then := m.Zeros(), m.Zeros()
 		AddPairs(m, pairs, now, x, then, before)
 		m.AverageInto(e.other, then)
@@ -108,7 +118,7 @@ func (e *Estimator) AddPair(v, x, w, before sdk.Vec) {
 func AddPairs(m *sdk.Machines, n int, v, x, w, before sdk.Vec) {
 	for range m.Repeat(n) {
 		v.Add(m.Gradient(x).By(1))
-		w.Add(m.GradientOn(m.LastSample(), before).By(-1))
+		w.Add(again(m, before).By(-1))
 	}
 }
 
@@ -132,13 +142,13 @@ func (e *Estimator) AddFull(v, x sdk.Vec) {
 	if !e.inRounds {
 		for i, n := 0, problem.ComponentsOf(0); i < n; i++ {
 			m := e.budget.Step()
-			v.Add(m.GradientOn(m.Choose(func(_, _ int) int { return i }), x).By(1 / float64(n)))
+			v.Add(m.GradientOn(Component(m, i), x).By(1 / float64(n)))
 		}
 		return
 	}
 	stride, most := stride(graph, problem), FullQueries(graph, problem)
 	for first := 0; first < most; first += graph.LocalSteps {
-		e.add(v, 1, func(m *sdk.Machines) sdk.Vec {
+		e.addRound(v, 1, func(m *sdk.Machines) sdk.Vec {
 			sum, j := m.Zeros(), first
 			for range m.Repeat(min(most-first, graph.LocalSteps)) {
 				// A machine that has run out asks for its last component again, and gives it no weight.

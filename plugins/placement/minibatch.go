@@ -34,8 +34,11 @@ func (a ThumbTwiddling[M]) Run(run *sdk.Run) { runOnServer(run, a.Method, 1) }
 
 func runOnServer[M method.Method](run *sdk.Run, m M, queries int) {
 	state := start(&m, run)
-	o := &server{run: run, estimate: func(g, x sdk.Vec) {
-		run.Parallel(func(m *sdk.Machines) { m.AverageInto(g, m.MeanGradient(x, queries)) })
+	var g, x sdk.Vec
+	work := func(m *sdk.Machines) { m.AverageInto(g, m.MeanGradient(x, queries)) }
+	o := &server{run: run, estimate: func(into, at sdk.Vec) {
+		g, x = into, at
+		run.Parallel(work)
 	}}
 	for run.NextRound(state[0]) {
 		o.used = 0

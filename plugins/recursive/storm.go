@@ -1,7 +1,6 @@
 package recursive
 
 import (
-	"github.com/optsweep/optsweep/plugins/method"
 	"github.com/optsweep/optsweep/plugins/placement"
 	"github.com/optsweep/optsweep/sdk"
 )
@@ -38,7 +37,7 @@ func (a storm) Run(run *sdk.Run) {
 		for squares, keep := a.W, sdk.Const(0); ; {
 			d.Set(g.By(1), d.Times(keep))
 			squares = squares.Add(g.NormSq())
-			eta := method.Over(a.K, squares.Log().By(1.0/3).Exp())
+			eta := a.K.Over(squares.Log().By(1.0 / 3).Exp())
 			before.Copy(x)
 			x.SubScaled(eta, d)
 			keep = a.C.Mul(eta).Mul(eta).Complement().Max(sdk.Const(0))

@@ -50,7 +50,7 @@ func (a saga) Run(run *sdk.Run) {
 		}
 		for i := range n {
 			m := b.Step()
-			mean.Add(refresh(m, component(m, i)).By(1 / float64(n)))
+			mean.Add(refresh(m, placement.Component(m, i)).By(1 / float64(n)))
 		}
 		for t := 1; ; t++ {
 			m := b.Step()

@@ -104,7 +104,7 @@ func (a spider) Run(run *sdk.Run) {
 			step := a.StepSize.At(t)
 			if a.Accuracy != nil {
 				reach := a.Accuracy.By(2)
-				step = method.Over(step.Mul(reach), v.Norm().Max(reach))
+				step = step.Mul(reach).Over(v.Norm().Max(reach))
 			}
 			before.Copy(x)
 			x.SubScaled(step, v)

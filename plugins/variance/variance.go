@@ -35,6 +35,3 @@ func requireOneMachine(p *sdk.Plan) error {
 	}
 	return requireComponents(p)
 }
-
-// component returns the i-th component of the first machine.
-func component(m *sdk.Machines, i int) sdk.Sample { return m.Choose(func(_, _ int) int { return i }) }

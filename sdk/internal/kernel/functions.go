@@ -103,6 +103,8 @@ func less(a, b float64) float64 {
 	return math.NaN()
 }
 
+func over(a, b float64) float64 { return math.FMA(b, 0, a/max(b, approx.TinyNorm)) }
+
 // sign is NaN for an infinity too, so that it cannot hide a divergence.
 func sign(x float64) float64 { return math.FMA(x, 0, less(0, x)-less(x, 0)) }
 

@@ -77,7 +77,7 @@ func TestFlatKernelsAgree(t *testing.T) {
 		for _, f := range []func(dst, x []float64){s.Sqrt, s.Abs, s.Floor, s.Sign, s.Exp, s.Log, s.Softplus, s.SoftplusSlope} {
 			f(in(), in())
 		}
-		for _, f := range []func(dst, a, b []float64){s.Mul, s.Div, s.Min, s.Max, s.Less} {
+		for _, f := range []func(dst, a, b []float64){s.Mul, s.Div, s.Min, s.Max, s.Less, s.Over} {
 			f(in(), in(), in())
 		}
 		d.floats(1, false)[0] = s.FlatDot(d.floats(n, false), d.floats(n, false))

@@ -2061,6 +2061,99 @@ l76:
 	VZEROUPPER
 	RET
 
+// func avx512Over(dst []float64, a []float64, b []float64)
+// Requires: AVX, AVX512F
+TEXT ·avx512Over(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	SHLQ $0x03, CX
+	MOVQ $+0, DX
+	MOVQ a_base+24(FP), BX
+	MOVQ b_base+48(FP), SI
+	LEAQ -255(CX), DI
+	CMPQ DX, DI
+	JGE  l78
+
+l77:
+	VMOVUPD      (BX)(DX*1), Z0
+	VMOVUPD      64(BX)(DX*1), Z1
+	VMOVUPD      128(BX)(DX*1), Z2
+	VMOVUPD      192(BX)(DX*1), Z3
+	VMOVUPD      (SI)(DX*1), Z4
+	VMOVUPD      64(SI)(DX*1), Z5
+	VMOVUPD      128(SI)(DX*1), Z6
+	VMOVUPD      192(SI)(DX*1), Z7
+	VBROADCASTSD c1e30000000000000<>+0(SB), Z8
+	VMAXPD       Z4, Z8, Z9
+	VMAXPD       Z5, Z8, Z10
+	VMAXPD       Z6, Z8, Z11
+	VMAXPD       Z7, Z8, Z8
+	VDIVPD       Z9, Z0, Z0
+	VDIVPD       Z10, Z1, Z1
+	VDIVPD       Z11, Z2, Z2
+	VDIVPD       Z8, Z3, Z3
+	VXORPD       Z8, Z8, Z8
+	VFMADD231PD  Z8, Z4, Z0
+	VFMADD231PD  Z8, Z5, Z1
+	VFMADD231PD  Z8, Z6, Z2
+	VFMADD231PD  Z8, Z7, Z3
+	VMOVUPD      Z0, (AX)(DX*1)
+	VMOVUPD      Z1, 64(AX)(DX*1)
+	VMOVUPD      Z2, 128(AX)(DX*1)
+	VMOVUPD      Z3, 192(AX)(DX*1)
+	ADDQ         $+256, DX
+	CMPQ         DX, DI
+	JLT          l77
+
+l78:
+	LEAQ -127(CX), DI
+	CMPQ DX, DI
+	JGE  l80
+
+l79:
+	VMOVUPD      (BX)(DX*1), Z0
+	VMOVUPD      64(BX)(DX*1), Z1
+	VMOVUPD      (SI)(DX*1), Z2
+	VMOVUPD      64(SI)(DX*1), Z3
+	VBROADCASTSD c1e30000000000000<>+0(SB), Z4
+	VMAXPD       Z2, Z4, Z5
+	VMAXPD       Z3, Z4, Z4
+	VDIVPD       Z5, Z0, Z0
+	VDIVPD       Z4, Z1, Z1
+	VXORPD       Z4, Z4, Z4
+	VFMADD231PD  Z4, Z2, Z0
+	VFMADD231PD  Z4, Z3, Z1
+	VMOVUPD      Z0, (AX)(DX*1)
+	VMOVUPD      Z1, 64(AX)(DX*1)
+	ADDQ         $+128, DX
+	CMPQ         DX, DI
+	JLT          l79
+
+l80:
+	LEAQ -63(CX), CX
+	CMPQ DX, CX
+	JGE  l82
+
+l81:
+	VMOVUPD      (BX)(DX*1), Z0
+	VMOVUPD      (SI)(DX*1), Z1
+	VBROADCASTSD c1e30000000000000<>+0(SB), Z2
+	VMAXPD       Z1, Z2, Z2
+	VDIVPD       Z2, Z0, Z0
+	VXORPD       Z2, Z2, Z2
+	VFMADD231PD  Z2, Z1, Z0
+	VMOVUPD      Z0, (AX)(DX*1)
+	ADDQ         $+64, DX
+	CMPQ         DX, CX
+	JLT          l81
+
+l82:
+	VZEROUPPER
+	RET
+
+DATA c1e30000000000000<>+0(SB)/8, $0x1e30000000000000
+GLOBL c1e30000000000000<>(SB), RODATA|NOPTR, $8
+
 // func avx512Blend(dst []float64, ka float64, a []float64, kb float64, b []float64)
 // Requires: AVX, AVX512F
 TEXT ·avx512Blend(SB), NOSPLIT, $0-88
@@ -2074,9 +2167,9 @@ TEXT ·avx512Blend(SB), NOSPLIT, $0-88
 	MOVQ         b_base+64(FP), SI
 	LEAQ         -255(CX), DI
 	CMPQ         DX, DI
-	JGE          l78
+	JGE          l84
 
-l77:
+l83:
 	VMOVUPD     (BX)(DX*1), Z2
 	VMOVUPD     64(BX)(DX*1), Z3
 	VMOVUPD     128(BX)(DX*1), Z4
@@ -2099,14 +2192,14 @@ l77:
 	VMOVUPD     Z5, 192(AX)(DX*1)
 	ADDQ        $+256, DX
 	CMPQ        DX, DI
-	JLT         l77
+	JLT         l83
 
-l78:
+l84:
 	LEAQ -127(CX), DI
 	CMPQ DX, DI
-	JGE  l80
+	JGE  l86
 
-l79:
+l85:
 	VMOVUPD     (BX)(DX*1), Z2
 	VMOVUPD     64(BX)(DX*1), Z3
 	VMOVUPD     (SI)(DX*1), Z4
@@ -2119,14 +2212,14 @@ l79:
 	VMOVUPD     Z3, 64(AX)(DX*1)
 	ADDQ        $+128, DX
 	CMPQ        DX, DI
-	JLT         l79
+	JLT         l85
 
-l80:
+l86:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l82
+	JGE  l88
 
-l81:
+l87:
 	VMOVUPD     (BX)(DX*1), Z2
 	VMOVUPD     (SI)(DX*1), Z3
 	VMULPD      Z2, Z0, Z2
@@ -2134,9 +2227,9 @@ l81:
 	VMOVUPD     Z2, (AX)(DX*1)
 	ADDQ        $+64, DX
 	CMPQ        DX, CX
-	JLT         l81
+	JLT         l87
 
-l82:
+l88:
 	VZEROUPPER
 	RET
 
@@ -2152,9 +2245,9 @@ TEXT ·avx512Affine(SB), NOSPLIT, $0-64
 	MOVQ         x_base+32(FP), BX
 	LEAQ         -255(CX), SI
 	CMPQ         DX, SI
-	JGE          l84
+	JGE          l90
 
-l83:
+l89:
 	VMOVUPD     (BX)(DX*1), Z2
 	VMOVUPD     64(BX)(DX*1), Z3
 	VMOVUPD     128(BX)(DX*1), Z4
@@ -2169,14 +2262,14 @@ l83:
 	VMOVUPD     Z5, 192(AX)(DX*1)
 	ADDQ        $+256, DX
 	CMPQ        DX, SI
-	JLT         l83
+	JLT         l89
 
-l84:
+l90:
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l86
+	JGE  l92
 
-l85:
+l91:
 	VMOVUPD     (BX)(DX*1), Z2
 	VMOVUPD     64(BX)(DX*1), Z3
 	VFMADD213PD Z1, Z0, Z2
@@ -2185,22 +2278,22 @@ l85:
 	VMOVUPD     Z3, 64(AX)(DX*1)
 	ADDQ        $+128, DX
 	CMPQ        DX, SI
-	JLT         l85
+	JLT         l91
 
-l86:
+l92:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l88
+	JGE  l94
 
-l87:
+l93:
 	VMOVUPD     (BX)(DX*1), Z2
 	VFMADD213PD Z1, Z0, Z2
 	VMOVUPD     Z2, (AX)(DX*1)
 	ADDQ        $+64, DX
 	CMPQ        DX, CX
-	JLT         l87
+	JLT         l93
 
-l88:
+l94:
 	VZEROUPPER
 	RET
 
@@ -2216,9 +2309,9 @@ TEXT ·avx512Product(SB), NOSPLIT, $0-80
 	MOVQ         b_base+56(FP), SI
 	LEAQ         -255(CX), DI
 	CMPQ         DX, DI
-	JGE          l90
+	JGE          l96
 
-l89:
+l95:
 	VMOVUPD (BX)(DX*1), Z1
 	VMOVUPD 64(BX)(DX*1), Z2
 	VMOVUPD 128(BX)(DX*1), Z3
@@ -2241,14 +2334,14 @@ l89:
 	VMOVUPD Z4, 192(AX)(DX*1)
 	ADDQ    $+256, DX
 	CMPQ    DX, DI
-	JLT     l89
+	JLT     l95
 
-l90:
+l96:
 	LEAQ -127(CX), DI
 	CMPQ DX, DI
-	JGE  l92
+	JGE  l98
 
-l91:
+l97:
 	VMOVUPD (BX)(DX*1), Z1
 	VMOVUPD 64(BX)(DX*1), Z2
 	VMOVUPD (SI)(DX*1), Z3
@@ -2261,14 +2354,14 @@ l91:
 	VMOVUPD Z2, 64(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, DI
-	JLT     l91
+	JLT     l97
 
-l92:
+l98:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l94
+	JGE  l100
 
-l93:
+l99:
 	VMOVUPD (BX)(DX*1), Z1
 	VMOVUPD (SI)(DX*1), Z2
 	VMULPD  Z1, Z0, Z1
@@ -2276,9 +2369,9 @@ l93:
 	VMOVUPD Z1, (AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l93
+	JLT     l99
 
-l94:
+l100:
 	VZEROUPPER
 	RET
 
@@ -2292,17 +2385,17 @@ TEXT ·avx512FlatDot(SB), NOSPLIT, $0-56
 	VXORPD Z0, Z0, Z0
 	MOVQ   $+0, BX
 	CMPQ   BX, DX
-	JGE    l96
+	JGE    l102
 
-l95:
+l101:
 	VMOVUPD     (AX)(BX*1), Z1
 	VMOVUPD     (CX)(BX*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, BX
 	CMPQ        BX, DX
-	JLT         l95
+	JLT         l101
 
-l96:
+l102:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -2323,27 +2416,27 @@ TEXT ·avx512Spread(SB), NOSPLIT, $0-56
 	MOVQ src_len+32(FP), BX
 	MOVQ $+0, SI
 	CMPQ SI, BX
-	JGE  l98
+	JGE  l104
 
-l97:
+l103:
 	VBROADCASTSD (CX)(SI*8), Z0
 	MOVQ         $+0, DI
 	CMPQ         DI, DX
-	JGE          l100
+	JGE          l106
 
-l99:
+l105:
 	VMOVUPD Z0, (AX)(DI*1)
 	ADDQ    $+64, DI
 	CMPQ    DI, DX
-	JLT     l99
+	JLT     l105
 
-l100:
+l106:
 	ADDQ DX, AX
 	ADDQ $+1, SI
 	CMPQ SI, BX
-	JLT  l97
+	JLT  l103
 
-l98:
+l104:
 	VZEROUPPER
 	RET
 
@@ -2360,9 +2453,9 @@ TEXT ·avx512Rescale(SB), NOSPLIT, $0-97
 	SHLQ         $0x03, SI
 	MOVQ         $+0, DI
 	CMPQ         DI, SI
-	JGE          l102
+	JGE          l108
 
-l101:
+l107:
 	VMOVUPD      (DX)(DI*1), Z2
 	VMOVUPD      (BX)(DI*1), Z3
 	VMULPD       Z3, Z2, Z2
@@ -2376,9 +2469,9 @@ l101:
 	VMAXPD       Z1, Z2, Z1
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JLT          l101
+	JLT          l107
 
-l102:
+l108:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Z2
 	VSUBPD       Z2, Z0, Z0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Z2
@@ -2402,7 +2495,7 @@ GLOBL c47f0000000000000<>(SB), RODATA|NOPTR, $8
 // Requires: AVX, AVX512F
 TEXT ·avx512SumProducts(SB), NOSPLIT, $32-48
 	CMPQ         products_len+32(FP), $+1
-	JGT          l103
+	JGT          l109
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
@@ -2416,9 +2509,9 @@ TEXT ·avx512SumProducts(SB), NOSPLIT, $32-48
 	SHLQ         $0x03, AX
 	MOVQ         $+0, DI
 	CMPQ         DI, AX
-	JGE          l106
+	JGE          l112
 
-l105:
+l111:
 	VMOVUPD (CX)(SI*1), Z1
 	VMULPD  Z1, Z0, Z1
 	VMOVUPD (DX)(DI*1), Z2
@@ -2426,20 +2519,20 @@ l105:
 	VMOVUPD Z1, (BX)(DI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, (SP)
-	JLT     l107
+	JLT     l113
 	MOVQ    $+0, SI
 
-l107:
+l113:
 	ADDQ $+64, DI
 	CMPQ DI, AX
-	JLT  l105
+	JLT  l111
 
-l106:
-	JMP l104
+l112:
+	JMP l110
 
-l103:
+l109:
 	CMPQ         products_len+32(FP), $+2
-	JGT          l108
+	JGT          l114
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
@@ -2456,9 +2549,9 @@ l103:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R9
 	CMPQ         R9, AX
-	JGE          l111
+	JGE          l117
 
-l110:
+l116:
 	VMOVUPD     (CX)(R8*1), Z2
 	VMULPD      Z2, Z0, Z2
 	VMOVUPD     (DX)(R9*1), Z3
@@ -2470,20 +2563,20 @@ l110:
 	VMOVUPD     Z2, (DI)(R9*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, 8(SP)
-	JLT         l112
+	JLT         l118
 	MOVQ        $+0, R8
 
-l112:
+l118:
 	ADDQ $+64, R9
 	CMPQ R9, AX
-	JLT  l110
+	JLT  l116
 
-l111:
-	JMP l109
+l117:
+	JMP l115
 
-l108:
+l114:
 	CMPQ         products_len+32(FP), $+3
-	JGT          l113
+	JGT          l119
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
@@ -2503,9 +2596,9 @@ l108:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l116
+	JGE          l122
 
-l115:
+l121:
 	VMOVUPD     (CX)(R10*1), Z3
 	VMULPD      Z3, Z0, Z3
 	VMOVUPD     (DX)(R11*1), Z4
@@ -2521,18 +2614,18 @@ l115:
 	VMOVUPD     Z3, (R9)(R11*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, 16(SP)
-	JLT         l117
+	JLT         l123
 	MOVQ        $+0, R10
 
-l117:
+l123:
 	ADDQ $+64, R11
 	CMPQ R11, AX
-	JLT  l115
+	JLT  l121
 
-l116:
-	JMP l114
+l122:
+	JMP l120
 
-l113:
+l119:
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
@@ -2555,9 +2648,9 @@ l113:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R13
 	CMPQ         R13, AX
-	JGE          l119
+	JGE          l125
 
-l118:
+l124:
 	VMOVUPD     (CX)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
 	VMOVUPD     (DX)(R13*1), Z5
@@ -2577,18 +2670,18 @@ l118:
 	VMOVUPD     Z4, (R11)(R13*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, 24(SP)
-	JLT         l120
+	JLT         l126
 	MOVQ        $+0, R12
 
-l120:
+l126:
 	ADDQ $+64, R13
 	CMPQ R13, AX
-	JLT  l118
+	JLT  l124
 
-l119:
-l114:
-l109:
-l104:
+l125:
+l120:
+l115:
+l110:
 	VZEROUPPER
 	RET
 
@@ -2611,9 +2704,9 @@ TEXT ·avx512Solve(SB), NOSPLIT, $0-9
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l122
+	JGE          l128
 
-l121:
+l127:
 	VMOVUPD      (CX)(R11*1), Z3
 	VMOVUPD      (DX)(R11*1), Z4
 	VMOVUPD      (BX)(R11*1), Z5
@@ -2655,9 +2748,9 @@ l121:
 	VMOVUPD      Z3, (R10)(R11*1)
 	ADDQ         $+64, R11
 	CMPQ         R11, AX
-	JLT          l121
+	JLT          l127
 
-l122:
+l128:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Z3
 	VSUBPD       Z3, Z0, Z0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Z3
@@ -2687,9 +2780,9 @@ TEXT ·avx512Open(SB), NOSPLIT, $0-56
 	SHLQ         $0x03, DX
 	MOVQ         $+0, BX
 	CMPQ         BX, DX
-	JGE          l124
+	JGE          l130
 
-l123:
+l129:
 	VMOVUPD (CX)(BX*1), Z3
 	VPADDQ  Z0, Z3, Z3
 	VPSRLQ  $0x1e, Z3, Z4
@@ -2703,9 +2796,9 @@ l123:
 	VMOVUPD Z3, (AX)(BX*1)
 	ADDQ    $+64, BX
 	CMPQ    BX, DX
-	JLT     l123
+	JLT     l129
 
-l124:
+l130:
 	VZEROUPPER
 	RET
 
@@ -2728,9 +2821,9 @@ TEXT ·avx512Uniforms(SB), NOSPLIT, $0-48
 	SHLQ         $0x03, DX
 	MOVQ         $+0, BX
 	CMPQ         BX, DX
-	JGE          l126
+	JGE          l132
 
-l125:
+l131:
 	VMOVUPD   (CX)(BX*1), Z4
 	VPADDQ    Z0, Z4, Z4
 	VMOVUPD   Z4, (CX)(BX*1)
@@ -2748,9 +2841,9 @@ l125:
 	VMOVUPD   Z4, (AX)(BX*1)
 	ADDQ      $+64, BX
 	CMPQ      BX, DX
-	JLT       l125
+	JLT       l131
 
-l126:
+l132:
 	VZEROUPPER
 	RET
 
@@ -2774,9 +2867,9 @@ TEXT ·avx512Signs(SB), NOSPLIT, $0-48
 	SHLQ         $0x03, DX
 	MOVQ         $+0, BX
 	CMPQ         BX, DX
-	JGE          l128
+	JGE          l134
 
-l127:
+l133:
 	VMOVUPD (CX)(BX*1), Z5
 	VPADDQ  Z0, Z5, Z5
 	VMOVUPD Z5, (CX)(BX*1)
@@ -2793,9 +2886,9 @@ l127:
 	VMOVUPD Z5, (AX)(BX*1)
 	ADDQ    $+64, BX
 	CMPQ    BX, DX
-	JLT     l127
+	JLT     l133
 
-l128:
+l134:
 	VZEROUPPER
 	RET
 
@@ -2808,9 +2901,9 @@ TEXT ·avx512SoftplusSum(SB), NOSPLIT, $0-32
 	SHLQ $0x03, DX
 	MOVQ $+0, BX
 	CMPQ BX, DX
-	JGE  l130
+	JGE  l136
 
-l129:
+l135:
 	VMOVUPD      (CX)(BX*1), Z0
 	VMOVUPD      64(CX)(BX*1), Z1
 	VMOVUPD      128(CX)(BX*1), Z2
@@ -3073,9 +3166,9 @@ l129:
 	VMOVUPD      Z8, 448(AX)
 	ADDQ         $+512, BX
 	CMPQ         BX, DX
-	JLT          l129
+	JLT          l135
 
-l130:
+l136:
 	VZEROUPPER
 	RET
 
@@ -3085,9 +3178,9 @@ TEXT ·avx512Multiply(SB), NOSPLIT, $0-8
 	MOVQ op+0(FP), AX
 	MOVQ $+0, CX
 	CMPQ CX, 152(AX)
-	JGE  l132
+	JGE  l138
 
-l131:
+l137:
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
@@ -3105,7 +3198,7 @@ l131:
 	VXORPD  Z14, Z14, Z14
 	VXORPD  Z15, Z15, Z15
 	CMPB    168(AX), $0x00
-	JEQ     l133
+	JEQ     l139
 	MOVQ    144(AX), DX
 	SHLQ    $0x03, DX
 	MOVQ    DX, BX
@@ -3146,10 +3239,10 @@ l131:
 	ADDQ    DX, BX
 	VMOVUPD (BX), Z15
 	ADDQ    DX, BX
-	JMP     l134
+	JMP     l140
 
-l133:
-l134:
+l139:
+l140:
 	MOVQ  24(AX), DX
 	SHLQ  $0x03, DX
 	MOVQ  32(AX), BX
@@ -3166,7 +3259,7 @@ l134:
 	MOVQ  64(AX), R12
 	MOVQ  160(AX), R13
 
-l135:
+l141:
 	VMOVUPD      (R11), Z16
 	VMOVUPD      (R12), Z17
 	VBROADCASTSD (DI), Z18
@@ -3200,7 +3293,7 @@ l135:
 	ADDQ         SI, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNE          l135
+	JNE          l141
 	MOVQ         144(AX), DX
 	SHLQ         $0x03, DX
 	MOVQ         DX, BX
@@ -3243,9 +3336,9 @@ l135:
 	ADDQ         DX, BX
 	ADDQ         $+8, CX
 	CMPQ         CX, 152(AX)
-	JLT          l131
+	JLT          l137
 
-l132:
+l138:
 	VZEROUPPER
 	RET
 
@@ -3253,49 +3346,6 @@ l132:
 // Requires: AVX, AVX512F
 TEXT ·avx512CombineAcrossLanes(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l136
-	MOVQ   terms_base+24(FP), AX
-	MOVQ   size+48(FP), CX
-	SHLQ   $0x03, CX
-	MOVQ   dst_len+8(FP), DX
-	MOVQ   $+0, BX
-	IMUL3Q $+24, DX, DX
-	MOVQ   $+0, SI
-	CMPQ   SI, DX
-	JGE    l139
-
-l138:
-	MOVQ         24(AX), DI
-	VMOVUPD      (DI)(BX*1), Z0
-	VBROADCASTSD 48(AX), Z1
-	VMULPD       Z0, Z1, Z0
-	MOVQ         (AX), DI
-	MOVQ         (DI)(SI*1), DI
-	MOVQ         dst_base+0(FP), R8
-	MOVQ         (R8)(SI*1), R8
-	MOVQ         $+0, R9
-	CMPQ         R9, CX
-	JGE          l141
-
-l140:
-	VMOVUPD (DI)(R9*1), Z1
-	VMULPD  Z1, Z0, Z1
-	VMOVUPD Z1, (R8)(R9*1)
-	ADDQ    $+64, R9
-	CMPQ    R9, CX
-	JLT     l140
-
-l141:
-	ADDQ $+64, BX
-	ADDQ $+24, SI
-	CMPQ SI, DX
-	JLT  l138
-
-l139:
-	JMP l137
-
-l136:
-	CMPQ   terms_len+32(FP), $+2
 	JGT    l142
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
@@ -3314,27 +3364,19 @@ l144:
 	VMULPD       Z0, Z1, Z0
 	MOVQ         (AX), DI
 	MOVQ         (DI)(SI*1), DI
-	MOVQ         80(AX), R8
-	VMOVUPD      (R8)(BX*1), Z1
-	VBROADCASTSD 104(AX), Z2
-	VMULPD       Z1, Z2, Z1
-	MOVQ         56(AX), R8
+	MOVQ         dst_base+0(FP), R8
 	MOVQ         (R8)(SI*1), R8
-	MOVQ         dst_base+0(FP), R9
-	MOVQ         (R9)(SI*1), R9
-	MOVQ         $+0, R10
-	CMPQ         R10, CX
+	MOVQ         $+0, R9
+	CMPQ         R9, CX
 	JGE          l147
 
 l146:
-	VMOVUPD     (DI)(R10*1), Z2
-	VMULPD      Z2, Z0, Z2
-	VMOVUPD     (R8)(R10*1), Z3
-	VFMADD231PD Z3, Z1, Z2
-	VMOVUPD     Z2, (R9)(R10*1)
-	ADDQ        $+64, R10
-	CMPQ        R10, CX
-	JLT         l146
+	VMOVUPD (DI)(R9*1), Z1
+	VMULPD  Z1, Z0, Z1
+	VMOVUPD Z1, (R8)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, CX
+	JLT     l146
 
 l147:
 	ADDQ $+64, BX
@@ -3346,7 +3388,7 @@ l145:
 	JMP l143
 
 l142:
-	CMPQ   terms_len+32(FP), $+3
+	CMPQ   terms_len+32(FP), $+2
 	JGT    l148
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
@@ -3371,28 +3413,20 @@ l150:
 	VMULPD       Z1, Z2, Z1
 	MOVQ         56(AX), R8
 	MOVQ         (R8)(SI*1), R8
-	MOVQ         136(AX), R9
-	VMOVUPD      (R9)(BX*1), Z2
-	VBROADCASTSD 160(AX), Z3
-	VMULPD       Z2, Z3, Z2
-	MOVQ         112(AX), R9
+	MOVQ         dst_base+0(FP), R9
 	MOVQ         (R9)(SI*1), R9
-	MOVQ         dst_base+0(FP), R10
-	MOVQ         (R10)(SI*1), R10
-	MOVQ         $+0, R11
-	CMPQ         R11, CX
+	MOVQ         $+0, R10
+	CMPQ         R10, CX
 	JGE          l153
 
 l152:
-	VMOVUPD     (DI)(R11*1), Z3
-	VMULPD      Z3, Z0, Z3
-	VMOVUPD     (R8)(R11*1), Z4
-	VFMADD231PD Z4, Z1, Z3
-	VMOVUPD     (R9)(R11*1), Z4
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, (R10)(R11*1)
-	ADDQ        $+64, R11
-	CMPQ        R11, CX
+	VMOVUPD     (DI)(R10*1), Z2
+	VMULPD      Z2, Z0, Z2
+	VMOVUPD     (R8)(R10*1), Z3
+	VFMADD231PD Z3, Z1, Z2
+	VMOVUPD     Z2, (R9)(R10*1)
+	ADDQ        $+64, R10
+	CMPQ        R10, CX
 	JLT         l152
 
 l153:
@@ -3405,6 +3439,8 @@ l151:
 	JMP l149
 
 l148:
+	CMPQ   terms_len+32(FP), $+3
+	JGT    l154
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -3413,9 +3449,66 @@ l148:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l155
+	JGE    l157
+
+l156:
+	MOVQ         24(AX), DI
+	VMOVUPD      (DI)(BX*1), Z0
+	VBROADCASTSD 48(AX), Z1
+	VMULPD       Z0, Z1, Z0
+	MOVQ         (AX), DI
+	MOVQ         (DI)(SI*1), DI
+	MOVQ         80(AX), R8
+	VMOVUPD      (R8)(BX*1), Z1
+	VBROADCASTSD 104(AX), Z2
+	VMULPD       Z1, Z2, Z1
+	MOVQ         56(AX), R8
+	MOVQ         (R8)(SI*1), R8
+	MOVQ         136(AX), R9
+	VMOVUPD      (R9)(BX*1), Z2
+	VBROADCASTSD 160(AX), Z3
+	VMULPD       Z2, Z3, Z2
+	MOVQ         112(AX), R9
+	MOVQ         (R9)(SI*1), R9
+	MOVQ         dst_base+0(FP), R10
+	MOVQ         (R10)(SI*1), R10
+	MOVQ         $+0, R11
+	CMPQ         R11, CX
+	JGE          l159
+
+l158:
+	VMOVUPD     (DI)(R11*1), Z3
+	VMULPD      Z3, Z0, Z3
+	VMOVUPD     (R8)(R11*1), Z4
+	VFMADD231PD Z4, Z1, Z3
+	VMOVUPD     (R9)(R11*1), Z4
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, (R10)(R11*1)
+	ADDQ        $+64, R11
+	CMPQ        R11, CX
+	JLT         l158
+
+l159:
+	ADDQ $+64, BX
+	ADDQ $+24, SI
+	CMPQ SI, DX
+	JLT  l156
+
+l157:
+	JMP l155
 
 l154:
+	MOVQ   terms_base+24(FP), AX
+	MOVQ   size+48(FP), CX
+	SHLQ   $0x03, CX
+	MOVQ   dst_len+8(FP), DX
+	MOVQ   $+0, BX
+	IMUL3Q $+24, DX, DX
+	MOVQ   $+0, SI
+	CMPQ   SI, DX
+	JGE    l161
+
+l160:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -3444,9 +3537,9 @@ l154:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l157
+	JGE          l163
 
-l156:
+l162:
 	VMOVUPD     (DI)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
 	VMOVUPD     (R8)(R12*1), Z5
@@ -3458,18 +3551,18 @@ l156:
 	VMOVUPD     Z4, (R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l156
+	JLT         l162
 
-l157:
+l163:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l154
+	JLT  l160
 
+l161:
 l155:
 l149:
 l143:
-l137:
 	VZEROUPPER
 	RET
 
@@ -3484,9 +3577,9 @@ TEXT ·avx512DotAcrossLanes(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l159
+	JGE    l165
 
-l158:
+l164:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -3502,9 +3595,9 @@ l158:
 	MOVQ   $+0, R9
 	LEAQ   -63(CX), R10
 	CMPQ   R9, R10
-	JGE    l162
+	JGE    l168
 
-l161:
+l167:
 	VMOVUPD     (DI)(R9*8), Z8
 	VFMADD231PD (R8)(R9*8), Z8, Z0
 	VMOVUPD     64(DI)(R9*8), Z8
@@ -3523,41 +3616,41 @@ l161:
 	VFMADD231PD 448(R8)(R9*8), Z8, Z7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l161
+	JLT         l167
 
-l162:
+l168:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l160
+	JLE         l166
 	VMOVUPD     (DI)(R9*8), Z8
 	VFMADD231PD (R8)(R9*8), Z8, Z0
 	CMPQ        R10, $+8
-	JLE         l160
+	JLE         l166
 	VMOVUPD     64(DI)(R9*8), Z8
 	VFMADD231PD 64(R8)(R9*8), Z8, Z1
 	CMPQ        R10, $+16
-	JLE         l160
+	JLE         l166
 	VMOVUPD     128(DI)(R9*8), Z8
 	VFMADD231PD 128(R8)(R9*8), Z8, Z2
 	CMPQ        R10, $+24
-	JLE         l160
+	JLE         l166
 	VMOVUPD     192(DI)(R9*8), Z8
 	VFMADD231PD 192(R8)(R9*8), Z8, Z3
 	CMPQ        R10, $+32
-	JLE         l160
+	JLE         l166
 	VMOVUPD     256(DI)(R9*8), Z8
 	VFMADD231PD 256(R8)(R9*8), Z8, Z4
 	CMPQ        R10, $+40
-	JLE         l160
+	JLE         l166
 	VMOVUPD     320(DI)(R9*8), Z8
 	VFMADD231PD 320(R8)(R9*8), Z8, Z5
 	CMPQ        R10, $+48
-	JLE         l160
+	JLE         l166
 	VMOVUPD     384(DI)(R9*8), Z8
 	VFMADD231PD 384(R8)(R9*8), Z8, Z6
 
-l160:
+l166:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -3569,9 +3662,9 @@ l160:
 	ADDQ    $+64, BX
 	ADDQ    $+24, SI
 	CMPQ    SI, DX
-	JLT     l158
+	JLT     l164
 
-l159:
+l165:
 	VZEROUPPER
 	RET
 
@@ -3582,10 +3675,10 @@ TEXT ·avx512SlopeAcrossLanes(SB), NOSPLIT, $32-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l163
+	JNE    l169
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l165
+	JEQ    l171
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -3602,9 +3695,9 @@ TEXT ·avx512SlopeAcrossLanes(SB), NOSPLIT, $32-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l168
+	JGE    l174
 
-l167:
+l173:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -3631,9 +3724,9 @@ l167:
 	VMULPD       Z3, Z2, Z2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l170
+	JGE          l176
 
-l169:
+l175:
 	VBROADCASTSD (DX)(R12*1), Z3
 	VBROADCASTSD (BX)(R12*1), Z4
 	VBROADCASTSD (SI)(R12*1), Z5
@@ -3651,18 +3744,18 @@ l169:
 	VMOVUPD      Z3, (R9)(R12*8)
 	ADDQ         $+8, R12
 	CMPQ         R12, R8
-	JLT          l169
+	JLT          l175
 
-l170:
+l176:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l167
+	JLT  l173
 
-l168:
-	JMP l166
+l174:
+	JMP l172
 
-l165:
+l171:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -3679,9 +3772,9 @@ l165:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l172
+	JGE    l178
 
-l171:
+l177:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -3700,9 +3793,9 @@ l171:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l174
+	JGE          l180
 
-l173:
+l179:
 	VBROADCASTSD (DX)(R11*1), Z2
 	VBROADCASTSD (BX)(R11*1), Z3
 	VBROADCASTSD (SI)(R11*1), Z4
@@ -3718,19 +3811,19 @@ l173:
 	VMOVUPD      Z2, (R9)(R11*8)
 	ADDQ         $+8, R11
 	CMPQ         R11, R8
-	JLT          l173
+	JLT          l179
 
-l174:
+l180:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l171
+	JLT  l177
 
+l178:
 l172:
-l166:
-	JMP l164
+	JMP l170
 
-l163:
+l169:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+72, DX
@@ -3747,9 +3840,9 @@ l163:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l176
+	JGE    l182
 
-l175:
+l181:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R10
@@ -3780,9 +3873,9 @@ l175:
 	VMULPD       Z8, Z4, Z4
 	MOVQ         $+0, R13
 	CMPQ         R13, R8
-	JGE          l178
+	JGE          l184
 
-l177:
+l183:
 	VBROADCASTSD (DX)(R13*1), Z8
 	VBROADCASTSD (BX)(R13*1), Z9
 	VBROADCASTSD (SI)(R13*1), Z10
@@ -3825,15 +3918,15 @@ l177:
 	VMOVUPD      Z8, (R9)(R13*8)
 	ADDQ         $+8, R13
 	CMPQ         R13, R8
-	JLT          l177
+	JLT          l183
 
-l178:
+l184:
 	ADDQ $+256, CX
 	ADDQ $+96, AX
 	CMPQ AX, 16(SP)
-	JLT  l175
+	JLT  l181
 
-l176:
+l182:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -3850,9 +3943,9 @@ l176:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 24(SP)
-	JGE    l180
+	JGE    l186
 
-l179:
+l185:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -3868,9 +3961,9 @@ l179:
 	VMULPD       Z2, Z1, Z1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l182
+	JGE          l188
 
-l181:
+l187:
 	VBROADCASTSD (DX)(R10*1), Z2
 	VBROADCASTSD (BX)(R10*1), Z3
 	VBROADCASTSD (SI)(R10*1), Z4
@@ -3886,16 +3979,16 @@ l181:
 	VMOVUPD      Z2, (R9)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R8
-	JLT          l181
+	JLT          l187
 
-l182:
+l188:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 24(SP)
-	JLT  l179
+	JLT  l185
 
-l180:
-l164:
+l186:
+l170:
 	VZEROUPPER
 	RET
 
@@ -3904,7 +3997,7 @@ l164:
 TEXT ·avx512DenseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l183
+	JNE    l189
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -3919,14 +4012,14 @@ TEXT ·avx512DenseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l186
+	JGE    l192
 
-l185:
+l191:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l188
+	JGE  l194
 
-l187:
+l193:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   24(CX)(BX*1), DI
 	MOVQ   op+0(FP), R8
@@ -3966,9 +4059,9 @@ l187:
 	MOVQ   $+0, R12
 	LEAQ   -63(R10), R13
 	CMPQ   R12, R13
-	JGE    l191
+	JGE    l197
 
-l190:
+l196:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z16
 	VFMADD231PD  (SI)(R12*8), Z16, Z0
@@ -3996,48 +4089,48 @@ l190:
 	VFMADD231PD  448(DI)(R12*8), Z16, Z15
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l190
+	JLT          l196
 
-l191:
+l197:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l189
+	JLE          l195
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z16
 	VFMADD231PD  (SI)(R12*8), Z16, Z0
 	VFMADD231PD  (DI)(R12*8), Z16, Z1
 	CMPQ         R10, $+8
-	JLE          l189
+	JLE          l195
 	VBROADCASTSD 8(R8)(R12*1), Z16
 	VFMADD231PD  64(SI)(R12*8), Z16, Z2
 	VFMADD231PD  64(DI)(R12*8), Z16, Z3
 	CMPQ         R10, $+16
-	JLE          l189
+	JLE          l195
 	VBROADCASTSD 16(R8)(R12*1), Z16
 	VFMADD231PD  128(SI)(R12*8), Z16, Z4
 	VFMADD231PD  128(DI)(R12*8), Z16, Z5
 	CMPQ         R10, $+24
-	JLE          l189
+	JLE          l195
 	VBROADCASTSD 24(R8)(R12*1), Z16
 	VFMADD231PD  192(SI)(R12*8), Z16, Z6
 	VFMADD231PD  192(DI)(R12*8), Z16, Z7
 	CMPQ         R10, $+32
-	JLE          l189
+	JLE          l195
 	VBROADCASTSD 32(R8)(R12*1), Z16
 	VFMADD231PD  256(SI)(R12*8), Z16, Z8
 	VFMADD231PD  256(DI)(R12*8), Z16, Z9
 	CMPQ         R10, $+40
-	JLE          l189
+	JLE          l195
 	VBROADCASTSD 40(R8)(R12*1), Z16
 	VFMADD231PD  320(SI)(R12*8), Z16, Z10
 	VFMADD231PD  320(DI)(R12*8), Z16, Z11
 	CMPQ         R10, $+48
-	JLE          l189
+	JLE          l195
 	VBROADCASTSD 48(R8)(R12*1), Z16
 	VFMADD231PD  384(SI)(R12*8), Z16, Z12
 	VFMADD231PD  384(DI)(R12*8), Z16, Z13
 
-l189:
+l195:
 	VADDPD  Z8, Z0, Z0
 	VADDPD  Z9, Z1, Z1
 	VADDPD  Z10, Z2, Z2
@@ -4057,25 +4150,25 @@ l189:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l187
+	JLT     l193
 
-l188:
+l194:
 	DECQ   16(SP)
-	JNE    l192
+	JNE    l198
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l192:
+l198:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l185
+	JLT  l191
 
-l186:
-	JMP l184
+l192:
+	JMP l190
 
-l183:
+l189:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -4090,14 +4183,14 @@ l183:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l194
+	JGE    l200
 
-l193:
+l199:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l196
+	JGE  l202
 
-l195:
+l201:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -4128,9 +4221,9 @@ l195:
 	MOVQ   $+0, R11
 	LEAQ   -63(R9), R12
 	CMPQ   R11, R12
-	JGE    l199
+	JGE    l205
 
-l198:
+l204:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Z8
 	VFMADD231PD  (SI)(R11*8), Z8, Z0
@@ -4150,41 +4243,41 @@ l198:
 	VFMADD231PD  448(SI)(R11*8), Z8, Z7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l198
+	JLT          l204
 
-l199:
+l205:
 	SUBQ         R11, R9
 	CMPQ         R9, $+0
-	JLE          l197
+	JLE          l203
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Z8
 	VFMADD231PD  (SI)(R11*8), Z8, Z0
 	CMPQ         R9, $+8
-	JLE          l197
+	JLE          l203
 	VBROADCASTSD 8(DI)(R11*1), Z8
 	VFMADD231PD  64(SI)(R11*8), Z8, Z1
 	CMPQ         R9, $+16
-	JLE          l197
+	JLE          l203
 	VBROADCASTSD 16(DI)(R11*1), Z8
 	VFMADD231PD  128(SI)(R11*8), Z8, Z2
 	CMPQ         R9, $+24
-	JLE          l197
+	JLE          l203
 	VBROADCASTSD 24(DI)(R11*1), Z8
 	VFMADD231PD  192(SI)(R11*8), Z8, Z3
 	CMPQ         R9, $+32
-	JLE          l197
+	JLE          l203
 	VBROADCASTSD 32(DI)(R11*1), Z8
 	VFMADD231PD  256(SI)(R11*8), Z8, Z4
 	CMPQ         R9, $+40
-	JLE          l197
+	JLE          l203
 	VBROADCASTSD 40(DI)(R11*1), Z8
 	VFMADD231PD  320(SI)(R11*8), Z8, Z5
 	CMPQ         R9, $+48
-	JLE          l197
+	JLE          l203
 	VBROADCASTSD 48(DI)(R11*1), Z8
 	VFMADD231PD  384(SI)(R11*8), Z8, Z6
 
-l197:
+l203:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -4196,23 +4289,23 @@ l197:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l195
+	JLT     l201
 
-l196:
+l202:
 	DECQ   40(SP)
-	JNE    l200
+	JNE    l206
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l200:
+l206:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l193
+	JLT  l199
 
-l194:
-l184:
+l200:
+l190:
 	VZEROUPPER
 	RET
 
@@ -4221,7 +4314,7 @@ l184:
 TEXT ·avx512DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l201
+	JNE    l207
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -4236,14 +4329,14 @@ TEXT ·avx512DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l204
+	JGE    l210
 
-l203:
+l209:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l206
+	JGE  l212
 
-l205:
+l211:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -4261,9 +4354,9 @@ l205:
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
-	JGE     l208
+	JGE     l214
 
-l207:
+l213:
 	VBROADCASTSD (R8)(R10*1), Z2
 	VMOVUPD      (SI)(R10*8), Z3
 	VFMADD231PD  Z2, Z0, Z3
@@ -4273,31 +4366,31 @@ l207:
 	VMOVUPD      Z3, (DI)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R9
-	JLT          l207
+	JLT          l213
 
-l208:
+l214:
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l205
+	JLT  l211
 
-l206:
+l212:
 	DECQ   16(SP)
-	JNE    l209
+	JNE    l215
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l209:
+l215:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l203
+	JLT  l209
 
-l204:
-	JMP l202
+l210:
+	JMP l208
 
-l201:
+l207:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -4312,14 +4405,14 @@ l201:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l211
+	JGE    l217
 
-l210:
+l216:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l213
+	JGE  l219
 
-l212:
+l218:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    (DI), DI
@@ -4335,38 +4428,38 @@ l212:
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
-	JGE     l215
+	JGE     l221
 
-l214:
+l220:
 	VBROADCASTSD (DI)(R9*1), Z1
 	VMOVUPD      (SI)(R9*8), Z2
 	VFMADD231PD  Z1, Z0, Z2
 	VMOVUPD      Z2, (SI)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R8
-	JLT          l214
+	JLT          l220
 
-l215:
+l221:
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l212
+	JLT  l218
 
-l213:
+l219:
 	DECQ   40(SP)
-	JNE    l216
+	JNE    l222
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l216:
+l222:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l210
+	JLT  l216
 
-l211:
-l202:
+l217:
+l208:
 	VZEROUPPER
 	RET
 
@@ -4375,7 +4468,7 @@ l202:
 TEXT ·avx512DenseAddDotAcrossLanes(SB), NOSPLIT, $48-16
 	MOVQ   op+8(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l217
+	JNE    l223
 	MOVQ   op+8(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -4390,14 +4483,14 @@ TEXT ·avx512DenseAddDotAcrossLanes(SB), NOSPLIT, $48-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l220
+	JGE    l226
 
-l219:
+l225:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l222
+	JGE  l228
 
-l221:
+l227:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    add+0(FP), R8
@@ -4447,9 +4540,9 @@ l221:
 	MOVQ    $+0, R13
 	LEAQ    -63(R11), R14
 	CMPQ    R13, R14
-	JGE     l225
+	JGE     l231
 
-l224:
+l230:
 	PREFETCHT0   (R10)(R13*1)
 	VBROADCASTSD (R9)(R13*1), Z18
 	VBROADCASTSD (R8)(R13*1), Z19
@@ -4533,12 +4626,12 @@ l224:
 	VFMADD231PD  Z20, Z18, Z17
 	ADDQ         $+64, R13
 	CMPQ         R13, R14
-	JLT          l224
+	JLT          l230
 
-l225:
+l231:
 	SUBQ         R13, R11
 	CMPQ         R11, $+0
-	JLE          l223
+	JLE          l229
 	PREFETCHT0   (R10)(R13*1)
 	VBROADCASTSD (R9)(R13*1), Z18
 	VBROADCASTSD (R8)(R13*1), Z19
@@ -4551,7 +4644,7 @@ l225:
 	VMOVUPD      Z20, (DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z3
 	CMPQ         R11, $+8
-	JLE          l223
+	JLE          l229
 	VBROADCASTSD 8(R9)(R13*1), Z18
 	VBROADCASTSD 8(R8)(R13*1), Z19
 	VMOVUPD      64(SI)(R13*8), Z20
@@ -4563,7 +4656,7 @@ l225:
 	VMOVUPD      Z20, 64(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z5
 	CMPQ         R11, $+16
-	JLE          l223
+	JLE          l229
 	VBROADCASTSD 16(R9)(R13*1), Z18
 	VBROADCASTSD 16(R8)(R13*1), Z19
 	VMOVUPD      128(SI)(R13*8), Z20
@@ -4575,7 +4668,7 @@ l225:
 	VMOVUPD      Z20, 128(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z7
 	CMPQ         R11, $+24
-	JLE          l223
+	JLE          l229
 	VBROADCASTSD 24(R9)(R13*1), Z18
 	VBROADCASTSD 24(R8)(R13*1), Z19
 	VMOVUPD      192(SI)(R13*8), Z20
@@ -4587,7 +4680,7 @@ l225:
 	VMOVUPD      Z20, 192(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z9
 	CMPQ         R11, $+32
-	JLE          l223
+	JLE          l229
 	VBROADCASTSD 32(R9)(R13*1), Z18
 	VBROADCASTSD 32(R8)(R13*1), Z19
 	VMOVUPD      256(SI)(R13*8), Z20
@@ -4599,7 +4692,7 @@ l225:
 	VMOVUPD      Z20, 256(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z11
 	CMPQ         R11, $+40
-	JLE          l223
+	JLE          l229
 	VBROADCASTSD 40(R9)(R13*1), Z18
 	VBROADCASTSD 40(R8)(R13*1), Z19
 	VMOVUPD      320(SI)(R13*8), Z20
@@ -4611,7 +4704,7 @@ l225:
 	VMOVUPD      Z20, 320(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z13
 	CMPQ         R11, $+48
-	JLE          l223
+	JLE          l229
 	VBROADCASTSD 48(R9)(R13*1), Z18
 	VBROADCASTSD 48(R8)(R13*1), Z19
 	VMOVUPD      384(SI)(R13*8), Z20
@@ -4623,7 +4716,7 @@ l225:
 	VMOVUPD      Z0, 384(DI)(R13*8)
 	VFMADD231PD  Z0, Z18, Z15
 
-l223:
+l229:
 	VADDPD  Z10, Z2, Z0
 	VADDPD  Z11, Z3, Z1
 	VADDPD  Z12, Z4, Z2
@@ -4643,25 +4736,25 @@ l223:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l221
+	JLT     l227
 
-l222:
+l228:
 	DECQ   16(SP)
-	JNE    l226
+	JNE    l232
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l226:
+l232:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l219
+	JLT  l225
 
-l220:
-	JMP l218
+l226:
+	JMP l224
 
-l217:
+l223:
 	MOVQ   op+8(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -4676,14 +4769,14 @@ l217:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l228
+	JGE    l234
 
-l227:
+l233:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l230
+	JGE  l236
 
-l229:
+l235:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    add+0(FP), DI
 	MOVQ    (DI), DI
@@ -4723,9 +4816,9 @@ l229:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l233
+	JGE     l239
 
-l232:
+l238:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z9
 	VBROADCASTSD (DI)(R12*1), Z10
@@ -4777,12 +4870,12 @@ l232:
 	VFMADD231PD  Z11, Z9, Z8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l232
+	JLT          l238
 
-l233:
+l239:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l231
+	JLE          l237
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z9
 	VBROADCASTSD (DI)(R12*1), Z10
@@ -4791,7 +4884,7 @@ l233:
 	VMOVUPD      Z11, (SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z1
 	CMPQ         R10, $+8
-	JLE          l231
+	JLE          l237
 	VBROADCASTSD 8(R8)(R12*1), Z9
 	VBROADCASTSD 8(DI)(R12*1), Z10
 	VMOVUPD      64(SI)(R12*8), Z11
@@ -4799,7 +4892,7 @@ l233:
 	VMOVUPD      Z11, 64(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z2
 	CMPQ         R10, $+16
-	JLE          l231
+	JLE          l237
 	VBROADCASTSD 16(R8)(R12*1), Z9
 	VBROADCASTSD 16(DI)(R12*1), Z10
 	VMOVUPD      128(SI)(R12*8), Z11
@@ -4807,7 +4900,7 @@ l233:
 	VMOVUPD      Z11, 128(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z3
 	CMPQ         R10, $+24
-	JLE          l231
+	JLE          l237
 	VBROADCASTSD 24(R8)(R12*1), Z9
 	VBROADCASTSD 24(DI)(R12*1), Z10
 	VMOVUPD      192(SI)(R12*8), Z11
@@ -4815,7 +4908,7 @@ l233:
 	VMOVUPD      Z11, 192(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z4
 	CMPQ         R10, $+32
-	JLE          l231
+	JLE          l237
 	VBROADCASTSD 32(R8)(R12*1), Z9
 	VBROADCASTSD 32(DI)(R12*1), Z10
 	VMOVUPD      256(SI)(R12*8), Z11
@@ -4823,7 +4916,7 @@ l233:
 	VMOVUPD      Z11, 256(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z5
 	CMPQ         R10, $+40
-	JLE          l231
+	JLE          l237
 	VBROADCASTSD 40(R8)(R12*1), Z9
 	VBROADCASTSD 40(DI)(R12*1), Z10
 	VMOVUPD      320(SI)(R12*8), Z11
@@ -4831,7 +4924,7 @@ l233:
 	VMOVUPD      Z11, 320(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z6
 	CMPQ         R10, $+48
-	JLE          l231
+	JLE          l237
 	VBROADCASTSD 48(R8)(R12*1), Z9
 	VBROADCASTSD 48(DI)(R12*1), Z10
 	VMOVUPD      384(SI)(R12*8), Z11
@@ -4839,7 +4932,7 @@ l233:
 	VMOVUPD      Z11, 384(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z7
 
-l231:
+l237:
 	VADDPD  Z5, Z1, Z0
 	VADDPD  Z6, Z2, Z1
 	VADDPD  Z7, Z3, Z2
@@ -4851,23 +4944,23 @@ l231:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l229
+	JLT     l235
 
-l230:
+l236:
 	DECQ   40(SP)
-	JNE    l234
+	JNE    l240
 	ADDQ   32(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l234:
+l240:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l227
+	JLT  l233
 
-l228:
-l218:
+l234:
+l224:
 	VZEROUPPER
 	RET
 
@@ -4876,10 +4969,10 @@ l218:
 TEXT ·avx512SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l235
+	JNE    l241
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l237
+	JNE    l243
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -4894,14 +4987,14 @@ TEXT ·avx512SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l240
+	JGE    l246
 
-l239:
+l245:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l242
+	JGE  l248
 
-l241:
+l247:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -4928,9 +5021,9 @@ l241:
 	MOVQ       24(R11), R11
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l244
+	JGE        l250
 
-l243:
+l249:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -4963,15 +5056,15 @@ l243:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l243
+	JLT          l249
 
-l244:
+l250:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l246
+	JGE  l252
 
-l245:
+l251:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -4989,15 +5082,15 @@ l245:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l245
+	JLT          l251
 
-l246:
+l252:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l248
+	JGE  l254
 
-l247:
+l253:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Z2
@@ -5007,9 +5100,9 @@ l247:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l247
+	JLT          l253
 
-l248:
+l254:
 	ADDQ    $+0, R8
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -5018,25 +5111,25 @@ l248:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l241
+	JLT     l247
 
-l242:
+l248:
 	DECQ   16(SP)
-	JNE    l249
+	JNE    l255
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l249:
+l255:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l239
+	JLT  l245
 
-l240:
-	JMP l238
+l246:
+	JMP l244
 
-l237:
+l243:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -5051,14 +5144,14 @@ l237:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l251
+	JGE    l257
 
-l250:
+l256:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l253
+	JGE  l259
 
-l252:
+l258:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -5083,9 +5176,9 @@ l252:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l255
+	JGE        l261
 
-l254:
+l260:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -5110,15 +5203,15 @@ l254:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l254
+	JLT          l260
 
-l255:
+l261:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l257
+	JGE  l263
 
-l256:
+l262:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -5132,15 +5225,15 @@ l256:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l256
+	JLT          l262
 
-l257:
+l263:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l259
+	JGE  l265
 
-l258:
+l264:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Z1
@@ -5148,9 +5241,9 @@ l258:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l258
+	JLT          l264
 
-l259:
+l265:
 	ADDQ    $+0, DI
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -5158,29 +5251,29 @@ l259:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l252
+	JLT     l258
 
-l253:
+l259:
 	DECQ   40(SP)
-	JNE    l260
+	JNE    l266
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l260:
+l266:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l250
+	JLT  l256
 
-l251:
-l238:
-	JMP l236
+l257:
+l244:
+	JMP l242
 
-l235:
+l241:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l261
+	JNE    l267
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -5195,14 +5288,14 @@ l235:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l264
+	JGE    l270
 
-l263:
+l269:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l266
+	JGE  l272
 
-l265:
+l271:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -5224,9 +5317,9 @@ l265:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l268
+	JGE        l274
 
-l267:
+l273:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -5255,15 +5348,15 @@ l267:
 	VADDPD  Z2, Z1, Z1
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l267
+	JLT     l273
 
-l268:
+l274:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l270
+	JGE  l276
 
-l269:
+l275:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -5279,15 +5372,15 @@ l269:
 	VADDPD  Z2, Z1, Z1
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l269
+	JLT     l275
 
-l270:
+l276:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l272
+	JGE  l278
 
-l271:
+l277:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Z2
@@ -5296,9 +5389,9 @@ l271:
 	VADDPD  Z2, Z1, Z1
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l271
+	JLT     l277
 
-l272:
+l278:
 	ADDQ         $+0, R8
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -5312,25 +5405,25 @@ l272:
 	ADDQ         $+128, AX
 	ADDQ         $+48, BX
 	CMPQ         BX, 56(SP)
-	JLT          l265
+	JLT          l271
 
-l266:
+l272:
 	DECQ   64(SP)
-	JNE    l273
+	JNE    l279
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l273:
+l279:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l263
+	JLT  l269
 
-l264:
-	JMP l262
+l270:
+	JMP l268
 
-l261:
+l267:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -5345,14 +5438,14 @@ l261:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l275
+	JGE    l281
 
-l274:
+l280:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l277
+	JGE  l283
 
-l276:
+l282:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -5372,9 +5465,9 @@ l276:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l279
+	JGE        l285
 
-l278:
+l284:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -5395,15 +5488,15 @@ l278:
 	VADDPD  Z1, Z0, Z0
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l278
+	JLT     l284
 
-l279:
+l285:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l281
+	JGE  l287
 
-l280:
+l286:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -5415,24 +5508,24 @@ l280:
 	VADDPD  Z1, Z0, Z0
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l280
+	JLT     l286
 
-l281:
+l287:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l283
+	JGE  l289
 
-l282:
+l288:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Z1
 	VADDPD  Z1, Z0, Z0
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l282
+	JLT     l288
 
-l283:
+l289:
 	ADDQ         $+0, DI
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -5444,24 +5537,24 @@ l283:
 	ADDQ         $+64, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 80(SP)
-	JLT          l276
+	JLT          l282
 
-l277:
+l283:
 	DECQ   88(SP)
-	JNE    l284
+	JNE    l290
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l284:
+l290:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l274
+	JLT  l280
 
-l275:
-l262:
-l236:
+l281:
+l268:
+l242:
 	VZEROUPPER
 	RET
 
@@ -5470,10 +5563,10 @@ l236:
 TEXT ·avx512SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l285
+	JNE    l291
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l287
+	JNE    l293
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -5488,14 +5581,14 @@ TEXT ·avx512SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l290
+	JGE    l296
 
-l289:
+l295:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l292
+	JGE  l298
 
-l291:
+l297:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -5512,9 +5605,9 @@ l291:
 	MOVQ    24(R11), R11
 	SUBQ    $+3, R8
 	CMPQ    R9, R8
-	JGE     l294
+	JGE     l300
 
-l293:
+l299:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -5555,15 +5648,15 @@ l293:
 	VMOVUPD      Z3, (DI)(R13*8)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l293
+	JLT          l299
 
-l294:
+l300:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l296
+	JGE  l302
 
-l295:
+l301:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -5585,15 +5678,15 @@ l295:
 	VMOVUPD      Z3, (DI)(R12*8)
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l295
+	JLT          l301
 
-l296:
+l302:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l298
+	JGE  l304
 
-l297:
+l303:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Z2
@@ -5605,32 +5698,32 @@ l297:
 	VMOVUPD      Z3, (DI)(R12*8)
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l297
+	JLT          l303
 
-l298:
+l304:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l291
+	JLT  l297
 
-l292:
+l298:
 	DECQ   16(SP)
-	JNE    l299
+	JNE    l305
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l299:
+l305:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l289
+	JLT  l295
 
-l290:
-	JMP l288
+l296:
+	JMP l294
 
-l287:
+l293:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -5645,14 +5738,14 @@ l287:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l301
+	JGE    l307
 
-l300:
+l306:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l303
+	JGE  l309
 
-l302:
+l308:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    176(DI), DI
@@ -5667,9 +5760,9 @@ l302:
 	MOVQ    24(R10), R10
 	SUBQ    $+3, DI
 	CMPQ    R8, DI
-	JGE     l305
+	JGE     l311
 
-l304:
+l310:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -5698,15 +5791,15 @@ l304:
 	VMOVUPD      Z2, (SI)(R12*8)
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l304
+	JLT          l310
 
-l305:
+l311:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l307
+	JGE  l313
 
-l306:
+l312:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -5722,15 +5815,15 @@ l306:
 	VMOVUPD      Z2, (SI)(R11*8)
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l306
+	JLT          l312
 
-l307:
+l313:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l309
+	JGE  l315
 
-l308:
+l314:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Z1
@@ -5739,36 +5832,36 @@ l308:
 	VMOVUPD      Z2, (SI)(R11*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l308
+	JLT          l314
 
-l309:
+l315:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l302
+	JLT  l308
 
-l303:
+l309:
 	DECQ   40(SP)
-	JNE    l310
+	JNE    l316
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l310:
+l316:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l300
+	JLT  l306
 
-l301:
-l288:
-	JMP l286
+l307:
+l294:
+	JMP l292
 
-l285:
+l291:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l311
+	JNE    l317
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -5783,14 +5876,14 @@ l285:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l314
+	JGE    l320
 
-l313:
+l319:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l316
+	JGE  l322
 
-l315:
+l321:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         24(CX)(BX*1), DI
 	MOVQ         op+0(FP), R8
@@ -5812,9 +5905,9 @@ l315:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, R8
 	CMPQ         R9, R8
-	JGE          l318
+	JGE          l324
 
-l317:
+l323:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -5851,15 +5944,15 @@ l317:
 	VMOVUPD Z2, (DI)(R12*8)
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l317
+	JLT     l323
 
-l318:
+l324:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l320
+	JGE  l326
 
-l319:
+l325:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -5879,15 +5972,15 @@ l319:
 	VMOVUPD Z2, (DI)(R11*8)
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l319
+	JLT     l325
 
-l320:
+l326:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l322
+	JGE  l328
 
-l321:
+l327:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Z2
@@ -5898,32 +5991,32 @@ l321:
 	VMOVUPD Z2, (DI)(R11*8)
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l321
+	JLT     l327
 
-l322:
+l328:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 56(SP)
-	JLT  l315
+	JLT  l321
 
-l316:
+l322:
 	DECQ   64(SP)
-	JNE    l323
+	JNE    l329
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l323:
+l329:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l313
+	JLT  l319
 
-l314:
-	JMP l312
+l320:
+	JMP l318
 
-l311:
+l317:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -5938,14 +6031,14 @@ l311:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l325
+	JGE    l331
 
-l324:
+l330:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l327
+	JGE  l333
 
-l326:
+l332:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -5964,9 +6057,9 @@ l326:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l329
+	JGE          l335
 
-l328:
+l334:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -5991,15 +6084,15 @@ l328:
 	VMOVUPD Z1, (SI)(R11*8)
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l328
+	JLT     l334
 
-l329:
+l335:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l331
+	JGE  l337
 
-l330:
+l336:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -6013,15 +6106,15 @@ l330:
 	VMOVUPD Z1, (SI)(R10*8)
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l330
+	JLT     l336
 
-l331:
+l337:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l333
+	JGE  l339
 
-l332:
+l338:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Z1
@@ -6029,31 +6122,31 @@ l332:
 	VMOVUPD Z1, (SI)(R10*8)
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l332
+	JLT     l338
 
-l333:
+l339:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 80(SP)
-	JLT  l326
+	JLT  l332
 
-l327:
+l333:
 	DECQ   88(SP)
-	JNE    l334
+	JNE    l340
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l334:
+l340:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l324
+	JLT  l330
 
-l325:
-l312:
-l286:
+l331:
+l318:
+l292:
 	VZEROUPPER
 	RET
 
@@ -6061,49 +6154,6 @@ l286:
 // Requires: AVX, AVX512F
 TEXT ·avx512CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l335
-	MOVQ   terms_base+24(FP), AX
-	MOVQ   size+48(FP), CX
-	SHLQ   $0x03, CX
-	MOVQ   dst_len+8(FP), DX
-	MOVQ   $+0, BX
-	IMUL3Q $+24, DX, DX
-	MOVQ   $+0, SI
-	CMPQ   SI, DX
-	JGE    l338
-
-l337:
-	MOVQ         24(AX), DI
-	VBROADCASTSD (DI)(BX*1), Z0
-	VBROADCASTSD 48(AX), Z1
-	VMULPD       Z0, Z1, Z0
-	MOVQ         (AX), DI
-	MOVQ         (DI)(SI*1), DI
-	MOVQ         dst_base+0(FP), R8
-	MOVQ         (R8)(SI*1), R8
-	MOVQ         $+0, R9
-	CMPQ         R9, CX
-	JGE          l340
-
-l339:
-	VMOVUPD (DI)(R9*1), Z1
-	VMULPD  Z1, Z0, Z1
-	VMOVUPD Z1, (R8)(R9*1)
-	ADDQ    $+64, R9
-	CMPQ    R9, CX
-	JLT     l339
-
-l340:
-	ADDQ $+8, BX
-	ADDQ $+24, SI
-	CMPQ SI, DX
-	JLT  l337
-
-l338:
-	JMP l336
-
-l335:
-	CMPQ   terms_len+32(FP), $+2
 	JGT    l341
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
@@ -6122,27 +6172,19 @@ l343:
 	VMULPD       Z0, Z1, Z0
 	MOVQ         (AX), DI
 	MOVQ         (DI)(SI*1), DI
-	MOVQ         80(AX), R8
-	VBROADCASTSD (R8)(BX*1), Z1
-	VBROADCASTSD 104(AX), Z2
-	VMULPD       Z1, Z2, Z1
-	MOVQ         56(AX), R8
+	MOVQ         dst_base+0(FP), R8
 	MOVQ         (R8)(SI*1), R8
-	MOVQ         dst_base+0(FP), R9
-	MOVQ         (R9)(SI*1), R9
-	MOVQ         $+0, R10
-	CMPQ         R10, CX
+	MOVQ         $+0, R9
+	CMPQ         R9, CX
 	JGE          l346
 
 l345:
-	VMOVUPD     (DI)(R10*1), Z2
-	VMULPD      Z2, Z0, Z2
-	VMOVUPD     (R8)(R10*1), Z3
-	VFMADD231PD Z3, Z1, Z2
-	VMOVUPD     Z2, (R9)(R10*1)
-	ADDQ        $+64, R10
-	CMPQ        R10, CX
-	JLT         l345
+	VMOVUPD (DI)(R9*1), Z1
+	VMULPD  Z1, Z0, Z1
+	VMOVUPD Z1, (R8)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, CX
+	JLT     l345
 
 l346:
 	ADDQ $+8, BX
@@ -6154,7 +6196,7 @@ l344:
 	JMP l342
 
 l341:
-	CMPQ   terms_len+32(FP), $+3
+	CMPQ   terms_len+32(FP), $+2
 	JGT    l347
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
@@ -6179,28 +6221,20 @@ l349:
 	VMULPD       Z1, Z2, Z1
 	MOVQ         56(AX), R8
 	MOVQ         (R8)(SI*1), R8
-	MOVQ         136(AX), R9
-	VBROADCASTSD (R9)(BX*1), Z2
-	VBROADCASTSD 160(AX), Z3
-	VMULPD       Z2, Z3, Z2
-	MOVQ         112(AX), R9
+	MOVQ         dst_base+0(FP), R9
 	MOVQ         (R9)(SI*1), R9
-	MOVQ         dst_base+0(FP), R10
-	MOVQ         (R10)(SI*1), R10
-	MOVQ         $+0, R11
-	CMPQ         R11, CX
+	MOVQ         $+0, R10
+	CMPQ         R10, CX
 	JGE          l352
 
 l351:
-	VMOVUPD     (DI)(R11*1), Z3
-	VMULPD      Z3, Z0, Z3
-	VMOVUPD     (R8)(R11*1), Z4
-	VFMADD231PD Z4, Z1, Z3
-	VMOVUPD     (R9)(R11*1), Z4
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, (R10)(R11*1)
-	ADDQ        $+64, R11
-	CMPQ        R11, CX
+	VMOVUPD     (DI)(R10*1), Z2
+	VMULPD      Z2, Z0, Z2
+	VMOVUPD     (R8)(R10*1), Z3
+	VFMADD231PD Z3, Z1, Z2
+	VMOVUPD     Z2, (R9)(R10*1)
+	ADDQ        $+64, R10
+	CMPQ        R10, CX
 	JLT         l351
 
 l352:
@@ -6213,6 +6247,8 @@ l350:
 	JMP l348
 
 l347:
+	CMPQ   terms_len+32(FP), $+3
+	JGT    l353
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -6221,9 +6257,66 @@ l347:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l354
+	JGE    l356
+
+l355:
+	MOVQ         24(AX), DI
+	VBROADCASTSD (DI)(BX*1), Z0
+	VBROADCASTSD 48(AX), Z1
+	VMULPD       Z0, Z1, Z0
+	MOVQ         (AX), DI
+	MOVQ         (DI)(SI*1), DI
+	MOVQ         80(AX), R8
+	VBROADCASTSD (R8)(BX*1), Z1
+	VBROADCASTSD 104(AX), Z2
+	VMULPD       Z1, Z2, Z1
+	MOVQ         56(AX), R8
+	MOVQ         (R8)(SI*1), R8
+	MOVQ         136(AX), R9
+	VBROADCASTSD (R9)(BX*1), Z2
+	VBROADCASTSD 160(AX), Z3
+	VMULPD       Z2, Z3, Z2
+	MOVQ         112(AX), R9
+	MOVQ         (R9)(SI*1), R9
+	MOVQ         dst_base+0(FP), R10
+	MOVQ         (R10)(SI*1), R10
+	MOVQ         $+0, R11
+	CMPQ         R11, CX
+	JGE          l358
+
+l357:
+	VMOVUPD     (DI)(R11*1), Z3
+	VMULPD      Z3, Z0, Z3
+	VMOVUPD     (R8)(R11*1), Z4
+	VFMADD231PD Z4, Z1, Z3
+	VMOVUPD     (R9)(R11*1), Z4
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, (R10)(R11*1)
+	ADDQ        $+64, R11
+	CMPQ        R11, CX
+	JLT         l357
+
+l358:
+	ADDQ $+8, BX
+	ADDQ $+24, SI
+	CMPQ SI, DX
+	JLT  l355
+
+l356:
+	JMP l354
 
 l353:
+	MOVQ   terms_base+24(FP), AX
+	MOVQ   size+48(FP), CX
+	SHLQ   $0x03, CX
+	MOVQ   dst_len+8(FP), DX
+	MOVQ   $+0, BX
+	IMUL3Q $+24, DX, DX
+	MOVQ   $+0, SI
+	CMPQ   SI, DX
+	JGE    l360
+
+l359:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -6252,9 +6345,9 @@ l353:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l356
+	JGE          l362
 
-l355:
+l361:
 	VMOVUPD     (DI)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
 	VMOVUPD     (R8)(R12*1), Z5
@@ -6266,18 +6359,18 @@ l355:
 	VMOVUPD     Z4, (R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l355
+	JLT         l361
 
-l356:
+l362:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l353
+	JLT  l359
 
+l360:
 l354:
 l348:
 l342:
-l336:
 	VZEROUPPER
 	RET
 
@@ -6292,9 +6385,9 @@ TEXT ·avx512DotAlongCoordinates(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l358
+	JGE    l364
 
-l357:
+l363:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -6302,17 +6395,17 @@ l357:
 	VXORPD Z0, Z0, Z0
 	MOVQ   $+0, R9
 	CMPQ   R9, CX
-	JGE    l360
+	JGE    l366
 
-l359:
+l365:
 	VMOVUPD     (DI)(R9*1), Z1
 	VMOVUPD     (R8)(R9*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, R9
 	CMPQ        R9, CX
-	JLT         l359
+	JLT         l365
 
-l360:
+l366:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -6323,9 +6416,9 @@ l360:
 	ADDQ          $+8, BX
 	ADDQ          $+24, SI
 	CMPQ          SI, DX
-	JLT           l357
+	JLT           l363
 
-l358:
+l364:
 	VZEROUPPER
 	RET
 
@@ -6336,10 +6429,10 @@ TEXT ·avx512SlopeAlongCoordinates(SB), NOSPLIT, $32-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l361
+	JNE    l367
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l363
+	JEQ    l369
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -6356,9 +6449,9 @@ TEXT ·avx512SlopeAlongCoordinates(SB), NOSPLIT, $32-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l366
+	JGE    l372
 
-l365:
+l371:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -6385,9 +6478,9 @@ l365:
 	VMULPD       Z3, Z2, Z2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l368
+	JGE          l374
 
-l367:
+l373:
 	VMOVUPD     (DX)(R12*1), Z3
 	VMOVUPD     (BX)(R12*1), Z4
 	VMOVUPD     (SI)(R12*1), Z5
@@ -6405,18 +6498,18 @@ l367:
 	VMOVUPD     Z3, (R9)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, R8
-	JLT         l367
+	JLT         l373
 
-l368:
+l374:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l365
+	JLT  l371
 
-l366:
-	JMP l364
+l372:
+	JMP l370
 
-l363:
+l369:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -6433,9 +6526,9 @@ l363:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l370
+	JGE    l376
 
-l369:
+l375:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -6454,9 +6547,9 @@ l369:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l372
+	JGE          l378
 
-l371:
+l377:
 	VMOVUPD     (DX)(R11*1), Z2
 	VMOVUPD     (BX)(R11*1), Z3
 	VMOVUPD     (SI)(R11*1), Z4
@@ -6472,19 +6565,19 @@ l371:
 	VMOVUPD     Z2, (R9)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, R8
-	JLT         l371
+	JLT         l377
 
-l372:
+l378:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l369
+	JLT  l375
 
+l376:
 l370:
-l364:
-	JMP l362
+	JMP l368
 
-l361:
+l367:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+72, DX
@@ -6501,9 +6594,9 @@ l361:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l374
+	JGE    l380
 
-l373:
+l379:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R10
@@ -6534,9 +6627,9 @@ l373:
 	VMULPD       Z8, Z4, Z4
 	MOVQ         $+0, R13
 	CMPQ         R13, R8
-	JGE          l376
+	JGE          l382
 
-l375:
+l381:
 	VMOVUPD     (DX)(R13*1), Z8
 	VMOVUPD     (BX)(R13*1), Z9
 	VMOVUPD     (SI)(R13*1), Z10
@@ -6579,15 +6672,15 @@ l375:
 	VMOVUPD     Z8, (R9)(R13*1)
 	ADDQ        $+64, R13
 	CMPQ        R13, R8
-	JLT         l375
+	JLT         l381
 
-l376:
+l382:
 	ADDQ $+32, CX
 	ADDQ $+96, AX
 	CMPQ AX, 16(SP)
-	JLT  l373
+	JLT  l379
 
-l374:
+l380:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -6604,9 +6697,9 @@ l374:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 24(SP)
-	JGE    l378
+	JGE    l384
 
-l377:
+l383:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -6622,9 +6715,9 @@ l377:
 	VMULPD       Z2, Z1, Z1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l380
+	JGE          l386
 
-l379:
+l385:
 	VMOVUPD     (DX)(R10*1), Z2
 	VMOVUPD     (BX)(R10*1), Z3
 	VMOVUPD     (SI)(R10*1), Z4
@@ -6640,16 +6733,16 @@ l379:
 	VMOVUPD     Z2, (R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R8
-	JLT         l379
+	JLT         l385
 
-l380:
+l386:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 24(SP)
-	JLT  l377
+	JLT  l383
 
-l378:
-l362:
+l384:
+l368:
 	VZEROUPPER
 	RET
 
@@ -6670,14 +6763,14 @@ TEXT ·avx512DenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l382
+	JGE    l388
 
-l381:
+l387:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l384
+	JGE  l390
 
-l383:
+l389:
 	MOVQ (CX)(BX*1), SI
 	MOVQ op+0(FP), DI
 	MOVQ (DI), DI
@@ -6705,31 +6798,31 @@ l383:
 	LEAQ (R11)(R12*8), R11
 	MOVQ $+0, R12
 	CMPQ R12, R9
-	JGE  l386
+	JGE  l392
 
-l385:
+l391:
 	PREFETCHT0 (R11)(R12*1)
 	ADDQ       $+4096, R12
 	CMPQ       R12, R9
-	JLT        l385
+	JLT        l391
 
-l386:
+l392:
 	PREFETCHT0 -8(R11)(R9*1)
 	VXORPD     Z0, Z0, Z0
 	MOVQ       $+0, R11
 	CMPQ       R11, R9
-	JGE        l388
+	JGE        l394
 
-l387:
+l393:
 	PREFETCHT0  (R8)(R11*1)
 	VMOVUPD     (DI)(R11*1), Z1
 	VMOVUPD     (SI)(R11*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, R11
 	CMPQ        R11, R9
-	JLT         l387
+	JLT         l393
 
-l388:
+l394:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -6740,22 +6833,22 @@ l388:
 	ADDQ          $+8, AX
 	ADDQ          $+24, BX
 	CMPQ          BX, 8(SP)
-	JLT           l383
+	JLT           l389
 
-l384:
+l390:
 	DECQ   16(SP)
-	JNE    l389
+	JNE    l395
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l389:
+l395:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l381
+	JLT  l387
 
-l382:
+l388:
 	VZEROUPPER
 	RET
 
@@ -6776,14 +6869,14 @@ TEXT ·avx512DenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l391
+	JGE    l397
 
-l390:
+l396:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l393
+	JGE  l399
 
-l392:
+l398:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         (DI), DI
@@ -6799,37 +6892,37 @@ l392:
 	SHLQ         $0x03, R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          l395
+	JGE          l401
 
-l394:
+l400:
 	VMOVUPD     (DI)(R9*1), Z1
 	VMOVUPD     (SI)(R9*1), Z2
 	VFMADD231PD Z1, Z0, Z2
 	VMOVUPD     Z2, (SI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JLT         l394
+	JLT         l400
 
-l395:
+l401:
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l392
+	JLT  l398
 
-l393:
+l399:
 	DECQ   16(SP)
-	JNE    l396
+	JNE    l402
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l396:
+l402:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l390
+	JLT  l396
 
-l391:
+l397:
 	VZEROUPPER
 	RET
 
@@ -6850,14 +6943,14 @@ TEXT ·avx512DenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l398
+	JGE    l404
 
-l397:
+l403:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l400
+	JGE  l406
 
-l399:
+l405:
 	MOVQ (CX)(BX*1), SI
 	MOVQ add+0(FP), DI
 	MOVQ (DI), DI
@@ -6891,15 +6984,15 @@ l399:
 	LEAQ (R12)(R13*8), R12
 	MOVQ $+0, R13
 	CMPQ R13, R10
-	JGE  l402
+	JGE  l408
 
-l401:
+l407:
 	PREFETCHT0 (R12)(R13*1)
 	ADDQ       $+4096, R13
 	CMPQ       R13, R10
-	JLT        l401
+	JLT        l407
 
-l402:
+l408:
 	PREFETCHT0   -8(R12)(R10*1)
 	VXORPD       Z0, Z0, Z0
 	MOVQ         add+0(FP), R12
@@ -6907,9 +7000,9 @@ l402:
 	VBROADCASTSD (R12)(AX*1), Z1
 	MOVQ         $+0, R12
 	CMPQ         R12, R10
-	JGE          l404
+	JGE          l410
 
-l403:
+l409:
 	PREFETCHT0  (R9)(R12*1)
 	VMOVUPD     (R8)(R12*1), Z2
 	VMOVUPD     (DI)(R12*1), Z3
@@ -6919,9 +7012,9 @@ l403:
 	VFMADD231PD Z4, Z2, Z0
 	ADDQ        $+64, R12
 	CMPQ        R12, R10
-	JLT         l403
+	JLT         l409
 
-l404:
+l410:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -6932,22 +7025,22 @@ l404:
 	ADDQ          $+8, AX
 	ADDQ          $+24, BX
 	CMPQ          BX, 8(SP)
-	JLT           l399
+	JLT           l405
 
-l400:
+l406:
 	DECQ   16(SP)
-	JNE    l405
+	JNE    l411
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l405:
+l411:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l397
+	JLT  l403
 
-l398:
+l404:
 	VZEROUPPER
 	RET
 
@@ -6956,7 +7049,7 @@ l398:
 TEXT ·avx512SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l406
+	JNE    l412
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -6971,14 +7064,14 @@ TEXT ·avx512SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l409
+	JGE    l415
 
-l408:
+l414:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l411
+	JGE  l417
 
-l410:
+l416:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -7003,9 +7096,9 @@ l410:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l413
+	JGE        l419
 
-l412:
+l418:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -7022,15 +7115,15 @@ l412:
 	VFMADD231SD 24(R9)(R8*8), X1, X0
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l412
+	JLT         l418
 
-l413:
+l419:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l415
+	JGE  l421
 
-l414:
+l420:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -7040,23 +7133,23 @@ l414:
 	VFMADD231SD 8(R9)(R8*8), X1, X0
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l414
+	JLT         l420
 
-l415:
+l421:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l417
+	JGE  l423
 
-l416:
+l422:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X1, X0
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l416
+	JLT         l422
 
-l417:
+l423:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   176(SI), SI
@@ -7064,25 +7157,25 @@ l417:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 8(SP)
-	JLT    l410
+	JLT    l416
 
-l411:
+l417:
 	DECQ   16(SP)
-	JNE    l418
+	JNE    l424
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l418:
+l424:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l408
+	JLT  l414
 
-l409:
-	JMP l407
+l415:
+	JMP l413
 
-l406:
+l412:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -7097,14 +7190,14 @@ l406:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l420
+	JGE    l426
 
-l419:
+l425:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l422
+	JGE  l428
 
-l421:
+l427:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -7124,9 +7217,9 @@ l421:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l424
+	JGE        l430
 
-l423:
+l429:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -7143,15 +7236,15 @@ l423:
 	VADDSD X1, X0, X0
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l423
+	JLT    l429
 
-l424:
+l430:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l426
+	JGE  l432
 
-l425:
+l431:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -7161,23 +7254,23 @@ l425:
 	VADDSD X1, X0, X0
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l425
+	JLT    l431
 
-l426:
+l432:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l428
+	JGE  l434
 
-l427:
+l433:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X1, X0, X0
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l427
+	JLT    l433
 
-l428:
+l434:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   64(SI), SI
@@ -7189,23 +7282,23 @@ l428:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 32(SP)
-	JLT    l421
+	JLT    l427
 
-l422:
+l428:
 	DECQ   40(SP)
-	JNE    l429
+	JNE    l435
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l429:
+l435:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l419
+	JLT  l425
 
-l420:
-l407:
+l426:
+l413:
 	VZEROUPPER
 	RET
 
@@ -7214,7 +7307,7 @@ l407:
 TEXT ·avx512SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l430
+	JNE    l436
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -7229,14 +7322,14 @@ TEXT ·avx512SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l433
+	JGE    l439
 
-l432:
+l438:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l435
+	JGE  l441
 
-l434:
+l440:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -7251,9 +7344,9 @@ l434:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l437
+	JGE          l443
 
-l436:
+l442:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -7274,15 +7367,15 @@ l436:
 	VMOVSD      X1, (SI)(R12*8)
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l436
+	JLT         l442
 
-l437:
+l443:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l439
+	JGE  l445
 
-l438:
+l444:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -7294,47 +7387,47 @@ l438:
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l438
+	JLT         l444
 
-l439:
+l445:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l441
+	JGE  l447
 
-l440:
+l446:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X0, X1
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l440
+	JLT         l446
 
-l441:
+l447:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l434
+	JLT  l440
 
-l435:
+l441:
 	DECQ   16(SP)
-	JNE    l442
+	JNE    l448
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l442:
+l448:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l432
+	JLT  l438
 
-l433:
-	JMP l431
+l439:
+	JMP l437
 
-l430:
+l436:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -7349,14 +7442,14 @@ l430:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l444
+	JGE    l450
 
-l443:
+l449:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l446
+	JGE  l452
 
-l445:
+l451:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -7375,9 +7468,9 @@ l445:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l448
+	JGE          l454
 
-l447:
+l453:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -7398,15 +7491,15 @@ l447:
 	VMOVSD X1, (SI)(R11*8)
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l447
+	JLT    l453
 
-l448:
+l454:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l450
+	JGE  l456
 
-l449:
+l455:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -7418,45 +7511,45 @@ l449:
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l449
+	JLT    l455
 
-l450:
+l456:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l452
+	JGE  l458
 
-l451:
+l457:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X0, X1, X1
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l451
+	JLT    l457
 
-l452:
+l458:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l445
+	JLT  l451
 
-l446:
+l452:
 	DECQ   40(SP)
-	JNE    l453
+	JNE    l459
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l453:
+l459:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l443
+	JLT  l449
 
-l444:
-l431:
+l450:
+l437:
 	VZEROUPPER
 	RET
 
@@ -7470,9 +7563,9 @@ TEXT ·avx2Sqrt(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l455
+	JGE  l461
 
-l454:
+l460:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD 64(BX)(DX*1), Y2
@@ -7487,14 +7580,14 @@ l454:
 	VMOVUPD Y3, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, SI
-	JLT     l454
+	JLT     l460
 
-l455:
+l461:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l457
+	JGE  l463
 
-l456:
+l462:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VSQRTPD Y0, Y0
@@ -7503,9 +7596,9 @@ l456:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l456
+	JLT     l462
 
-l457:
+l463:
 	VZEROUPPER
 	RET
 
@@ -7519,9 +7612,9 @@ TEXT ·avx2Abs(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l459
+	JGE  l465
 
-l458:
+l464:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      64(BX)(DX*1), Y2
@@ -7537,14 +7630,14 @@ l458:
 	VMOVUPD      Y3, 96(AX)(DX*1)
 	ADDQ         $+128, DX
 	CMPQ         DX, SI
-	JLT          l458
+	JLT          l464
 
-l459:
+l465:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l461
+	JGE  l467
 
-l460:
+l466:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y2
@@ -7554,9 +7647,9 @@ l460:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l460
+	JLT          l466
 
-l461:
+l467:
 	VZEROUPPER
 	RET
 
@@ -7570,9 +7663,9 @@ TEXT ·avx2Floor(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l463
+	JGE  l469
 
-l462:
+l468:
 	VMOVUPD  (BX)(DX*1), Y0
 	VMOVUPD  32(BX)(DX*1), Y1
 	VMOVUPD  64(BX)(DX*1), Y2
@@ -7587,14 +7680,14 @@ l462:
 	VMOVUPD  Y3, 96(AX)(DX*1)
 	ADDQ     $+128, DX
 	CMPQ     DX, SI
-	JLT      l462
+	JLT      l468
 
-l463:
+l469:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l465
+	JGE  l471
 
-l464:
+l470:
 	VMOVUPD  (BX)(DX*1), Y0
 	VMOVUPD  32(BX)(DX*1), Y1
 	VROUNDPD $0x09, Y0, Y0
@@ -7603,9 +7696,9 @@ l464:
 	VMOVUPD  Y1, 32(AX)(DX*1)
 	ADDQ     $+64, DX
 	CMPQ     DX, CX
-	JLT      l464
+	JLT      l470
 
-l465:
+l471:
 	VZEROUPPER
 	RET
 
@@ -7619,9 +7712,9 @@ TEXT ·avx2Sign(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l467
+	JGE  l473
 
-l466:
+l472:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VXORPD       Y2, Y2, Y2
@@ -7641,9 +7734,9 @@ l466:
 	VMOVUPD      Y5, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l466
+	JLT          l472
 
-l467:
+l473:
 	VZEROUPPER
 	RET
 
@@ -7657,9 +7750,9 @@ TEXT ·avx2Exp(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l469
+	JGE  l475
 
-l468:
+l474:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD cc087500000000000<>+0(SB), Y2
@@ -7740,9 +7833,9 @@ l468:
 	VMOVUPD      Y0, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l468
+	JLT          l474
 
-l469:
+l475:
 	VZEROUPPER
 	RET
 
@@ -7756,9 +7849,9 @@ TEXT ·avx2Log(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l471
+	JGE  l477
 
-l470:
+l476:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c0010000000000000<>+0(SB), Y2
@@ -7864,9 +7957,9 @@ l470:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l470
+	JLT          l476
 
-l471:
+l477:
 	VZEROUPPER
 	RET
 
@@ -7880,9 +7973,9 @@ TEXT ·avx2Softplus(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l473
+	JGE  l479
 
-l472:
+l478:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c8000000000000000<>+0(SB), Y2
@@ -8035,9 +8128,9 @@ l472:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l472
+	JLT          l478
 
-l473:
+l479:
 	VZEROUPPER
 	RET
 
@@ -8051,9 +8144,9 @@ TEXT ·avx2SoftplusSlope(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l475
+	JGE  l481
 
-l474:
+l480:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD cc082c00000000000<>+0(SB), Y2
@@ -8112,9 +8205,9 @@ l474:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l474
+	JLT          l480
 
-l475:
+l481:
 	VZEROUPPER
 	RET
 
@@ -8129,9 +8222,9 @@ TEXT ·avx2Mul(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l477
+	JGE  l483
 
-l476:
+l482:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD (SI)(DX*1), Y2
@@ -8142,9 +8235,9 @@ l476:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l476
+	JLT     l482
 
-l477:
+l483:
 	VZEROUPPER
 	RET
 
@@ -8159,9 +8252,9 @@ TEXT ·avx2Div(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l479
+	JGE  l485
 
-l478:
+l484:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD (SI)(DX*1), Y2
@@ -8172,9 +8265,9 @@ l478:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l478
+	JLT     l484
 
-l479:
+l485:
 	VZEROUPPER
 	RET
 
@@ -8189,9 +8282,9 @@ TEXT ·avx2Min(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l481
+	JGE  l487
 
-l480:
+l486:
 	VMOVUPD   (BX)(DX*1), Y0
 	VMOVUPD   32(BX)(DX*1), Y1
 	VMOVUPD   (SI)(DX*1), Y2
@@ -8206,9 +8299,9 @@ l480:
 	VMOVUPD   Y0, 32(AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JLT       l480
+	JLT       l486
 
-l481:
+l487:
 	VZEROUPPER
 	RET
 
@@ -8223,9 +8316,9 @@ TEXT ·avx2Max(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l483
+	JGE  l489
 
-l482:
+l488:
 	VMOVUPD   (BX)(DX*1), Y0
 	VMOVUPD   32(BX)(DX*1), Y1
 	VMOVUPD   (SI)(DX*1), Y2
@@ -8240,9 +8333,9 @@ l482:
 	VMOVUPD   Y0, 32(AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JLT       l482
+	JLT       l488
 
-l483:
+l489:
 	VZEROUPPER
 	RET
 
@@ -8257,9 +8350,9 @@ TEXT ·avx2Less(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l485
+	JGE  l491
 
-l484:
+l490:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      (SI)(DX*1), Y2
@@ -8279,9 +8372,45 @@ l484:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l484
+	JLT          l490
 
-l485:
+l491:
+	VZEROUPPER
+	RET
+
+// func avx2Over(dst []float64, a []float64, b []float64)
+// Requires: AVX, FMA3
+TEXT ·avx2Over(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	SHLQ $0x03, CX
+	MOVQ $+0, DX
+	MOVQ a_base+24(FP), BX
+	MOVQ b_base+48(FP), SI
+	LEAQ -63(CX), CX
+	CMPQ DX, CX
+	JGE  l493
+
+l492:
+	VMOVUPD      (BX)(DX*1), Y0
+	VMOVUPD      32(BX)(DX*1), Y1
+	VMOVUPD      (SI)(DX*1), Y2
+	VMOVUPD      32(SI)(DX*1), Y3
+	VBROADCASTSD c1e30000000000000<>+0(SB), Y4
+	VMAXPD       Y2, Y4, Y5
+	VMAXPD       Y3, Y4, Y4
+	VDIVPD       Y5, Y0, Y0
+	VDIVPD       Y4, Y1, Y1
+	VXORPD       Y4, Y4, Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPD      Y0, (AX)(DX*1)
+	VMOVUPD      Y1, 32(AX)(DX*1)
+	ADDQ         $+64, DX
+	CMPQ         DX, CX
+	JLT          l492
+
+l493:
 	VZEROUPPER
 	RET
 
@@ -8298,9 +8427,9 @@ TEXT ·avx2Blend(SB), NOSPLIT, $0-88
 	MOVQ         b_base+64(FP), SI
 	LEAQ         -127(CX), DI
 	CMPQ         DX, DI
-	JGE          l487
+	JGE          l495
 
-l486:
+l494:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     64(BX)(DX*1), Y4
@@ -8323,14 +8452,14 @@ l486:
 	VMOVUPD     Y5, 96(AX)(DX*1)
 	ADDQ        $+128, DX
 	CMPQ        DX, DI
-	JLT         l486
+	JLT         l494
 
-l487:
+l495:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l489
+	JGE  l497
 
-l488:
+l496:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     (SI)(DX*1), Y4
@@ -8343,9 +8472,9 @@ l488:
 	VMOVUPD     Y3, 32(AX)(DX*1)
 	ADDQ        $+64, DX
 	CMPQ        DX, CX
-	JLT         l488
+	JLT         l496
 
-l489:
+l497:
 	VZEROUPPER
 	RET
 
@@ -8361,9 +8490,9 @@ TEXT ·avx2Affine(SB), NOSPLIT, $0-64
 	MOVQ         x_base+32(FP), BX
 	LEAQ         -127(CX), SI
 	CMPQ         DX, SI
-	JGE          l491
+	JGE          l499
 
-l490:
+l498:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     64(BX)(DX*1), Y4
@@ -8378,14 +8507,14 @@ l490:
 	VMOVUPD     Y5, 96(AX)(DX*1)
 	ADDQ        $+128, DX
 	CMPQ        DX, SI
-	JLT         l490
+	JLT         l498
 
-l491:
+l499:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l493
+	JGE  l501
 
-l492:
+l500:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VFMADD213PD Y1, Y0, Y2
@@ -8394,9 +8523,9 @@ l492:
 	VMOVUPD     Y3, 32(AX)(DX*1)
 	ADDQ        $+64, DX
 	CMPQ        DX, CX
-	JLT         l492
+	JLT         l500
 
-l493:
+l501:
 	VZEROUPPER
 	RET
 
@@ -8412,9 +8541,9 @@ TEXT ·avx2Product(SB), NOSPLIT, $0-80
 	MOVQ         b_base+56(FP), SI
 	LEAQ         -127(CX), DI
 	CMPQ         DX, DI
-	JGE          l495
+	JGE          l503
 
-l494:
+l502:
 	VMOVUPD (BX)(DX*1), Y1
 	VMOVUPD 32(BX)(DX*1), Y2
 	VMOVUPD 64(BX)(DX*1), Y3
@@ -8437,14 +8566,14 @@ l494:
 	VMOVUPD Y4, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, DI
-	JLT     l494
+	JLT     l502
 
-l495:
+l503:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l497
+	JGE  l505
 
-l496:
+l504:
 	VMOVUPD (BX)(DX*1), Y1
 	VMOVUPD 32(BX)(DX*1), Y2
 	VMOVUPD (SI)(DX*1), Y3
@@ -8457,9 +8586,9 @@ l496:
 	VMOVUPD Y2, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l496
+	JLT     l504
 
-l497:
+l505:
 	VZEROUPPER
 	RET
 
@@ -8474,9 +8603,9 @@ TEXT ·avx2FlatDot(SB), NOSPLIT, $0-56
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, BX
 	CMPQ   BX, DX
-	JGE    l499
+	JGE    l507
 
-l498:
+l506:
 	VMOVUPD     (AX)(BX*1), Y2
 	VMOVUPD     32(AX)(BX*1), Y3
 	VMOVUPD     (CX)(BX*1), Y4
@@ -8485,9 +8614,9 @@ l498:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, BX
 	CMPQ        BX, DX
-	JLT         l498
+	JLT         l506
 
-l499:
+l507:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -8507,27 +8636,27 @@ TEXT ·avx2Spread(SB), NOSPLIT, $0-56
 	MOVQ src_len+32(FP), BX
 	MOVQ $+0, SI
 	CMPQ SI, BX
-	JGE  l501
+	JGE  l509
 
-l500:
+l508:
 	VBROADCASTSD (CX)(SI*8), Y0
 	MOVQ         $+0, DI
 	CMPQ         DI, DX
-	JGE          l503
+	JGE          l511
 
-l502:
+l510:
 	VMOVUPD Y0, (AX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, DX
-	JLT     l502
+	JLT     l510
 
-l503:
+l511:
 	ADDQ DX, AX
 	ADDQ $+1, SI
 	CMPQ SI, BX
-	JLT  l500
+	JLT  l508
 
-l501:
+l509:
 	VZEROUPPER
 	RET
 
@@ -8544,9 +8673,9 @@ TEXT ·avx2Rescale(SB), NOSPLIT, $0-97
 	SHLQ         $0x03, SI
 	MOVQ         $+0, DI
 	CMPQ         DI, SI
-	JGE          l505
+	JGE          l513
 
-l504:
+l512:
 	VMOVUPD      (DX)(DI*1), Y2
 	VMOVUPD      (BX)(DI*1), Y3
 	VMULPD       Y3, Y2, Y2
@@ -8560,9 +8689,9 @@ l504:
 	VMAXPD       Y1, Y2, Y1
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JLT          l504
+	JLT          l512
 
-l505:
+l513:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Y2
 	VSUBPD       Y2, Y0, Y0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Y2
@@ -8579,7 +8708,7 @@ l505:
 // Requires: AVX, FMA3
 TEXT ·avx2SumProducts(SB), NOSPLIT, $32-48
 	CMPQ         products_len+32(FP), $+1
-	JGT          l506
+	JGT          l514
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -8593,9 +8722,9 @@ TEXT ·avx2SumProducts(SB), NOSPLIT, $32-48
 	SHLQ         $0x03, AX
 	MOVQ         $+0, DI
 	CMPQ         DI, AX
-	JGE          l509
+	JGE          l517
 
-l508:
+l516:
 	VMOVUPD (CX)(SI*1), Y1
 	VMOVUPD 32(CX)(SI*1), Y2
 	VMULPD  Y1, Y0, Y1
@@ -8608,20 +8737,20 @@ l508:
 	VMOVUPD Y2, 32(BX)(DI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, (SP)
-	JLT     l510
+	JLT     l518
 	MOVQ    $+0, SI
 
-l510:
+l518:
 	ADDQ $+64, DI
 	CMPQ DI, AX
-	JLT  l508
+	JLT  l516
 
-l509:
-	JMP l507
+l517:
+	JMP l515
 
-l506:
+l514:
 	CMPQ         products_len+32(FP), $+2
-	JGT          l511
+	JGT          l519
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -8638,9 +8767,9 @@ l506:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R9
 	CMPQ         R9, AX
-	JGE          l514
+	JGE          l522
 
-l513:
+l521:
 	VMOVUPD     (CX)(R8*1), Y2
 	VMOVUPD     32(CX)(R8*1), Y3
 	VMULPD      Y2, Y0, Y2
@@ -8661,20 +8790,20 @@ l513:
 	VMOVUPD     Y3, 32(DI)(R9*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, 8(SP)
-	JLT         l515
+	JLT         l523
 	MOVQ        $+0, R8
 
-l515:
+l523:
 	ADDQ $+64, R9
 	CMPQ R9, AX
-	JLT  l513
+	JLT  l521
 
-l514:
-	JMP l512
+l522:
+	JMP l520
 
-l511:
+l519:
 	CMPQ         products_len+32(FP), $+3
-	JGT          l516
+	JGT          l524
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -8694,9 +8823,9 @@ l511:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l519
+	JGE          l527
 
-l518:
+l526:
 	VMOVUPD     (CX)(R10*1), Y3
 	VMOVUPD     32(CX)(R10*1), Y4
 	VMULPD      Y3, Y0, Y3
@@ -8725,18 +8854,18 @@ l518:
 	VMOVUPD     Y4, 32(R9)(R11*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, 16(SP)
-	JLT         l520
+	JLT         l528
 	MOVQ        $+0, R10
 
-l520:
+l528:
 	ADDQ $+64, R11
 	CMPQ R11, AX
-	JLT  l518
+	JLT  l526
 
-l519:
-	JMP l517
+l527:
+	JMP l525
 
-l516:
+l524:
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -8759,9 +8888,9 @@ l516:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R13
 	CMPQ         R13, AX
-	JGE          l522
+	JGE          l530
 
-l521:
+l529:
 	VMOVUPD     (CX)(R12*1), Y4
 	VMOVUPD     32(CX)(R12*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -8798,18 +8927,18 @@ l521:
 	VMOVUPD     Y5, 32(R11)(R13*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, 24(SP)
-	JLT         l523
+	JLT         l531
 	MOVQ        $+0, R12
 
-l523:
+l531:
 	ADDQ $+64, R13
 	CMPQ R13, AX
-	JLT  l521
+	JLT  l529
 
-l522:
-l517:
-l512:
-l507:
+l530:
+l525:
+l520:
+l515:
 	VZEROUPPER
 	RET
 
@@ -8832,9 +8961,9 @@ TEXT ·avx2Solve(SB), NOSPLIT, $0-9
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l525
+	JGE          l533
 
-l524:
+l532:
 	VMOVUPD      (CX)(R11*1), Y3
 	VMOVUPD      (DX)(R11*1), Y4
 	VMOVUPD      (BX)(R11*1), Y5
@@ -8876,9 +9005,9 @@ l524:
 	VMOVUPD      Y3, (R10)(R11*1)
 	ADDQ         $+32, R11
 	CMPQ         R11, AX
-	JLT          l524
+	JLT          l532
 
-l525:
+l533:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Y3
 	VSUBPD       Y3, Y0, Y0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Y3
@@ -8901,9 +9030,9 @@ TEXT ·avx2SoftplusSum(SB), NOSPLIT, $0-32
 	SHLQ $0x03, DX
 	MOVQ $+0, BX
 	CMPQ BX, DX
-	JGE  l527
+	JGE  l535
 
-l526:
+l534:
 	VMOVUPD      (CX)(BX*1), Y0
 	VMOVUPD      32(CX)(BX*1), Y1
 	VMOVUPD      64(CX)(BX*1), Y2
@@ -9466,9 +9595,9 @@ l526:
 	VMOVUPD      Y4, 480(AX)
 	ADDQ         $+512, BX
 	CMPQ         BX, DX
-	JLT          l526
+	JLT          l534
 
-l527:
+l535:
 	VZEROUPPER
 	RET
 
@@ -9478,9 +9607,9 @@ TEXT ·avx2Multiply(SB), NOSPLIT, $0-8
 	MOVQ op+0(FP), AX
 	MOVQ $+0, CX
 	CMPQ CX, 152(AX)
-	JGE  l529
+	JGE  l537
 
-l528:
+l536:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -9490,7 +9619,7 @@ l528:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPB    168(AX), $0x00
-	JEQ     l530
+	JEQ     l538
 	MOVQ    144(AX), DX
 	SHLQ    $0x03, DX
 	MOVQ    DX, BX
@@ -9511,10 +9640,10 @@ l528:
 	VMOVUPD (BX), Y6
 	VMOVUPD 32(BX), Y7
 	ADDQ    DX, BX
-	JMP     l531
+	JMP     l539
 
-l530:
-l531:
+l538:
+l539:
 	MOVQ  24(AX), DX
 	SHLQ  $0x03, DX
 	MOVQ  32(AX), BX
@@ -9531,7 +9660,7 @@ l531:
 	MOVQ  64(AX), R11
 	MOVQ  160(AX), R12
 
-l532:
+l540:
 	VMOVUPD      (R10), Y8
 	VMOVUPD      32(R10), Y9
 	VMOVUPD      (R11), Y10
@@ -9553,7 +9682,7 @@ l532:
 	ADDQ         SI, R10
 	ADDQ         SI, R11
 	DECQ         R12
-	JNE          l532
+	JNE          l540
 	MOVQ         144(AX), DX
 	SHLQ         $0x03, DX
 	MOVQ         DX, BX
@@ -9576,9 +9705,9 @@ l532:
 	ADDQ         DX, BX
 	ADDQ         $+2, CX
 	CMPQ         CX, 152(AX)
-	JLT          l528
+	JLT          l536
 
-l529:
+l537:
 	VZEROUPPER
 	RET
 
@@ -9586,7 +9715,7 @@ l529:
 // Requires: AVX, FMA3
 TEXT ·avx2CombineAcrossLanes(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l533
+	JGT    l541
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -9595,9 +9724,9 @@ TEXT ·avx2CombineAcrossLanes(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l536
+	JGE    l544
 
-l535:
+l543:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -9610,9 +9739,9 @@ l535:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l538
+	JGE          l546
 
-l537:
+l545:
 	VMOVUPD (DI)(R9*1), Y2
 	VMOVUPD 32(DI)(R9*1), Y3
 	VMULPD  Y2, Y0, Y2
@@ -9621,20 +9750,20 @@ l537:
 	VMOVUPD Y3, 32(R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l537
+	JLT     l545
 
-l538:
+l546:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l535
+	JLT  l543
 
-l536:
-	JMP l534
+l544:
+	JMP l542
 
-l533:
+l541:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l539
+	JGT    l547
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -9643,9 +9772,9 @@ l533:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l542
+	JGE    l550
 
-l541:
+l549:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -9666,9 +9795,9 @@ l541:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l544
+	JGE          l552
 
-l543:
+l551:
 	VMOVUPD     (DI)(R10*1), Y4
 	VMOVUPD     32(DI)(R10*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -9681,20 +9810,20 @@ l543:
 	VMOVUPD     Y5, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l543
+	JLT         l551
 
-l544:
+l552:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l541
+	JLT  l549
 
-l542:
-	JMP l540
+l550:
+	JMP l548
 
-l539:
+l547:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l545
+	JGT    l553
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -9703,9 +9832,9 @@ l539:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l548
+	JGE    l556
 
-l547:
+l555:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -9734,9 +9863,9 @@ l547:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l550
+	JGE          l558
 
-l549:
+l557:
 	VMOVUPD     (DI)(R11*1), Y6
 	VMOVUPD     32(DI)(R11*1), Y7
 	VMULPD      Y6, Y0, Y6
@@ -9753,18 +9882,18 @@ l549:
 	VMOVUPD     Y7, 32(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l549
+	JLT         l557
 
-l550:
+l558:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l547
+	JLT  l555
 
-l548:
-	JMP l546
+l556:
+	JMP l554
 
-l545:
+l553:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -9773,9 +9902,9 @@ l545:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l552
+	JGE    l560
 
-l551:
+l559:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -9812,9 +9941,9 @@ l551:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l554
+	JGE          l562
 
-l553:
+l561:
 	VMOVUPD     (DI)(R12*1), Y8
 	VMOVUPD     32(DI)(R12*1), Y9
 	VMULPD      Y8, Y0, Y8
@@ -9835,18 +9964,18 @@ l553:
 	VMOVUPD     Y9, 32(R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l553
+	JLT         l561
 
-l554:
+l562:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l551
+	JLT  l559
 
-l552:
-l546:
-l540:
-l534:
+l560:
+l554:
+l548:
+l542:
 	VZEROUPPER
 	RET
 
@@ -9861,9 +9990,9 @@ TEXT ·avx2DotAcrossLanes(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l556
+	JGE    l564
 
-l555:
+l563:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -9879,9 +10008,9 @@ l555:
 	MOVQ   $+0, R9
 	LEAQ   -63(CX), R10
 	CMPQ   R9, R10
-	JGE    l559
+	JGE    l567
 
-l558:
+l566:
 	VMOVUPD     (DI)(R9*8), Y8
 	VFMADD231PD (R8)(R9*8), Y8, Y0
 	VMOVUPD     64(DI)(R9*8), Y8
@@ -9900,41 +10029,41 @@ l558:
 	VFMADD231PD 448(R8)(R9*8), Y8, Y7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l558
+	JLT         l566
 
-l559:
+l567:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l557
+	JLE         l565
 	VMOVUPD     (DI)(R9*8), Y8
 	VFMADD231PD (R8)(R9*8), Y8, Y0
 	CMPQ        R10, $+8
-	JLE         l557
+	JLE         l565
 	VMOVUPD     64(DI)(R9*8), Y8
 	VFMADD231PD 64(R8)(R9*8), Y8, Y1
 	CMPQ        R10, $+16
-	JLE         l557
+	JLE         l565
 	VMOVUPD     128(DI)(R9*8), Y8
 	VFMADD231PD 128(R8)(R9*8), Y8, Y2
 	CMPQ        R10, $+24
-	JLE         l557
+	JLE         l565
 	VMOVUPD     192(DI)(R9*8), Y8
 	VFMADD231PD 192(R8)(R9*8), Y8, Y3
 	CMPQ        R10, $+32
-	JLE         l557
+	JLE         l565
 	VMOVUPD     256(DI)(R9*8), Y8
 	VFMADD231PD 256(R8)(R9*8), Y8, Y4
 	CMPQ        R10, $+40
-	JLE         l557
+	JLE         l565
 	VMOVUPD     320(DI)(R9*8), Y8
 	VFMADD231PD 320(R8)(R9*8), Y8, Y5
 	CMPQ        R10, $+48
-	JLE         l557
+	JLE         l565
 	VMOVUPD     384(DI)(R9*8), Y8
 	VFMADD231PD 384(R8)(R9*8), Y8, Y6
 
-l557:
+l565:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -9954,9 +10083,9 @@ l557:
 	MOVQ    $+0, R9
 	LEAQ    -63(CX), R10
 	CMPQ    R9, R10
-	JGE     l562
+	JGE     l570
 
-l561:
+l569:
 	VMOVUPD     32(DI)(R9*8), Y8
 	VFMADD231PD 32(R8)(R9*8), Y8, Y0
 	VMOVUPD     96(DI)(R9*8), Y8
@@ -9975,41 +10104,41 @@ l561:
 	VFMADD231PD 480(R8)(R9*8), Y8, Y7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l561
+	JLT         l569
 
-l562:
+l570:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l560
+	JLE         l568
 	VMOVUPD     32(DI)(R9*8), Y8
 	VFMADD231PD 32(R8)(R9*8), Y8, Y0
 	CMPQ        R10, $+8
-	JLE         l560
+	JLE         l568
 	VMOVUPD     96(DI)(R9*8), Y8
 	VFMADD231PD 96(R8)(R9*8), Y8, Y1
 	CMPQ        R10, $+16
-	JLE         l560
+	JLE         l568
 	VMOVUPD     160(DI)(R9*8), Y8
 	VFMADD231PD 160(R8)(R9*8), Y8, Y2
 	CMPQ        R10, $+24
-	JLE         l560
+	JLE         l568
 	VMOVUPD     224(DI)(R9*8), Y8
 	VFMADD231PD 224(R8)(R9*8), Y8, Y3
 	CMPQ        R10, $+32
-	JLE         l560
+	JLE         l568
 	VMOVUPD     288(DI)(R9*8), Y8
 	VFMADD231PD 288(R8)(R9*8), Y8, Y4
 	CMPQ        R10, $+40
-	JLE         l560
+	JLE         l568
 	VMOVUPD     352(DI)(R9*8), Y8
 	VFMADD231PD 352(R8)(R9*8), Y8, Y5
 	CMPQ        R10, $+48
-	JLE         l560
+	JLE         l568
 	VMOVUPD     416(DI)(R9*8), Y8
 	VFMADD231PD 416(R8)(R9*8), Y8, Y6
 
-l560:
+l568:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -10021,9 +10150,9 @@ l560:
 	ADDQ    $+64, BX
 	ADDQ    $+24, SI
 	CMPQ    SI, DX
-	JLT     l555
+	JLT     l563
 
-l556:
+l564:
 	VZEROUPPER
 	RET
 
@@ -10034,10 +10163,10 @@ TEXT ·avx2SlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l563
+	JNE    l571
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l565
+	JEQ    l573
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -10054,9 +10183,9 @@ TEXT ·avx2SlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l568
+	JGE    l576
 
-l567:
+l575:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -10089,9 +10218,9 @@ l567:
 	VMULPD       Y6, Y4, Y4
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l570
+	JGE          l578
 
-l569:
+l577:
 	VBROADCASTSD (DX)(R12*1), Y6
 	VBROADCASTSD (BX)(R12*1), Y7
 	VBROADCASTSD (SI)(R12*1), Y8
@@ -10124,18 +10253,18 @@ l569:
 	VMOVUPD      Y6, 32(R9)(R12*8)
 	ADDQ         $+8, R12
 	CMPQ         R12, R8
-	JLT          l569
+	JLT          l577
 
-l570:
+l578:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l567
+	JLT  l575
 
-l568:
-	JMP l566
+l576:
+	JMP l574
 
-l565:
+l573:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -10152,9 +10281,9 @@ l565:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l572
+	JGE    l580
 
-l571:
+l579:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -10177,9 +10306,9 @@ l571:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l574
+	JGE          l582
 
-l573:
+l581:
 	VBROADCASTSD (DX)(R11*1), Y4
 	VBROADCASTSD (BX)(R11*1), Y5
 	VBROADCASTSD (SI)(R11*1), Y6
@@ -10208,19 +10337,19 @@ l573:
 	VMOVUPD      Y4, 32(R9)(R11*8)
 	ADDQ         $+8, R11
 	CMPQ         R11, R8
-	JLT          l573
+	JLT          l581
 
-l574:
+l582:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l571
+	JLT  l579
 
-l572:
-l566:
-	JMP l564
+l580:
+l574:
+	JMP l572
 
-l563:
+l571:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -10237,9 +10366,9 @@ l563:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l576
+	JGE    l584
 
-l575:
+l583:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -10259,9 +10388,9 @@ l575:
 	VMULPD       Y4, Y2, Y2
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l578
+	JGE          l586
 
-l577:
+l585:
 	VBROADCASTSD (DX)(R10*1), Y4
 	VBROADCASTSD (BX)(R10*1), Y5
 	VBROADCASTSD (SI)(R10*1), Y6
@@ -10290,16 +10419,16 @@ l577:
 	VMOVUPD      Y4, 32(R9)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R8
-	JLT          l577
+	JLT          l585
 
-l578:
+l586:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 16(SP)
-	JLT  l575
+	JLT  l583
 
-l576:
-l564:
+l584:
+l572:
 	VZEROUPPER
 	RET
 
@@ -10320,14 +10449,14 @@ TEXT ·avx2DenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l580
+	JGE    l588
 
-l579:
+l587:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l582
+	JGE  l590
 
-l581:
+l589:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -10358,9 +10487,9 @@ l581:
 	MOVQ   $+0, R11
 	LEAQ   -63(R9), R12
 	CMPQ   R11, R12
-	JGE    l585
+	JGE    l593
 
-l584:
+l592:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  (SI)(R11*8), Y8, Y0
@@ -10380,42 +10509,42 @@ l584:
 	VFMADD231PD  448(SI)(R11*8), Y8, Y7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l584
+	JLT          l592
 
-l585:
+l593:
 	MOVQ         R9, R12
 	SUBQ         R11, R12
 	CMPQ         R12, $+0
-	JLE          l583
+	JLE          l591
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  (SI)(R11*8), Y8, Y0
 	CMPQ         R12, $+8
-	JLE          l583
+	JLE          l591
 	VBROADCASTSD 8(DI)(R11*1), Y8
 	VFMADD231PD  64(SI)(R11*8), Y8, Y1
 	CMPQ         R12, $+16
-	JLE          l583
+	JLE          l591
 	VBROADCASTSD 16(DI)(R11*1), Y8
 	VFMADD231PD  128(SI)(R11*8), Y8, Y2
 	CMPQ         R12, $+24
-	JLE          l583
+	JLE          l591
 	VBROADCASTSD 24(DI)(R11*1), Y8
 	VFMADD231PD  192(SI)(R11*8), Y8, Y3
 	CMPQ         R12, $+32
-	JLE          l583
+	JLE          l591
 	VBROADCASTSD 32(DI)(R11*1), Y8
 	VFMADD231PD  256(SI)(R11*8), Y8, Y4
 	CMPQ         R12, $+40
-	JLE          l583
+	JLE          l591
 	VBROADCASTSD 40(DI)(R11*1), Y8
 	VFMADD231PD  320(SI)(R11*8), Y8, Y5
 	CMPQ         R12, $+48
-	JLE          l583
+	JLE          l591
 	VBROADCASTSD 48(DI)(R11*1), Y8
 	VFMADD231PD  384(SI)(R11*8), Y8, Y6
 
-l583:
+l591:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -10435,9 +10564,9 @@ l583:
 	MOVQ    $+0, R11
 	LEAQ    -63(R9), R12
 	CMPQ    R11, R12
-	JGE     l588
+	JGE     l596
 
-l587:
+l595:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  32(SI)(R11*8), Y8, Y0
@@ -10457,41 +10586,41 @@ l587:
 	VFMADD231PD  480(SI)(R11*8), Y8, Y7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l587
+	JLT          l595
 
-l588:
+l596:
 	SUBQ         R11, R9
 	CMPQ         R9, $+0
-	JLE          l586
+	JLE          l594
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  32(SI)(R11*8), Y8, Y0
 	CMPQ         R9, $+8
-	JLE          l586
+	JLE          l594
 	VBROADCASTSD 8(DI)(R11*1), Y8
 	VFMADD231PD  96(SI)(R11*8), Y8, Y1
 	CMPQ         R9, $+16
-	JLE          l586
+	JLE          l594
 	VBROADCASTSD 16(DI)(R11*1), Y8
 	VFMADD231PD  160(SI)(R11*8), Y8, Y2
 	CMPQ         R9, $+24
-	JLE          l586
+	JLE          l594
 	VBROADCASTSD 24(DI)(R11*1), Y8
 	VFMADD231PD  224(SI)(R11*8), Y8, Y3
 	CMPQ         R9, $+32
-	JLE          l586
+	JLE          l594
 	VBROADCASTSD 32(DI)(R11*1), Y8
 	VFMADD231PD  288(SI)(R11*8), Y8, Y4
 	CMPQ         R9, $+40
-	JLE          l586
+	JLE          l594
 	VBROADCASTSD 40(DI)(R11*1), Y8
 	VFMADD231PD  352(SI)(R11*8), Y8, Y5
 	CMPQ         R9, $+48
-	JLE          l586
+	JLE          l594
 	VBROADCASTSD 48(DI)(R11*1), Y8
 	VFMADD231PD  416(SI)(R11*8), Y8, Y6
 
-l586:
+l594:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -10503,22 +10632,22 @@ l586:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 8(SP)
-	JLT     l581
+	JLT     l589
 
-l582:
+l590:
 	DECQ   16(SP)
-	JNE    l589
+	JNE    l597
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l589:
+l597:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l579
+	JLT  l587
 
-l580:
+l588:
 	VZEROUPPER
 	RET
 
@@ -10527,7 +10656,7 @@ l580:
 TEXT ·avx2DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l590
+	JNE    l598
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -10542,14 +10671,14 @@ TEXT ·avx2DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l593
+	JGE    l601
 
-l592:
+l600:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l595
+	JGE  l603
 
-l594:
+l602:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -10569,9 +10698,9 @@ l594:
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
-	JGE     l597
+	JGE     l605
 
-l596:
+l604:
 	VBROADCASTSD (R8)(R10*1), Y4
 	VMOVUPD      (SI)(R10*8), Y5
 	VMOVUPD      32(SI)(R10*8), Y6
@@ -10587,31 +10716,31 @@ l596:
 	VMOVUPD      Y6, 32(DI)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R9
-	JLT          l596
+	JLT          l604
 
-l597:
+l605:
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l594
+	JLT  l602
 
-l595:
+l603:
 	DECQ   16(SP)
-	JNE    l598
+	JNE    l606
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l598:
+l606:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l592
+	JLT  l600
 
-l593:
-	JMP l591
+l601:
+	JMP l599
 
-l590:
+l598:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -10626,14 +10755,14 @@ l590:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l600
+	JGE    l608
 
-l599:
+l607:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l602
+	JGE  l610
 
-l601:
+l609:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    (DI), DI
@@ -10650,9 +10779,9 @@ l601:
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
-	JGE     l604
+	JGE     l612
 
-l603:
+l611:
 	VBROADCASTSD (DI)(R9*1), Y2
 	VMOVUPD      (SI)(R9*8), Y3
 	VMOVUPD      32(SI)(R9*8), Y4
@@ -10662,29 +10791,29 @@ l603:
 	VMOVUPD      Y4, 32(SI)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R8
-	JLT          l603
+	JLT          l611
 
-l604:
+l612:
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l601
+	JLT  l609
 
-l602:
+l610:
 	DECQ   40(SP)
-	JNE    l605
+	JNE    l613
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l605:
+l613:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l599
+	JLT  l607
 
-l600:
-l591:
+l608:
+l599:
 	VZEROUPPER
 	RET
 
@@ -10705,14 +10834,14 @@ TEXT ·avx2DenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l607
+	JGE    l615
 
-l606:
+l614:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l609
+	JGE  l617
 
-l608:
+l616:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    add+0(FP), DI
 	MOVQ    (DI), DI
@@ -10752,9 +10881,9 @@ l608:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l612
+	JGE     l620
 
-l611:
+l619:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -10806,13 +10935,13 @@ l611:
 	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l611
+	JLT          l619
 
-l612:
+l620:
 	MOVQ         R10, R13
 	SUBQ         R12, R13
 	CMPQ         R13, $+0
-	JLE          l610
+	JLE          l618
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -10821,7 +10950,7 @@ l612:
 	VMOVUPD      Y11, (SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y1
 	CMPQ         R13, $+8
-	JLE          l610
+	JLE          l618
 	VBROADCASTSD 8(R8)(R12*1), Y9
 	VBROADCASTSD 8(DI)(R12*1), Y10
 	VMOVUPD      64(SI)(R12*8), Y11
@@ -10829,7 +10958,7 @@ l612:
 	VMOVUPD      Y11, 64(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y2
 	CMPQ         R13, $+16
-	JLE          l610
+	JLE          l618
 	VBROADCASTSD 16(R8)(R12*1), Y9
 	VBROADCASTSD 16(DI)(R12*1), Y10
 	VMOVUPD      128(SI)(R12*8), Y11
@@ -10837,7 +10966,7 @@ l612:
 	VMOVUPD      Y11, 128(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y3
 	CMPQ         R13, $+24
-	JLE          l610
+	JLE          l618
 	VBROADCASTSD 24(R8)(R12*1), Y9
 	VBROADCASTSD 24(DI)(R12*1), Y10
 	VMOVUPD      192(SI)(R12*8), Y11
@@ -10845,7 +10974,7 @@ l612:
 	VMOVUPD      Y11, 192(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y4
 	CMPQ         R13, $+32
-	JLE          l610
+	JLE          l618
 	VBROADCASTSD 32(R8)(R12*1), Y9
 	VBROADCASTSD 32(DI)(R12*1), Y10
 	VMOVUPD      256(SI)(R12*8), Y11
@@ -10853,7 +10982,7 @@ l612:
 	VMOVUPD      Y11, 256(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y5
 	CMPQ         R13, $+40
-	JLE          l610
+	JLE          l618
 	VBROADCASTSD 40(R8)(R12*1), Y9
 	VBROADCASTSD 40(DI)(R12*1), Y10
 	VMOVUPD      320(SI)(R12*8), Y11
@@ -10861,7 +10990,7 @@ l612:
 	VMOVUPD      Y11, 320(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y6
 	CMPQ         R13, $+48
-	JLE          l610
+	JLE          l618
 	VBROADCASTSD 48(R8)(R12*1), Y9
 	VBROADCASTSD 48(DI)(R12*1), Y10
 	VMOVUPD      384(SI)(R12*8), Y11
@@ -10869,7 +10998,7 @@ l612:
 	VMOVUPD      Y11, 384(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y7
 
-l610:
+l618:
 	VADDPD  Y5, Y1, Y0
 	VADDPD  Y6, Y2, Y1
 	VADDPD  Y7, Y3, Y2
@@ -10892,9 +11021,9 @@ l610:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l615
+	JGE     l623
 
-l614:
+l622:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -10946,12 +11075,12 @@ l614:
 	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l614
+	JLT          l622
 
-l615:
+l623:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l613
+	JLE          l621
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -10960,7 +11089,7 @@ l615:
 	VMOVUPD      Y11, 32(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y1
 	CMPQ         R10, $+8
-	JLE          l613
+	JLE          l621
 	VBROADCASTSD 8(R8)(R12*1), Y9
 	VBROADCASTSD 8(DI)(R12*1), Y10
 	VMOVUPD      96(SI)(R12*8), Y11
@@ -10968,7 +11097,7 @@ l615:
 	VMOVUPD      Y11, 96(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y2
 	CMPQ         R10, $+16
-	JLE          l613
+	JLE          l621
 	VBROADCASTSD 16(R8)(R12*1), Y9
 	VBROADCASTSD 16(DI)(R12*1), Y10
 	VMOVUPD      160(SI)(R12*8), Y11
@@ -10976,7 +11105,7 @@ l615:
 	VMOVUPD      Y11, 160(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y3
 	CMPQ         R10, $+24
-	JLE          l613
+	JLE          l621
 	VBROADCASTSD 24(R8)(R12*1), Y9
 	VBROADCASTSD 24(DI)(R12*1), Y10
 	VMOVUPD      224(SI)(R12*8), Y11
@@ -10984,7 +11113,7 @@ l615:
 	VMOVUPD      Y11, 224(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y4
 	CMPQ         R10, $+32
-	JLE          l613
+	JLE          l621
 	VBROADCASTSD 32(R8)(R12*1), Y9
 	VBROADCASTSD 32(DI)(R12*1), Y10
 	VMOVUPD      288(SI)(R12*8), Y11
@@ -10992,7 +11121,7 @@ l615:
 	VMOVUPD      Y11, 288(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y5
 	CMPQ         R10, $+40
-	JLE          l613
+	JLE          l621
 	VBROADCASTSD 40(R8)(R12*1), Y9
 	VBROADCASTSD 40(DI)(R12*1), Y10
 	VMOVUPD      352(SI)(R12*8), Y11
@@ -11000,7 +11129,7 @@ l615:
 	VMOVUPD      Y11, 352(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y6
 	CMPQ         R10, $+48
-	JLE          l613
+	JLE          l621
 	VBROADCASTSD 48(R8)(R12*1), Y9
 	VBROADCASTSD 48(DI)(R12*1), Y10
 	VMOVUPD      416(SI)(R12*8), Y11
@@ -11008,7 +11137,7 @@ l615:
 	VMOVUPD      Y11, 416(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y7
 
-l613:
+l621:
 	VADDPD  Y5, Y1, Y0
 	VADDPD  Y6, Y2, Y1
 	VADDPD  Y7, Y3, Y2
@@ -11020,22 +11149,22 @@ l613:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 8(SP)
-	JLT     l608
+	JLT     l616
 
-l609:
+l617:
 	DECQ   16(SP)
-	JNE    l616
+	JNE    l624
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l616:
+l624:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l606
+	JLT  l614
 
-l607:
+l615:
 	VZEROUPPER
 	RET
 
@@ -11044,10 +11173,10 @@ l607:
 TEXT ·avx2SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l617
+	JNE    l625
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l619
+	JNE    l627
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -11062,14 +11191,14 @@ TEXT ·avx2SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l622
+	JGE    l630
 
-l621:
+l629:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l624
+	JGE  l632
 
-l623:
+l631:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -11098,9 +11227,9 @@ l623:
 	MOVQ       24(R11), R11
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l626
+	JGE        l634
 
-l625:
+l633:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -11149,15 +11278,15 @@ l625:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l625
+	JLT          l633
 
-l626:
+l634:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l628
+	JGE  l636
 
-l627:
+l635:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -11183,15 +11312,15 @@ l627:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l627
+	JLT          l635
 
-l628:
+l636:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l630
+	JGE  l638
 
-l629:
+l637:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Y4
@@ -11205,9 +11334,9 @@ l629:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l629
+	JLT          l637
 
-l630:
+l638:
 	ADDQ    $+0, R8
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -11218,25 +11347,25 @@ l630:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l623
+	JLT     l631
 
-l624:
+l632:
 	DECQ   16(SP)
-	JNE    l631
+	JNE    l639
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l631:
+l639:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l621
+	JLT  l629
 
-l622:
-	JMP l620
+l630:
+	JMP l628
 
-l619:
+l627:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -11251,14 +11380,14 @@ l619:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l633
+	JGE    l641
 
-l632:
+l640:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l635
+	JGE  l643
 
-l634:
+l642:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -11284,9 +11413,9 @@ l634:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l637
+	JGE        l645
 
-l636:
+l644:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -11319,15 +11448,15 @@ l636:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l636
+	JLT          l644
 
-l637:
+l645:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l639
+	JGE  l647
 
-l638:
+l646:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -11345,15 +11474,15 @@ l638:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l638
+	JLT          l646
 
-l639:
+l647:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l641
+	JGE  l649
 
-l640:
+l648:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Y2
@@ -11363,9 +11492,9 @@ l640:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l640
+	JLT          l648
 
-l641:
+l649:
 	ADDQ    $+0, DI
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -11374,29 +11503,29 @@ l641:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l634
+	JLT     l642
 
-l635:
+l643:
 	DECQ   40(SP)
-	JNE    l642
+	JNE    l650
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l642:
+l650:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l632
+	JLT  l640
 
-l633:
-l620:
-	JMP l618
+l641:
+l628:
+	JMP l626
 
-l617:
+l625:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l643
+	JNE    l651
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -11411,14 +11540,14 @@ l617:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l646
+	JGE    l654
 
-l645:
+l653:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l648
+	JGE  l656
 
-l647:
+l655:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -11442,9 +11571,9 @@ l647:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l650
+	JGE        l658
 
-l649:
+l657:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -11489,15 +11618,15 @@ l649:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l649
+	JLT     l657
 
-l650:
+l658:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l652
+	JGE  l660
 
-l651:
+l659:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -11521,15 +11650,15 @@ l651:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l651
+	JLT     l659
 
-l652:
+l660:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l654
+	JGE  l662
 
-l653:
+l661:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Y4
@@ -11542,9 +11671,9 @@ l653:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l653
+	JLT     l661
 
-l654:
+l662:
 	ADDQ         $+0, R8
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -11562,25 +11691,25 @@ l654:
 	ADDQ         $+128, AX
 	ADDQ         $+48, BX
 	CMPQ         BX, 56(SP)
-	JLT          l647
+	JLT          l655
 
-l648:
+l656:
 	DECQ   64(SP)
-	JNE    l655
+	JNE    l663
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l655:
+l663:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l645
+	JLT  l653
 
-l646:
-	JMP l644
+l654:
+	JMP l652
 
-l643:
+l651:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -11595,14 +11724,14 @@ l643:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l657
+	JGE    l665
 
-l656:
+l664:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l659
+	JGE  l667
 
-l658:
+l666:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -11623,9 +11752,9 @@ l658:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l661
+	JGE        l669
 
-l660:
+l668:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -11654,15 +11783,15 @@ l660:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l660
+	JLT     l668
 
-l661:
+l669:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l663
+	JGE  l671
 
-l662:
+l670:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -11678,15 +11807,15 @@ l662:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l662
+	JLT     l670
 
-l663:
+l671:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l665
+	JGE  l673
 
-l664:
+l672:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Y2
@@ -11695,9 +11824,9 @@ l664:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l664
+	JLT     l672
 
-l665:
+l673:
 	ADDQ         $+0, DI
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -11711,24 +11840,24 @@ l665:
 	ADDQ         $+64, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 80(SP)
-	JLT          l658
+	JLT          l666
 
-l659:
+l667:
 	DECQ   88(SP)
-	JNE    l666
+	JNE    l674
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l666:
+l674:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l656
+	JLT  l664
 
-l657:
-l644:
-l618:
+l665:
+l652:
+l626:
 	VZEROUPPER
 	RET
 
@@ -11737,10 +11866,10 @@ l618:
 TEXT ·avx2SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l667
+	JNE    l675
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l669
+	JNE    l677
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -11755,14 +11884,14 @@ TEXT ·avx2SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l672
+	JGE    l680
 
-l671:
+l679:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l674
+	JGE  l682
 
-l673:
+l681:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -11781,9 +11910,9 @@ l673:
 	MOVQ    24(R11), R11
 	SUBQ    $+3, R8
 	CMPQ    R9, R8
-	JGE     l676
+	JGE     l684
 
-l675:
+l683:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -11848,15 +11977,15 @@ l675:
 	VMOVUPD      Y6, 32(DI)(R13*8)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l675
+	JLT          l683
 
-l676:
+l684:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l678
+	JGE  l686
 
-l677:
+l685:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -11890,15 +12019,15 @@ l677:
 	VMOVUPD      Y6, 32(DI)(R12*8)
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l677
+	JLT          l685
 
-l678:
+l686:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l680
+	JGE  l688
 
-l679:
+l687:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Y4
@@ -11916,32 +12045,32 @@ l679:
 	VMOVUPD      Y6, 32(DI)(R12*8)
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l679
+	JLT          l687
 
-l680:
+l688:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l673
+	JLT  l681
 
-l674:
+l682:
 	DECQ   16(SP)
-	JNE    l681
+	JNE    l689
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l681:
+l689:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l671
+	JLT  l679
 
-l672:
-	JMP l670
+l680:
+	JMP l678
 
-l669:
+l677:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -11956,14 +12085,14 @@ l669:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l683
+	JGE    l691
 
-l682:
+l690:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l685
+	JGE  l693
 
-l684:
+l692:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    176(DI), DI
@@ -11979,9 +12108,9 @@ l684:
 	MOVQ    24(R10), R10
 	SUBQ    $+3, DI
 	CMPQ    R8, DI
-	JGE     l687
+	JGE     l695
 
-l686:
+l694:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -12022,15 +12151,15 @@ l686:
 	VMOVUPD      Y4, 32(SI)(R12*8)
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l686
+	JLT          l694
 
-l687:
+l695:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l689
+	JGE  l697
 
-l688:
+l696:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -12052,15 +12181,15 @@ l688:
 	VMOVUPD      Y4, 32(SI)(R11*8)
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l688
+	JLT          l696
 
-l689:
+l697:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l691
+	JGE  l699
 
-l690:
+l698:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Y2
@@ -12072,36 +12201,36 @@ l690:
 	VMOVUPD      Y4, 32(SI)(R11*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l690
+	JLT          l698
 
-l691:
+l699:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l684
+	JLT  l692
 
-l685:
+l693:
 	DECQ   40(SP)
-	JNE    l692
+	JNE    l700
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l692:
+l700:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l682
+	JLT  l690
 
-l683:
-l670:
-	JMP l668
+l691:
+l678:
+	JMP l676
 
-l667:
+l675:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l693
+	JNE    l701
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -12116,14 +12245,14 @@ l667:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l696
+	JGE    l704
 
-l695:
+l703:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l698
+	JGE  l706
 
-l697:
+l705:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         24(CX)(BX*1), DI
 	MOVQ         op+0(FP), R8
@@ -12149,9 +12278,9 @@ l697:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, R8
 	CMPQ         R9, R8
-	JGE          l700
+	JGE          l708
 
-l699:
+l707:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -12212,15 +12341,15 @@ l699:
 	VMOVUPD Y5, 32(DI)(R12*8)
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l699
+	JLT     l707
 
-l700:
+l708:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l702
+	JGE  l710
 
-l701:
+l709:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -12252,15 +12381,15 @@ l701:
 	VMOVUPD Y5, 32(DI)(R11*8)
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l701
+	JLT     l709
 
-l702:
+l710:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l704
+	JGE  l712
 
-l703:
+l711:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Y4
@@ -12277,32 +12406,32 @@ l703:
 	VMOVUPD Y5, 32(DI)(R11*8)
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l703
+	JLT     l711
 
-l704:
+l712:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 56(SP)
-	JLT  l697
+	JLT  l705
 
-l698:
+l706:
 	DECQ   64(SP)
-	JNE    l705
+	JNE    l713
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l705:
+l713:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l695
+	JLT  l703
 
-l696:
-	JMP l694
+l704:
+	JMP l702
 
-l693:
+l701:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -12317,14 +12446,14 @@ l693:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l707
+	JGE    l715
 
-l706:
+l714:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l709
+	JGE  l717
 
-l708:
+l716:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -12345,9 +12474,9 @@ l708:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l711
+	JGE          l719
 
-l710:
+l718:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -12384,15 +12513,15 @@ l710:
 	VMOVUPD Y3, 32(SI)(R11*8)
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l710
+	JLT     l718
 
-l711:
+l719:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l713
+	JGE  l721
 
-l712:
+l720:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -12412,15 +12541,15 @@ l712:
 	VMOVUPD Y3, 32(SI)(R10*8)
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l712
+	JLT     l720
 
-l713:
+l721:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l715
+	JGE  l723
 
-l714:
+l722:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Y2
@@ -12431,31 +12560,31 @@ l714:
 	VMOVUPD Y3, 32(SI)(R10*8)
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l714
+	JLT     l722
 
-l715:
+l723:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 80(SP)
-	JLT  l708
+	JLT  l716
 
-l709:
+l717:
 	DECQ   88(SP)
-	JNE    l716
+	JNE    l724
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l716:
+l724:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l706
+	JLT  l714
 
-l707:
-l694:
-l668:
+l715:
+l702:
+l676:
 	VZEROUPPER
 	RET
 
@@ -12463,7 +12592,7 @@ l668:
 // Requires: AVX, FMA3
 TEXT ·avx2CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l717
+	JGT    l725
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -12472,9 +12601,9 @@ TEXT ·avx2CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l720
+	JGE    l728
 
-l719:
+l727:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -12485,9 +12614,9 @@ l719:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l722
+	JGE          l730
 
-l721:
+l729:
 	VMOVUPD (DI)(R9*1), Y1
 	VMOVUPD 32(DI)(R9*1), Y2
 	VMULPD  Y1, Y0, Y1
@@ -12496,20 +12625,20 @@ l721:
 	VMOVUPD Y2, 32(R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l721
+	JLT     l729
 
-l722:
+l730:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l719
+	JLT  l727
 
-l720:
-	JMP l718
+l728:
+	JMP l726
 
-l717:
+l725:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l723
+	JGT    l731
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -12518,9 +12647,9 @@ l717:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l726
+	JGE    l734
 
-l725:
+l733:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -12537,9 +12666,9 @@ l725:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l728
+	JGE          l736
 
-l727:
+l735:
 	VMOVUPD     (DI)(R10*1), Y2
 	VMOVUPD     32(DI)(R10*1), Y3
 	VMULPD      Y2, Y0, Y2
@@ -12552,20 +12681,20 @@ l727:
 	VMOVUPD     Y3, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l727
+	JLT         l735
 
-l728:
+l736:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l725
+	JLT  l733
 
-l726:
-	JMP l724
+l734:
+	JMP l732
 
-l723:
+l731:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l729
+	JGT    l737
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -12574,9 +12703,9 @@ l723:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l732
+	JGE    l740
 
-l731:
+l739:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -12599,9 +12728,9 @@ l731:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l734
+	JGE          l742
 
-l733:
+l741:
 	VMOVUPD     (DI)(R11*1), Y3
 	VMOVUPD     32(DI)(R11*1), Y4
 	VMULPD      Y3, Y0, Y3
@@ -12618,18 +12747,18 @@ l733:
 	VMOVUPD     Y4, 32(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l733
+	JLT         l741
 
-l734:
+l742:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l731
+	JLT  l739
 
-l732:
-	JMP l730
+l740:
+	JMP l738
 
-l729:
+l737:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -12638,9 +12767,9 @@ l729:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l736
+	JGE    l744
 
-l735:
+l743:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -12669,9 +12798,9 @@ l735:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l738
+	JGE          l746
 
-l737:
+l745:
 	VMOVUPD     (DI)(R12*1), Y4
 	VMOVUPD     32(DI)(R12*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -12692,18 +12821,18 @@ l737:
 	VMOVUPD     Y5, 32(R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l737
+	JLT         l745
 
-l738:
+l746:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l735
+	JLT  l743
 
-l736:
-l730:
-l724:
-l718:
+l744:
+l738:
+l732:
+l726:
 	VZEROUPPER
 	RET
 
@@ -12718,9 +12847,9 @@ TEXT ·avx2DotAlongCoordinates(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l740
+	JGE    l748
 
-l739:
+l747:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -12729,9 +12858,9 @@ l739:
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, R9
 	CMPQ   R9, CX
-	JGE    l742
+	JGE    l750
 
-l741:
+l749:
 	VMOVUPD     (DI)(R9*1), Y2
 	VMOVUPD     32(DI)(R9*1), Y3
 	VMOVUPD     (R8)(R9*1), Y4
@@ -12740,9 +12869,9 @@ l741:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, CX
-	JLT         l741
+	JLT         l749
 
-l742:
+l750:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -12752,9 +12881,9 @@ l742:
 	ADDQ         $+8, BX
 	ADDQ         $+24, SI
 	CMPQ         SI, DX
-	JLT          l739
+	JLT          l747
 
-l740:
+l748:
 	VZEROUPPER
 	RET
 
@@ -12765,10 +12894,10 @@ TEXT ·avx2SlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l743
+	JNE    l751
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l745
+	JEQ    l753
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -12785,9 +12914,9 @@ TEXT ·avx2SlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l748
+	JGE    l756
 
-l747:
+l755:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -12814,9 +12943,9 @@ l747:
 	VMULPD       Y3, Y2, Y2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l750
+	JGE          l758
 
-l749:
+l757:
 	VMOVUPD     (DX)(R12*1), Y3
 	VMOVUPD     (BX)(R12*1), Y4
 	VMOVUPD     (SI)(R12*1), Y5
@@ -12849,18 +12978,18 @@ l749:
 	VMOVUPD     Y3, 32(R9)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, R8
-	JLT         l749
+	JLT         l757
 
-l750:
+l758:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l747
+	JLT  l755
 
-l748:
-	JMP l746
+l756:
+	JMP l754
 
-l745:
+l753:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -12877,9 +13006,9 @@ l745:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l752
+	JGE    l760
 
-l751:
+l759:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -12898,9 +13027,9 @@ l751:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l754
+	JGE          l762
 
-l753:
+l761:
 	VMOVUPD     (DX)(R11*1), Y2
 	VMOVUPD     (BX)(R11*1), Y3
 	VMOVUPD     (SI)(R11*1), Y4
@@ -12929,19 +13058,19 @@ l753:
 	VMOVUPD     Y2, 32(R9)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, R8
-	JLT         l753
+	JLT         l761
 
-l754:
+l762:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l751
+	JLT  l759
 
-l752:
-l746:
-	JMP l744
+l760:
+l754:
+	JMP l752
 
-l743:
+l751:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -12958,9 +13087,9 @@ l743:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l756
+	JGE    l764
 
-l755:
+l763:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -12976,9 +13105,9 @@ l755:
 	VMULPD       Y2, Y1, Y1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l758
+	JGE          l766
 
-l757:
+l765:
 	VMOVUPD     (DX)(R10*1), Y2
 	VMOVUPD     (BX)(R10*1), Y3
 	VMOVUPD     (SI)(R10*1), Y4
@@ -13007,16 +13136,16 @@ l757:
 	VMOVUPD     Y2, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R8
-	JLT         l757
+	JLT         l765
 
-l758:
+l766:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 16(SP)
-	JLT  l755
+	JLT  l763
 
-l756:
-l744:
+l764:
+l752:
 	VZEROUPPER
 	RET
 
@@ -13037,14 +13166,14 @@ TEXT ·avx2DenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l760
+	JGE    l768
 
-l759:
+l767:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l762
+	JGE  l770
 
-l761:
+l769:
 	MOVQ (CX)(BX*1), SI
 	MOVQ op+0(FP), DI
 	MOVQ (DI), DI
@@ -13072,23 +13201,23 @@ l761:
 	LEAQ (R11)(R12*8), R11
 	MOVQ $+0, R12
 	CMPQ R12, R9
-	JGE  l764
+	JGE  l772
 
-l763:
+l771:
 	PREFETCHT0 (R11)(R12*1)
 	ADDQ       $+4096, R12
 	CMPQ       R12, R9
-	JLT        l763
+	JLT        l771
 
-l764:
+l772:
 	PREFETCHT0 -8(R11)(R9*1)
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	MOVQ       $+0, R11
 	CMPQ       R11, R9
-	JGE        l766
+	JGE        l774
 
-l765:
+l773:
 	PREFETCHT0  (R8)(R11*1)
 	VMOVUPD     (DI)(R11*1), Y2
 	VMOVUPD     32(DI)(R11*1), Y3
@@ -13098,9 +13227,9 @@ l765:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R11
 	CMPQ        R11, R9
-	JLT         l765
+	JLT         l773
 
-l766:
+l774:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -13110,22 +13239,22 @@ l766:
 	ADDQ         $+8, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 8(SP)
-	JLT          l761
+	JLT          l769
 
-l762:
+l770:
 	DECQ   16(SP)
-	JNE    l767
+	JNE    l775
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l767:
+l775:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l759
+	JLT  l767
 
-l760:
+l768:
 	VZEROUPPER
 	RET
 
@@ -13146,14 +13275,14 @@ TEXT ·avx2DenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l769
+	JGE    l777
 
-l768:
+l776:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l771
+	JGE  l779
 
-l770:
+l778:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         (DI), DI
@@ -13169,9 +13298,9 @@ l770:
 	SHLQ         $0x03, R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          l773
+	JGE          l781
 
-l772:
+l780:
 	VMOVUPD     (DI)(R9*1), Y1
 	VMOVUPD     32(DI)(R9*1), Y2
 	VMOVUPD     (SI)(R9*1), Y3
@@ -13182,28 +13311,28 @@ l772:
 	VMOVUPD     Y4, 32(SI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JLT         l772
+	JLT         l780
 
-l773:
+l781:
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l770
+	JLT  l778
 
-l771:
+l779:
 	DECQ   16(SP)
-	JNE    l774
+	JNE    l782
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l774:
+l782:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l768
+	JLT  l776
 
-l769:
+l777:
 	VZEROUPPER
 	RET
 
@@ -13224,14 +13353,14 @@ TEXT ·avx2DenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l776
+	JGE    l784
 
-l775:
+l783:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l778
+	JGE  l786
 
-l777:
+l785:
 	MOVQ (CX)(BX*1), SI
 	MOVQ add+0(FP), DI
 	MOVQ (DI), DI
@@ -13265,15 +13394,15 @@ l777:
 	LEAQ (R12)(R13*8), R12
 	MOVQ $+0, R13
 	CMPQ R13, R10
-	JGE  l780
+	JGE  l788
 
-l779:
+l787:
 	PREFETCHT0 (R12)(R13*1)
 	ADDQ       $+4096, R13
 	CMPQ       R13, R10
-	JLT        l779
+	JLT        l787
 
-l780:
+l788:
 	PREFETCHT0   -8(R12)(R10*1)
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
@@ -13282,9 +13411,9 @@ l780:
 	VBROADCASTSD (R12)(AX*1), Y2
 	MOVQ         $+0, R12
 	CMPQ         R12, R10
-	JGE          l782
+	JGE          l790
 
-l781:
+l789:
 	PREFETCHT0  (R9)(R12*1)
 	VMOVUPD     (R8)(R12*1), Y3
 	VMOVUPD     32(R8)(R12*1), Y4
@@ -13300,9 +13429,9 @@ l781:
 	VFMADD231PD Y8, Y4, Y1
 	ADDQ        $+64, R12
 	CMPQ        R12, R10
-	JLT         l781
+	JLT         l789
 
-l782:
+l790:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -13312,22 +13441,22 @@ l782:
 	ADDQ         $+8, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 8(SP)
-	JLT          l777
+	JLT          l785
 
-l778:
+l786:
 	DECQ   16(SP)
-	JNE    l783
+	JNE    l791
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l783:
+l791:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l775
+	JLT  l783
 
-l776:
+l784:
 	VZEROUPPER
 	RET
 
@@ -13336,7 +13465,7 @@ l776:
 TEXT ·avx2SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l784
+	JNE    l792
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -13351,14 +13480,14 @@ TEXT ·avx2SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l787
+	JGE    l795
 
-l786:
+l794:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l789
+	JGE  l797
 
-l788:
+l796:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -13383,9 +13512,9 @@ l788:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l791
+	JGE        l799
 
-l790:
+l798:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -13402,15 +13531,15 @@ l790:
 	VFMADD231SD 24(R9)(R8*8), X1, X0
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l790
+	JLT         l798
 
-l791:
+l799:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l793
+	JGE  l801
 
-l792:
+l800:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -13420,23 +13549,23 @@ l792:
 	VFMADD231SD 8(R9)(R8*8), X1, X0
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l792
+	JLT         l800
 
-l793:
+l801:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l795
+	JGE  l803
 
-l794:
+l802:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X1, X0
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l794
+	JLT         l802
 
-l795:
+l803:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   176(SI), SI
@@ -13444,25 +13573,25 @@ l795:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 8(SP)
-	JLT    l788
+	JLT    l796
 
-l789:
+l797:
 	DECQ   16(SP)
-	JNE    l796
+	JNE    l804
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l796:
+l804:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l786
+	JLT  l794
 
-l787:
-	JMP l785
+l795:
+	JMP l793
 
-l784:
+l792:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -13477,14 +13606,14 @@ l784:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l798
+	JGE    l806
 
-l797:
+l805:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l800
+	JGE  l808
 
-l799:
+l807:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -13504,9 +13633,9 @@ l799:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l802
+	JGE        l810
 
-l801:
+l809:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -13523,15 +13652,15 @@ l801:
 	VADDSD X1, X0, X0
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l801
+	JLT    l809
 
-l802:
+l810:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l804
+	JGE  l812
 
-l803:
+l811:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -13541,23 +13670,23 @@ l803:
 	VADDSD X1, X0, X0
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l803
+	JLT    l811
 
-l804:
+l812:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l806
+	JGE  l814
 
-l805:
+l813:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X1, X0, X0
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l805
+	JLT    l813
 
-l806:
+l814:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   64(SI), SI
@@ -13569,23 +13698,23 @@ l806:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 32(SP)
-	JLT    l799
+	JLT    l807
 
-l800:
+l808:
 	DECQ   40(SP)
-	JNE    l807
+	JNE    l815
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l807:
+l815:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l797
+	JLT  l805
 
-l798:
-l785:
+l806:
+l793:
 	VZEROUPPER
 	RET
 
@@ -13594,7 +13723,7 @@ l785:
 TEXT ·avx2SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l808
+	JNE    l816
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -13609,14 +13738,14 @@ TEXT ·avx2SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l811
+	JGE    l819
 
-l810:
+l818:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l813
+	JGE  l821
 
-l812:
+l820:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -13631,9 +13760,9 @@ l812:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l815
+	JGE          l823
 
-l814:
+l822:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -13654,15 +13783,15 @@ l814:
 	VMOVSD      X1, (SI)(R12*8)
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l814
+	JLT         l822
 
-l815:
+l823:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l817
+	JGE  l825
 
-l816:
+l824:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -13674,47 +13803,47 @@ l816:
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l816
+	JLT         l824
 
-l817:
+l825:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l819
+	JGE  l827
 
-l818:
+l826:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X0, X1
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l818
+	JLT         l826
 
-l819:
+l827:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l812
+	JLT  l820
 
-l813:
+l821:
 	DECQ   16(SP)
-	JNE    l820
+	JNE    l828
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l820:
+l828:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l810
+	JLT  l818
 
-l811:
-	JMP l809
+l819:
+	JMP l817
 
-l808:
+l816:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -13729,14 +13858,14 @@ l808:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l822
+	JGE    l830
 
-l821:
+l829:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l824
+	JGE  l832
 
-l823:
+l831:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -13755,9 +13884,9 @@ l823:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l826
+	JGE          l834
 
-l825:
+l833:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -13778,15 +13907,15 @@ l825:
 	VMOVSD X1, (SI)(R11*8)
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l825
+	JLT    l833
 
-l826:
+l834:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l828
+	JGE  l836
 
-l827:
+l835:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -13798,44 +13927,44 @@ l827:
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l827
+	JLT    l835
 
-l828:
+l836:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l830
+	JGE  l838
 
-l829:
+l837:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X0, X1, X1
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l829
+	JLT    l837
 
-l830:
+l838:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l823
+	JLT  l831
 
-l824:
+l832:
 	DECQ   40(SP)
-	JNE    l831
+	JNE    l839
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l831:
+l839:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l821
+	JLT  l829
 
-l822:
-l809:
+l830:
+l817:
 	VZEROUPPER
 	RET

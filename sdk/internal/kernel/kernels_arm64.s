@@ -13,9 +13,9 @@ TEXT ·neonSqrt(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l833
+	BGE  l841
 
-l832:
+l840:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -28,9 +28,9 @@ l832:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l832
+	BLT   l840
 
-l833:
+l841:
 	RET
 
 // func neonAbs(dst []float64, x []float64)
@@ -43,9 +43,9 @@ TEXT ·neonAbs(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l835
+	BGE  l843
 
-l834:
+l842:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -59,9 +59,9 @@ l834:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l834
+	BLT   l842
 
-l835:
+l843:
 	RET
 
 // func neonFloor(dst []float64, x []float64)
@@ -73,9 +73,9 @@ TEXT ·neonFloor(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l837
+	BGE  l845
 
-l836:
+l844:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -88,9 +88,9 @@ l836:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l836
+	BLT   l844
 
-l837:
+l845:
 	RET
 
 // func neonSign(dst []float64, x []float64)
@@ -103,9 +103,9 @@ TEXT ·neonSign(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l839
+	BGE  l847
 
-l838:
+l846:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -137,9 +137,9 @@ l838:
 	FSTPQ (F8, F9), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l838
+	BLT   l846
 
-l839:
+l847:
 	RET
 
 // func neonExp(dst []float64, x []float64)
@@ -152,9 +152,9 @@ TEXT ·neonExp(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l841
+	BGE  l849
 
-l840:
+l848:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -327,9 +327,9 @@ l840:
 	FSTPQ (F1, F2), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l840
+	BLT   l848
 
-l841:
+l849:
 	RET
 
 // func neonLog(dst []float64, x []float64)
@@ -342,9 +342,9 @@ TEXT ·neonLog(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l843
+	BGE  l851
 
-l842:
+l850:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -565,9 +565,9 @@ l842:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l842
+	BLT   l850
 
-l843:
+l851:
 	RET
 
 // func neonSoftplus(dst []float64, x []float64)
@@ -580,9 +580,9 @@ TEXT ·neonSoftplus(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l845
+	BGE  l853
 
-l844:
+l852:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -912,9 +912,9 @@ l844:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l844
+	BLT   l852
 
-l845:
+l853:
 	RET
 
 // func neonSoftplusSlope(dst []float64, x []float64)
@@ -927,9 +927,9 @@ TEXT ·neonSoftplusSlope(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l847
+	BGE  l855
 
-l846:
+l854:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1060,9 +1060,9 @@ l846:
 	FSTPQ (F0, F1), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l846
+	BLT   l854
 
-l847:
+l855:
 	RET
 
 // func neonMul(dst []float64, a []float64, b []float64)
@@ -1075,9 +1075,9 @@ TEXT ·neonMul(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l849
+	BGE  l857
 
-l848:
+l856:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1093,9 +1093,9 @@ l848:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l848
+	BLT   l856
 
-l849:
+l857:
 	RET
 
 // func neonDiv(dst []float64, a []float64, b []float64)
@@ -1108,9 +1108,9 @@ TEXT ·neonDiv(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l851
+	BGE  l859
 
-l850:
+l858:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1126,9 +1126,9 @@ l850:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l850
+	BLT   l858
 
-l851:
+l859:
 	RET
 
 // func neonMin(dst []float64, a []float64, b []float64)
@@ -1141,9 +1141,9 @@ TEXT ·neonMin(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l853
+	BGE  l861
 
-l852:
+l860:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1187,9 +1187,9 @@ l852:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l852
+	BLT   l860
 
-l853:
+l861:
 	RET
 
 // func neonMax(dst []float64, a []float64, b []float64)
@@ -1202,9 +1202,9 @@ TEXT ·neonMax(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l855
+	BGE  l863
 
-l854:
+l862:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1248,9 +1248,9 @@ l854:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l854
+	BLT   l862
 
-l855:
+l863:
 	RET
 
 // func neonLess(dst []float64, a []float64, b []float64)
@@ -1264,9 +1264,9 @@ TEXT ·neonLess(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l857
+	BGE  l865
 
-l856:
+l864:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1309,9 +1309,53 @@ l856:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l856
+	BLT   l864
 
-l857:
+l865:
+	RET
+
+// func neonOver(dst []float64, a []float64, b []float64)
+TEXT ·neonOver(SB), NOSPLIT, $0-72
+	MOVD $constants<>+0(SB), R26
+	MOVD dst_base+0(FP), R0
+	MOVD dst_len+8(FP), R1
+	LSL  $0x03, R1
+	MOVD $+0, R2
+	MOVD a_base+24(FP), R3
+	MOVD b_base+48(FP), R6
+	ADD  $-63, R1, R1
+	CMP  R1, R2
+	BGE  l867
+
+l866:
+	ADD   R2, R3, R19
+	FLDPQ 0(R19), (F0, F1)
+	FLDPQ 32(R19), (F2, F3)
+	ADD   R2, R6, R20
+	FLDPQ 0(R20), (F4, F5)
+	FLDPQ 32(R20), (F6, F7)
+	FMOVQ 864(R26), F8
+	WORD  $0x4e64f509 // FMAX V9, V8, V4
+	WORD  $0x4e65f50a // FMAX V10, V8, V5
+	WORD  $0x4e66f50b // FMAX V11, V8, V6
+	WORD  $0x4e67f508 // FMAX V8, V8, V7
+	WORD  $0x6e69fc00 // FDIV V0, V0, V9
+	WORD  $0x6e6afc21 // FDIV V1, V1, V10
+	WORD  $0x6e6bfc42 // FDIV V2, V2, V11
+	WORD  $0x6e68fc63 // FDIV V3, V3, V8
+	VMOVI $0, V8.B16
+	WORD  $0x4e64cd00 // FMLA V0, V8, V4
+	WORD  $0x4e65cd01 // FMLA V1, V8, V5
+	WORD  $0x4e66cd02 // FMLA V2, V8, V6
+	WORD  $0x4e67cd03 // FMLA V3, V8, V7
+	ADD   R2, R0, R21
+	FSTPQ (F0, F1), 0(R21)
+	FSTPQ (F2, F3), 32(R21)
+	ADD   $+64, R2
+	CMP   R1, R2
+	BLT   l866
+
+l867:
 	RET
 
 // func neonBlend(dst []float64, ka float64, a []float64, kb float64, b []float64)
@@ -1326,9 +1370,9 @@ TEXT ·neonBlend(SB), NOSPLIT, $0-88
 	MOVD  b_base+64(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l859
+	BGE   l869
 
-l858:
+l868:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1348,9 +1392,9 @@ l858:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l858
+	BLT   l868
 
-l859:
+l869:
 	RET
 
 // func neonAffine(dst []float64, k float64, x []float64, c float64)
@@ -1365,9 +1409,9 @@ TEXT ·neonAffine(SB), NOSPLIT, $0-64
 	MOVD  x_base+32(FP), R3
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l861
+	BGE   l871
 
-l860:
+l870:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1384,9 +1428,9 @@ l860:
 	FSTPQ (F3, F4), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l860
+	BLT   l870
 
-l861:
+l871:
 	RET
 
 // func neonProduct(dst []float64, k float64, a []float64, b []float64)
@@ -1400,9 +1444,9 @@ TEXT ·neonProduct(SB), NOSPLIT, $0-80
 	MOVD  b_base+56(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l863
+	BGE   l873
 
-l862:
+l872:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1422,9 +1466,9 @@ l862:
 	FSTPQ (F3, F4), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l862
+	BLT   l872
 
-l863:
+l873:
 	RET
 
 // func neonFlatDot(a []float64, b []float64) float64
@@ -1439,9 +1483,9 @@ TEXT ·neonFlatDot(SB), NOSPLIT, $0-56
 	VMOVI $0, V3.B16
 	MOVD  $+0, R3
 	CMP   R2, R3
-	BGE   l865
+	BGE   l875
 
-l864:
+l874:
 	ADD   R3, R0, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1454,9 +1498,9 @@ l864:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R3
 	CMP   R2, R3
-	BLT   l864
+	BLT   l874
 
-l865:
+l875:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -1474,29 +1518,29 @@ TEXT ·neonSpread(SB), NOSPLIT, $0-56
 	MOVD src_len+32(FP), R3
 	MOVD $+0, R6
 	CMP  R3, R6
-	BGE  l867
+	BGE  l877
 
-l866:
+l876:
 	FMOVD (R1)(R6<<3), F0
 	VDUP  V0.D[0], V0.D2
 	MOVD  $+0, R7
 	CMP   R2, R7
-	BGE   l869
+	BGE   l879
 
-l868:
+l878:
 	ADD   R7, R0, R19
 	FMOVQ F0, 0(R19)
 	ADD   $+16, R7
 	CMP   R2, R7
-	BLT   l868
+	BLT   l878
 
-l869:
+l879:
 	ADD R2, R0
 	ADD $+1, R6
 	CMP R3, R6
-	BLT l866
+	BLT l876
 
-l867:
+l877:
 	RET
 
 // func neonRescale(dst []float64, step []float64, scale []float64, factor []float64) bool
@@ -1512,9 +1556,9 @@ TEXT ·neonRescale(SB), NOSPLIT, $0-97
 	LSL   $0x03, R6
 	MOVD  $+0, R7
 	CMP   R6, R7
-	BGE   l871
+	BGE   l881
 
-l870:
+l880:
 	ADD   R7, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R7, R3, R20
@@ -1536,12 +1580,12 @@ l870:
 	VMOV  V31.B16, V1.B16
 	ADD   $+16, R7
 	CMP   R6, R7
-	BLT   l870
+	BLT   l880
 
-l871:
-	FMOVQ 864(R26), F2
-	WORD  $0x4ee2d400 // FSUB V0, V0, V2
+l881:
 	FMOVQ 880(R26), F2
+	WORD  $0x4ee2d400 // FSUB V0, V0, V2
+	FMOVQ 896(R26), F2
 	WORD  $0x4ee1d441 // FSUB V1, V2, V1
 	VORR  V1.B16, V0.B16, V0.B16
 	VUSHR $63, V0.D2, V31.D2
@@ -1557,7 +1601,7 @@ l871:
 TEXT ·neonSumProducts(SB), NOSPLIT, $32-48
 	MOVD  products_len+32(FP), R16
 	CMP   $+1, R16
-	BGT   l872
+	BGT   l882
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1571,9 +1615,9 @@ TEXT ·neonSumProducts(SB), NOSPLIT, $32-48
 	LSL   $0x03, R0
 	MOVD  $+0, R7
 	CMP   R0, R7
-	BGE   l875
+	BGE   l885
 
-l874:
+l884:
 	ADD   R6, R1, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1594,21 +1638,21 @@ l874:
 	ADD   $+64, R6
 	MOVD  8(RSP), R17
 	CMP   R17, R6
-	BLT   l876
+	BLT   l886
 	MOVD  $+0, R6
 
-l876:
+l886:
 	ADD $+64, R7
 	CMP R0, R7
-	BLT l874
+	BLT l884
 
-l875:
-	JMP l873
+l885:
+	JMP l883
 
-l872:
+l882:
 	MOVD  products_len+32(FP), R16
 	CMP   $+2, R16
-	BGT   l877
+	BGT   l887
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1625,9 +1669,9 @@ l872:
 	LSL   $0x03, R0
 	MOVD  $+0, R9
 	CMP   R0, R9
-	BGE   l880
+	BGE   l890
 
-l879:
+l889:
 	ADD   R8, R1, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1662,21 +1706,21 @@ l879:
 	ADD   $+64, R8
 	MOVD  16(RSP), R17
 	CMP   R17, R8
-	BLT   l881
+	BLT   l891
 	MOVD  $+0, R8
 
-l881:
+l891:
 	ADD $+64, R9
 	CMP R0, R9
-	BLT l879
+	BLT l889
 
-l880:
-	JMP l878
+l890:
+	JMP l888
 
-l877:
+l887:
 	MOVD  products_len+32(FP), R16
 	CMP   $+3, R16
-	BGT   l882
+	BGT   l892
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1696,9 +1740,9 @@ l877:
 	LSL   $0x03, R0
 	MOVD  $+0, R11
 	CMP   R0, R11
-	BGE   l885
+	BGE   l895
 
-l884:
+l894:
 	ADD   R10, R1, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -1747,18 +1791,18 @@ l884:
 	ADD   $+64, R10
 	MOVD  24(RSP), R17
 	CMP   R17, R10
-	BLT   l886
+	BLT   l896
 	MOVD  $+0, R10
 
-l886:
+l896:
 	ADD $+64, R11
 	CMP R0, R11
-	BLT l884
+	BLT l894
 
-l885:
-	JMP l883
+l895:
+	JMP l893
 
-l882:
+l892:
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1781,9 +1825,9 @@ l882:
 	LSL   $0x03, R0
 	MOVD  $+0, R13
 	CMP   R0, R13
-	BGE   l888
+	BGE   l898
 
-l887:
+l897:
 	ADD   R12, R1, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1846,18 +1890,18 @@ l887:
 	ADD   $+64, R12
 	MOVD  32(RSP), R17
 	CMP   R17, R12
-	BLT   l889
+	BLT   l899
 	MOVD  $+0, R12
 
-l889:
+l899:
 	ADD $+64, R13
 	CMP R0, R13
-	BLT l887
+	BLT l897
 
+l898:
+l893:
 l888:
 l883:
-l878:
-l873:
 	RET
 
 // func neonSolve(op *SolveOp) bool
@@ -1879,9 +1923,9 @@ TEXT ·neonSolve(SB), NOSPLIT, $0-9
 	LSL   $0x03, R0
 	MOVD  $+0, R11
 	CMP   R0, R11
-	BGE   l891
+	BGE   l901
 
-l890:
+l900:
 	ADD   R11, R1, R19
 	FMOVQ 0(R19), F3
 	ADD   R11, R2, R20
@@ -1913,7 +1957,7 @@ l890:
 	WORD  $0x6ee1e53f // FCMGT V31, V9, V1
 	VBSL  V1.B16, V9.B16, V31.B16
 	VMOV  V31.B16, V1.B16
-	FMOVQ 896(R26), F10
+	FMOVQ 912(R26), F10
 	WORD  $0x6ee0f8e7 // FNEG V7, V7
 	WORD  $0x4e69cd47 // FMLA V7, V10, V9
 	WORD  $0x6ee7e45f // FCMGT V31, V2, V7
@@ -1939,12 +1983,12 @@ l890:
 	FMOVQ F3, 0(R19)
 	ADD   $+16, R11
 	CMP   R0, R11
-	BLT   l890
+	BLT   l900
 
-l891:
-	FMOVQ 864(R26), F3
-	WORD  $0x4ee3d400 // FSUB V0, V0, V3
+l901:
 	FMOVQ 880(R26), F3
+	WORD  $0x4ee3d400 // FSUB V0, V0, V3
+	FMOVQ 896(R26), F3
 	WORD  $0x4ee1d461 // FSUB V1, V3, V1
 	VORR  V1.B16, V0.B16, V0.B16
 	VORR  V0.B16, V2.B16, V0.B16
@@ -1966,9 +2010,9 @@ TEXT ·neonSoftplusSum(SB), NOSPLIT, $0-32
 	LSL  $0x03, R2
 	MOVD $+0, R3
 	CMP  R2, R3
-	BGE  l893
+	BGE  l903
 
-l892:
+l902:
 	ADD   R3, R1, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -3236,9 +3280,9 @@ l892:
 	FSTPQ (F5, F6), 480(R0)
 	ADD   $+512, R3
 	CMP   R2, R3
-	BLT   l892
+	BLT   l902
 
-l893:
+l903:
 	RET
 
 // func neonMultiply(op *MatrixOp)
@@ -3247,9 +3291,9 @@ TEXT ·neonMultiply(SB), NOSPLIT, $0-8
 	MOVD $+0, R1
 	MOVD 152(R0), R17
 	CMP  R17, R1
-	BGE  l895
+	BGE  l905
 
-l894:
+l904:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -3268,7 +3312,7 @@ l894:
 	VMOVI $0, V15.B16
 	MOVB  168(R0), R16
 	CMP   $0x00, R16
-	BEQ   l896
+	BEQ   l906
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -3291,10 +3335,10 @@ l894:
 	FLDPQ 0(R3), (F12, F13)
 	FLDPQ 32(R3), (F14, F15)
 	ADD   R2, R3
-	JMP   l897
+	JMP   l907
 
-l896:
-l897:
+l906:
+l907:
 	MOVD 24(R0), R2
 	LSL  $0x03, R2
 	MOVD 32(R0), R3
@@ -3312,7 +3356,7 @@ l897:
 	MOVD 64(R0), R11
 	MOVD 160(R0), R12
 
-l898:
+l908:
 	FLDPQ 0(R10), (F16, F17)
 	FLDPQ 32(R10), (F18, F19)
 	FLDPQ 0(R11), (F20, F21)
@@ -3343,7 +3387,7 @@ l898:
 	ADD   R6, R10
 	ADD   R6, R11
 	SUBS  $+1, R12
-	BNE   l898
+	BNE   l908
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -3369,16 +3413,16 @@ l898:
 	ADD   $+2, R1
 	MOVD  152(R0), R17
 	CMP   R17, R1
-	BLT   l894
+	BLT   l904
 
-l895:
+l905:
 	RET
 
 // func neonCombineAcrossLanes(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l899
+	BGT  l909
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3388,9 +3432,9 @@ TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l902
+	BGE  l912
 
-l901:
+l911:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3408,9 +3452,9 @@ l901:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l904
+	BGE   l914
 
-l903:
+l913:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -3423,21 +3467,21 @@ l903:
 	FSTPQ (F6, F7), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l903
+	BLT   l913
 
-l904:
+l914:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l901
+	BLT l911
 
-l902:
-	JMP l900
+l912:
+	JMP l910
 
-l899:
+l909:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l905
+	BGT  l915
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3447,9 +3491,9 @@ l899:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l908
+	BGE  l918
 
-l907:
+l917:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3479,9 +3523,9 @@ l907:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l910
+	BGE   l920
 
-l909:
+l919:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F8, F9)
 	FLDPQ 32(R19), (F10, F11)
@@ -3501,21 +3545,21 @@ l909:
 	FSTPQ (F10, F11), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l909
+	BLT   l919
 
-l910:
+l920:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l907
+	BLT l917
 
-l908:
-	JMP l906
+l918:
+	JMP l916
 
-l905:
+l915:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l911
+	BGT  l921
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3525,9 +3569,9 @@ l905:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l914
+	BGE  l924
 
-l913:
+l923:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3569,9 +3613,9 @@ l913:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l916
+	BGE   l926
 
-l915:
+l925:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F12, F13)
 	FLDPQ 32(R19), (F14, F15)
@@ -3598,18 +3642,18 @@ l915:
 	FSTPQ (F14, F15), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l915
+	BLT   l925
 
-l916:
+l926:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l913
+	BLT l923
 
-l914:
-	JMP l912
+l924:
+	JMP l922
 
-l911:
+l921:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3619,9 +3663,9 @@ l911:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l918
+	BGE  l928
 
-l917:
+l927:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3675,9 +3719,9 @@ l917:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l920
+	BGE   l930
 
-l919:
+l929:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	FLDPQ 32(R19), (F18, F19)
@@ -3711,18 +3755,18 @@ l919:
 	FSTPQ (F18, F19), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l919
+	BLT   l929
 
-l920:
+l930:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l917
+	BLT l927
 
-l918:
-l912:
-l906:
-l900:
+l928:
+l922:
+l916:
+l910:
 	RET
 
 // func neonDotAcrossLanes(out []float64, a [][]float64, b [][]float64, dim int)
@@ -3736,9 +3780,9 @@ TEXT ·neonDotAcrossLanes(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l922
+	BGE  l932
 
-l921:
+l931:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -3764,9 +3808,9 @@ l921:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l925
+	BGE   l935
 
-l924:
+l934:
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3811,13 +3855,13 @@ l924:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l924
+	BLT   l934
 
-l925:
+l935:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l923
+	BLE   l933
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3826,49 +3870,49 @@ l925:
 	FMOVQ 16(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l923
+	BLE   l933
 	FLDPQ 64(R19), (F16, F17)
 	FMOVQ 64(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 80(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l923
+	BLE   l933
 	FLDPQ 128(R19), (F16, F17)
 	FMOVQ 128(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 144(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l923
+	BLE   l933
 	FLDPQ 192(R19), (F16, F17)
 	FMOVQ 192(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 208(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l923
+	BLE   l933
 	FLDPQ 256(R19), (F16, F17)
 	FMOVQ 256(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 272(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l923
+	BLE   l933
 	FLDPQ 320(R19), (F16, F17)
 	FMOVQ 320(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 336(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l923
+	BLE   l933
 	FLDPQ 384(R19), (F16, F17)
 	FMOVQ 384(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 400(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l923:
+l933:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -3904,9 +3948,9 @@ l923:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l928
+	BGE   l938
 
-l927:
+l937:
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3951,13 +3995,13 @@ l927:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l927
+	BLT   l937
 
-l928:
+l938:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l926
+	BLE   l936
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3966,49 +4010,49 @@ l928:
 	FMOVQ 48(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l926
+	BLE   l936
 	FLDPQ 96(R19), (F16, F17)
 	FMOVQ 96(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 112(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l926
+	BLE   l936
 	FLDPQ 160(R19), (F16, F17)
 	FMOVQ 160(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 176(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l926
+	BLE   l936
 	FLDPQ 224(R19), (F16, F17)
 	FMOVQ 224(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 240(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l926
+	BLE   l936
 	FLDPQ 288(R19), (F16, F17)
 	FMOVQ 288(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 304(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l926
+	BLE   l936
 	FLDPQ 352(R19), (F16, F17)
 	FMOVQ 352(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 368(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l926
+	BLE   l936
 	FLDPQ 416(R19), (F16, F17)
 	FMOVQ 416(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 432(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l926:
+l936:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4028,9 +4072,9 @@ l926:
 	ADD   $+64, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l921
+	BLT   l931
 
-l922:
+l932:
 	RET
 
 // func neonSlopeAcrossLanes(op *SlopeOp)
@@ -4040,11 +4084,11 @@ TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R2
 	MOVB 288(R2), R16
 	CMP  $0x00, R16
-	BNE  l929
+	BNE  l939
 	MOVD op+0(FP), R2
 	MOVD 184(R2), R16
 	CMP  $+0, R16
-	BEQ  l931
+	BEQ  l941
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4064,9 +4108,9 @@ TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
 	LSL  $0x03, R8
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BGE  l934
+	BGE  l944
 
-l933:
+l943:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4111,9 +4155,9 @@ l933:
 	WORD  $0x4fc89188 // FMUL[0] V8, V12, V8
 	MOVD  $+0, R12
 	CMP   R8, R12
-	BGE   l936
+	BGE   l946
 
-l935:
+l945:
 	ADD   R12, R2, R19
 	FMOVD 0(R19), F12
 	VDUP  V12.D[0], V12.D2
@@ -4195,19 +4239,19 @@ l935:
 	FMOVQ F13, 48(R25)
 	ADD   $+8, R12
 	CMP   R8, R12
-	BLT   l935
+	BLT   l945
 
-l936:
+l946:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BLT  l933
+	BLT  l943
 
-l934:
-	JMP l932
+l944:
+	JMP l942
 
-l931:
+l941:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4227,9 +4271,9 @@ l931:
 	LSL  $0x03, R8
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BGE  l938
+	BGE  l948
 
-l937:
+l947:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4260,9 +4304,9 @@ l937:
 	MOVD  0(R22), R10
 	MOVD  $+0, R11
 	CMP   R8, R11
-	BGE   l940
+	BGE   l950
 
-l939:
+l949:
 	ADD   R11, R2, R19
 	FMOVD 0(R19), F8
 	VDUP  V8.D[0], V8.D2
@@ -4335,20 +4379,20 @@ l939:
 	FMOVQ F8, 48(R24)
 	ADD   $+8, R11
 	CMP   R8, R11
-	BLT   l939
+	BLT   l949
 
-l940:
+l950:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BLT  l937
+	BLT  l947
 
-l938:
-l932:
-	JMP l930
+l948:
+l942:
+	JMP l940
 
-l929:
+l939:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4368,9 +4412,9 @@ l929:
 	LSL  $0x03, R8
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BGE  l942
+	BGE  l952
 
-l941:
+l951:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4397,9 +4441,9 @@ l941:
 	WORD  $0x4fc49104 // FMUL[0] V4, V8, V4
 	MOVD  $+0, R10
 	CMP   R8, R10
-	BGE   l944
+	BGE   l954
 
-l943:
+l953:
 	ADD   R10, R2, R19
 	FMOVD 0(R19), F8
 	VDUP  V8.D[0], V8.D2
@@ -4475,17 +4519,17 @@ l943:
 	FMOVQ F9, 48(R23)
 	ADD   $+8, R10
 	CMP   R8, R10
-	BLT   l943
+	BLT   l953
 
-l944:
+l954:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BLT  l941
+	BLT  l951
 
-l942:
-l930:
+l952:
+l940:
 	RET
 
 // func neonDenseDotAcrossLanes(op *RowOp)
@@ -4511,15 +4555,15 @@ TEXT ·neonDenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l946
+	BGE  l956
 
-l945:
+l955:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l948
+	BGE  l958
 
-l947:
+l957:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -4561,9 +4605,9 @@ l947:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l951
+	BGE   l961
 
-l950:
+l960:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4610,13 +4654,13 @@ l950:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l950
+	BLT   l960
 
-l951:
+l961:
 	MOVD  R9, R12
 	SUB   R11, R12
 	CMP   $+0, R12
-	BLE   l949
+	BLE   l959
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4627,49 +4671,49 @@ l951:
 	FMOVQ 16(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R12
-	BLE   l949
+	BLE   l959
 	FMOVD 8(R20), F16
 	FMOVQ 64(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 80(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R12
-	BLE   l949
+	BLE   l959
 	FMOVD 16(R20), F16
 	FMOVQ 128(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 144(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R12
-	BLE   l949
+	BLE   l959
 	FMOVD 24(R20), F16
 	FMOVQ 192(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 208(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R12
-	BLE   l949
+	BLE   l959
 	FMOVD 32(R20), F16
 	FMOVQ 256(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 272(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R12
-	BLE   l949
+	BLE   l959
 	FMOVD 40(R20), F16
 	FMOVQ 320(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 336(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R12
-	BLE   l949
+	BLE   l959
 	FMOVD 48(R20), F16
 	FMOVQ 384(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 400(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l949:
+l959:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4704,9 +4748,9 @@ l949:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l954
+	BGE   l964
 
-l953:
+l963:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4753,13 +4797,13 @@ l953:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l953
+	BLT   l963
 
-l954:
+l964:
 	MOVD  R9, R9
 	SUB   R11, R9
 	CMP   $+0, R9
-	BLE   l952
+	BLE   l962
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4770,49 +4814,49 @@ l954:
 	FMOVQ 48(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R9
-	BLE   l952
+	BLE   l962
 	FMOVD 8(R20), F16
 	FMOVQ 96(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 112(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R9
-	BLE   l952
+	BLE   l962
 	FMOVD 16(R20), F16
 	FMOVQ 160(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 176(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R9
-	BLE   l952
+	BLE   l962
 	FMOVD 24(R20), F16
 	FMOVQ 224(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 240(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R9
-	BLE   l952
+	BLE   l962
 	FMOVD 32(R20), F16
 	FMOVQ 288(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 304(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R9
-	BLE   l952
+	BLE   l962
 	FMOVD 40(R20), F16
 	FMOVQ 352(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 368(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R9
-	BLE   l952
+	BLE   l962
 	FMOVD 48(R20), F16
 	FMOVQ 416(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 432(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l952:
+l962:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4832,13 +4876,13 @@ l952:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l947
+	BLT   l957
 
-l948:
+l958:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l955
+	BNE  l965
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -4847,13 +4891,13 @@ l948:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l955:
+l965:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l945
+	BLT  l955
 
-l946:
+l956:
 	RET
 
 // func neonDenseAddAcrossLanes(op *RowOp)
@@ -4861,7 +4905,7 @@ TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l956
+	BNE  l966
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -4883,15 +4927,15 @@ TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l959
+	BGE  l969
 
-l958:
+l968:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l961
+	BGE  l971
 
-l960:
+l970:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -4914,9 +4958,9 @@ l960:
 	LSL   $0x03, R9
 	MOVD  $+0, R10
 	CMP   R9, R10
-	BGE   l963
+	BGE   l973
 
-l962:
+l972:
 	ADD   R10, R8, R19
 	FMOVD 0(R19), F8
 	ADD   R10<<3, R6, R20
@@ -4939,20 +4983,20 @@ l962:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+8, R10
 	CMP   R9, R10
-	BLT   l962
+	BLT   l972
 
-l963:
+l973:
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l960
+	BLT  l970
 
-l961:
+l971:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l964
+	BNE  l974
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -4961,16 +5005,16 @@ l961:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l964:
+l974:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l958
+	BLT  l968
 
-l959:
-	JMP l957
+l969:
+	JMP l967
 
-l956:
+l966:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -4992,15 +5036,15 @@ l956:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l966
+	BGE  l976
 
-l965:
+l975:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l968
+	BGE  l978
 
-l967:
+l977:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -5020,9 +5064,9 @@ l967:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l970
+	BGE   l980
 
-l969:
+l979:
 	ADD   R9, R7, R19
 	FMOVD 0(R19), F4
 	ADD   R9<<3, R6, R20
@@ -5036,20 +5080,20 @@ l969:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+8, R9
 	CMP   R8, R9
-	BLT   l969
+	BLT   l979
 
-l970:
+l980:
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l967
+	BLT  l977
 
-l968:
+l978:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l971
+	BNE  l981
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5058,14 +5102,14 @@ l968:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l971:
+l981:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l965
+	BLT  l975
 
-l966:
-l957:
+l976:
+l967:
 	RET
 
 // func neonDenseAddDotAcrossLanes(add *RowOp, op *RowOp)
@@ -5091,15 +5135,15 @@ TEXT ·neonDenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l973
+	BGE  l983
 
-l972:
+l982:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l975
+	BGE  l985
 
-l974:
+l984:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  add+0(FP), R7
@@ -5152,9 +5196,9 @@ l974:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l978
+	BGE   l988
 
-l977:
+l987:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5226,13 +5270,13 @@ l977:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l977
+	BLT   l987
 
-l978:
+l988:
 	MOVD  R10, R13
 	SUB   R12, R13
 	CMP   $+0, R13
-	BLE   l976
+	BLE   l986
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5247,7 +5291,7 @@ l978:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R13
-	BLE   l976
+	BLE   l986
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 64(R22), (F20, F21)
@@ -5257,7 +5301,7 @@ l978:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R13
-	BLE   l976
+	BLE   l986
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 128(R22), (F20, F21)
@@ -5267,7 +5311,7 @@ l978:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R13
-	BLE   l976
+	BLE   l986
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 192(R22), (F20, F21)
@@ -5277,7 +5321,7 @@ l978:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R13
-	BLE   l976
+	BLE   l986
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 256(R22), (F20, F21)
@@ -5287,7 +5331,7 @@ l978:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R13
-	BLE   l976
+	BLE   l986
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 320(R22), (F20, F21)
@@ -5297,7 +5341,7 @@ l978:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R13
-	BLE   l976
+	BLE   l986
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 384(R22), (F20, F21)
@@ -5307,7 +5351,7 @@ l978:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l976:
+l986:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -5346,9 +5390,9 @@ l976:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l981
+	BGE   l991
 
-l980:
+l990:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5420,13 +5464,13 @@ l980:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l980
+	BLT   l990
 
-l981:
+l991:
 	MOVD  R10, R10
 	SUB   R12, R10
 	CMP   $+0, R10
-	BLE   l979
+	BLE   l989
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5441,7 +5485,7 @@ l981:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R10
-	BLE   l979
+	BLE   l989
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 96(R22), (F20, F21)
@@ -5451,7 +5495,7 @@ l981:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R10
-	BLE   l979
+	BLE   l989
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 160(R22), (F20, F21)
@@ -5461,7 +5505,7 @@ l981:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R10
-	BLE   l979
+	BLE   l989
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 224(R22), (F20, F21)
@@ -5471,7 +5515,7 @@ l981:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R10
-	BLE   l979
+	BLE   l989
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 288(R22), (F20, F21)
@@ -5481,7 +5525,7 @@ l981:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R10
-	BLE   l979
+	BLE   l989
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 352(R22), (F20, F21)
@@ -5491,7 +5535,7 @@ l981:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R10
-	BLE   l979
+	BLE   l989
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 416(R22), (F20, F21)
@@ -5501,7 +5545,7 @@ l981:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l979:
+l989:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -5521,13 +5565,13 @@ l979:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l974
+	BLT   l984
 
-l975:
+l985:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l982
+	BNE  l992
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
@@ -5536,13 +5580,13 @@ l975:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l982:
+l992:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l972
+	BLT  l982
 
-l973:
+l983:
 	RET
 
 // func neonSparseDotAcrossLanes(op *RowOp)
@@ -5550,11 +5594,11 @@ TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l983
+	BNE  l993
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l985
+	BNE  l995
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -5576,15 +5620,15 @@ TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l988
+	BGE  l998
 
-l987:
+l997:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l990
+	BGE  l1000
 
-l989:
+l999:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -5622,9 +5666,9 @@ l989:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l992
+	BGE   l1002
 
-l991:
+l1001:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -5699,15 +5743,15 @@ l991:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l991
+	BLT   l1001
 
-l992:
+l1002:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l994
+	BGE l1004
 
-l993:
+l1003:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -5747,15 +5791,15 @@ l993:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l993
+	BLT   l1003
 
-l994:
+l1004:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l996
+	BGE l1006
 
-l995:
+l1005:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -5776,9 +5820,9 @@ l995:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l995
+	BLT   l1005
 
-l996:
+l1006:
 	ADD   $+0, R8
 	MOVD  op+0(FP), R6
 	MOVD  176(R6), R6
@@ -5791,13 +5835,13 @@ l996:
 	ADD   $+48, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l989
+	BLT   l999
 
-l990:
+l1000:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l997
+	BNE  l1007
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5806,16 +5850,16 @@ l990:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l997:
+l1007:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l987
+	BLT  l997
 
-l988:
-	JMP l986
+l998:
+	JMP l996
 
-l985:
+l995:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -5837,15 +5881,15 @@ l985:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l999
+	BGE  l1009
 
-l998:
+l1008:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1001
+	BGE  l1011
 
-l1000:
+l1010:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -5878,9 +5922,9 @@ l1000:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1003
+	BGE   l1013
 
-l1002:
+l1012:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -5927,15 +5971,15 @@ l1002:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1002
+	BLT   l1012
 
-l1003:
+l1013:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1005
+	BGE l1015
 
-l1004:
+l1014:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -5961,15 +6005,15 @@ l1004:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1004
+	BLT   l1014
 
-l1005:
+l1015:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1007
+	BGE l1017
 
-l1006:
+l1016:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -5983,9 +6027,9 @@ l1006:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1006
+	BLT   l1016
 
-l1007:
+l1017:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  176(R6), R6
@@ -5996,13 +6040,13 @@ l1007:
 	ADD   $+24, R3
 	MOVD  40(RSP), R17
 	CMP   R17, R3
-	BLT   l1000
+	BLT   l1010
 
-l1001:
+l1011:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1008
+	BNE  l1018
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6011,21 +6055,21 @@ l1001:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1008:
+l1018:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l998
+	BLT  l1008
 
-l999:
-l986:
-	JMP l984
+l1009:
+l996:
+	JMP l994
 
-l983:
+l993:
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1009
+	BNE  l1019
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6047,15 +6091,15 @@ l983:
 	MOVD $+0, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BGE  l1012
+	BGE  l1022
 
-l1011:
+l1021:
 	MOVD $+0, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BGE  l1014
+	BGE  l1024
 
-l1013:
+l1023:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -6087,9 +6131,9 @@ l1013:
 	MOVD  24(R10), R10
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1016
+	BGE   l1026
 
-l1015:
+l1025:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -6159,15 +6203,15 @@ l1015:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1015
+	BLT   l1025
 
-l1016:
+l1026:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1018
+	BGE l1028
 
-l1017:
+l1027:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6204,15 +6248,15 @@ l1017:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1017
+	BLT   l1027
 
-l1018:
+l1028:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1020
+	BGE l1030
 
-l1019:
+l1029:
 	ADD   R9<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -6232,9 +6276,9 @@ l1019:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1019
+	BLT   l1029
 
-l1020:
+l1030:
 	ADD   $+0, R8
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -6259,13 +6303,13 @@ l1020:
 	ADD   $+48, R3
 	MOVD  64(RSP), R17
 	CMP   R17, R3
-	BLT   l1013
+	BLT   l1023
 
-l1014:
+l1024:
 	MOVD 72(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 72(RSP)
-	BNE  l1021
+	BNE  l1031
 	MOVD 64(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6274,16 +6318,16 @@ l1014:
 	MUL  R17, R16, R3
 	MOVD R3, 72(RSP)
 
-l1021:
+l1031:
 	ADD  $+32, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BLT  l1011
+	BLT  l1021
 
-l1012:
-	JMP l1010
+l1022:
+	JMP l1020
 
-l1009:
+l1019:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6305,15 +6349,15 @@ l1009:
 	MOVD $+0, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BGE  l1023
+	BGE  l1033
 
-l1022:
+l1032:
 	MOVD $+0, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BGE  l1025
+	BGE  l1035
 
-l1024:
+l1034:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -6340,9 +6384,9 @@ l1024:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1027
+	BGE   l1037
 
-l1026:
+l1036:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -6384,15 +6428,15 @@ l1026:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1026
+	BLT   l1036
 
-l1027:
+l1037:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1029
+	BGE l1039
 
-l1028:
+l1038:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -6415,15 +6459,15 @@ l1028:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1028
+	BLT   l1038
 
-l1029:
+l1039:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1031
+	BGE l1041
 
-l1030:
+l1040:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	LSL   $0x03, R10
@@ -6436,9 +6480,9 @@ l1030:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1030
+	BLT   l1040
 
-l1031:
+l1041:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -6457,13 +6501,13 @@ l1031:
 	ADD   $+24, R3
 	MOVD  88(RSP), R17
 	CMP   R17, R3
-	BLT   l1024
+	BLT   l1034
 
-l1025:
+l1035:
 	MOVD 96(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 96(RSP)
-	BNE  l1032
+	BNE  l1042
 	MOVD 88(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6472,15 +6516,15 @@ l1025:
 	MUL  R17, R16, R3
 	MOVD R3, 96(RSP)
 
-l1032:
+l1042:
 	ADD  $+32, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BLT  l1022
+	BLT  l1032
 
-l1023:
-l1010:
-l984:
+l1033:
+l1020:
+l994:
 	RET
 
 // func neonSparseAddAcrossLanes(op *RowOp)
@@ -6488,11 +6532,11 @@ TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1033
+	BNE  l1043
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1035
+	BNE  l1045
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6514,15 +6558,15 @@ TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1038
+	BGE  l1048
 
-l1037:
+l1047:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1040
+	BGE  l1050
 
-l1039:
+l1049:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -6544,9 +6588,9 @@ l1039:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1042
+	BGE   l1052
 
-l1041:
+l1051:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -6637,15 +6681,15 @@ l1041:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1041
+	BLT   l1051
 
-l1042:
+l1052:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1044
+	BGE l1054
 
-l1043:
+l1053:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -6693,15 +6737,15 @@ l1043:
 	FSTPQ (F11, F12), 32(R24)
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1043
+	BLT   l1053
 
-l1044:
+l1054:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1046
+	BGE l1056
 
-l1045:
+l1055:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -6726,21 +6770,21 @@ l1045:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1045
+	BLT   l1055
 
-l1046:
+l1056:
 	ADD  $+0, R8
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1039
+	BLT  l1049
 
-l1040:
+l1050:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1047
+	BNE  l1057
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6749,16 +6793,16 @@ l1040:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1047:
+l1057:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1037
+	BLT  l1047
 
-l1038:
-	JMP l1036
+l1048:
+	JMP l1046
 
-l1035:
+l1045:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6780,15 +6824,15 @@ l1035:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1049
+	BGE  l1059
 
-l1048:
+l1058:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1051
+	BGE  l1061
 
-l1050:
+l1060:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -6807,9 +6851,9 @@ l1050:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1053
+	BGE   l1063
 
-l1052:
+l1062:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -6864,15 +6908,15 @@ l1052:
 	FSTPQ (F7, F8), 32(R24)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1052
+	BLT   l1062
 
-l1053:
+l1063:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1055
+	BGE l1065
 
-l1054:
+l1064:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6902,15 +6946,15 @@ l1054:
 	FSTPQ (F7, F8), 32(R22)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1054
+	BLT   l1064
 
-l1055:
+l1065:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1057
+	BGE l1067
 
-l1056:
+l1066:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -6926,21 +6970,21 @@ l1056:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1056
+	BLT   l1066
 
-l1057:
+l1067:
 	ADD  $+0, R7
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l1050
+	BLT  l1060
 
-l1051:
+l1061:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1058
+	BNE  l1068
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6949,21 +6993,21 @@ l1051:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1058:
+l1068:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1048
+	BLT  l1058
 
-l1049:
-l1036:
-	JMP l1034
+l1059:
+l1046:
+	JMP l1044
 
-l1033:
+l1043:
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1059
+	BNE  l1069
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6985,15 +7029,15 @@ l1033:
 	MOVD $+0, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BGE  l1062
+	BGE  l1072
 
-l1061:
+l1071:
 	MOVD $+0, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BGE  l1064
+	BGE  l1074
 
-l1063:
+l1073:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -7027,9 +7071,9 @@ l1063:
 	MOVD  24(R10), R10
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1066
+	BGE   l1076
 
-l1065:
+l1075:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -7115,15 +7159,15 @@ l1065:
 	FSTPQ (F10, F11), 32(R20)
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1065
+	BLT   l1075
 
-l1066:
+l1076:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1068
+	BGE l1078
 
-l1067:
+l1077:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -7168,15 +7212,15 @@ l1067:
 	FSTPQ (F10, F11), 32(R23)
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1067
+	BLT   l1077
 
-l1068:
+l1078:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1070
+	BGE l1080
 
-l1069:
+l1079:
 	ADD   R9<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -7200,21 +7244,21 @@ l1069:
 	FSTPQ (F10, F11), 32(R21)
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1069
+	BLT   l1079
 
-l1070:
+l1080:
 	ADD  $+0, R8
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BLT  l1063
+	BLT  l1073
 
-l1064:
+l1074:
 	MOVD 72(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 72(RSP)
-	BNE  l1071
+	BNE  l1081
 	MOVD 64(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7223,16 +7267,16 @@ l1064:
 	MUL  R17, R16, R3
 	MOVD R3, 72(RSP)
 
-l1071:
+l1081:
 	ADD  $+32, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BLT  l1061
+	BLT  l1071
 
-l1062:
-	JMP l1060
+l1072:
+	JMP l1070
 
-l1059:
+l1069:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -7254,15 +7298,15 @@ l1059:
 	MOVD $+0, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BGE  l1073
+	BGE  l1083
 
-l1072:
+l1082:
 	MOVD $+0, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BGE  l1075
+	BGE  l1085
 
-l1074:
+l1084:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -7289,9 +7333,9 @@ l1074:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1077
+	BGE   l1087
 
-l1076:
+l1086:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -7341,15 +7385,15 @@ l1076:
 	FSTPQ (F6, F7), 32(R23)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1076
+	BLT   l1086
 
-l1077:
+l1087:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1079
+	BGE l1089
 
-l1078:
+l1088:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -7376,15 +7420,15 @@ l1078:
 	FSTPQ (F6, F7), 32(R21)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1078
+	BLT   l1088
 
-l1079:
+l1089:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1081
+	BGE l1091
 
-l1080:
+l1090:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	LSL   $0x03, R10
@@ -7399,21 +7443,21 @@ l1080:
 	FSTPQ (F6, F7), 32(R20)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1080
+	BLT   l1090
 
-l1081:
+l1091:
 	ADD  $+0, R7
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BLT  l1074
+	BLT  l1084
 
-l1075:
+l1085:
 	MOVD 96(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 96(RSP)
-	BNE  l1082
+	BNE  l1092
 	MOVD 88(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7422,22 +7466,22 @@ l1075:
 	MUL  R17, R16, R3
 	MOVD R3, 96(RSP)
 
-l1082:
+l1092:
 	ADD  $+32, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BLT  l1072
+	BLT  l1082
 
-l1073:
-l1060:
-l1034:
+l1083:
+l1070:
+l1044:
 	RET
 
 // func neonCombineAlongCoordinates(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l1083
+	BGT  l1093
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7447,9 +7491,9 @@ TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1086
+	BGE  l1096
 
-l1085:
+l1095:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7464,9 +7508,9 @@ l1085:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l1088
+	BGE   l1098
 
-l1087:
+l1097:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -7479,21 +7523,21 @@ l1087:
 	FSTPQ (F3, F4), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l1087
+	BLT   l1097
 
-l1088:
+l1098:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1085
+	BLT l1095
 
-l1086:
-	JMP l1084
+l1096:
+	JMP l1094
 
-l1083:
+l1093:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l1089
+	BGT  l1099
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7503,9 +7547,9 @@ l1083:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1092
+	BGE  l1102
 
-l1091:
+l1101:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7529,9 +7573,9 @@ l1091:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l1094
+	BGE   l1104
 
-l1093:
+l1103:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -7551,21 +7595,21 @@ l1093:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l1093
+	BLT   l1103
 
-l1094:
+l1104:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1091
+	BLT l1101
 
-l1092:
-	JMP l1090
+l1102:
+	JMP l1100
 
-l1089:
+l1099:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l1095
+	BGT  l1105
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7575,9 +7619,9 @@ l1089:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1098
+	BGE  l1108
 
-l1097:
+l1107:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7610,9 +7654,9 @@ l1097:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l1100
+	BGE   l1110
 
-l1099:
+l1109:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -7639,18 +7683,18 @@ l1099:
 	FSTPQ (F5, F6), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l1099
+	BLT   l1109
 
-l1100:
+l1110:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1097
+	BLT l1107
 
-l1098:
-	JMP l1096
+l1108:
+	JMP l1106
 
-l1095:
+l1105:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7660,9 +7704,9 @@ l1095:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1102
+	BGE  l1112
 
-l1101:
+l1111:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7704,9 +7748,9 @@ l1101:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l1104
+	BGE   l1114
 
-l1103:
+l1113:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -7740,18 +7784,18 @@ l1103:
 	FSTPQ (F6, F7), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l1103
+	BLT   l1113
 
-l1104:
+l1114:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1101
+	BLT l1111
 
-l1102:
-l1096:
-l1090:
-l1084:
+l1112:
+l1106:
+l1100:
+l1094:
 	RET
 
 // func neonDotAlongCoordinates(out []float64, a [][]float64, b [][]float64, dim int)
@@ -7765,9 +7809,9 @@ TEXT ·neonDotAlongCoordinates(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1106
+	BGE  l1116
 
-l1105:
+l1115:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -7780,9 +7824,9 @@ l1105:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l1108
+	BGE   l1118
 
-l1107:
+l1117:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -7795,9 +7839,9 @@ l1107:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l1107
+	BLT   l1117
 
-l1108:
+l1118:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -7808,9 +7852,9 @@ l1108:
 	ADD   $+8, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l1105
+	BLT   l1115
 
-l1106:
+l1116:
 	RET
 
 // func neonSlopeAlongCoordinates(op *SlopeOp)
@@ -7820,11 +7864,11 @@ TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R2
 	MOVB 288(R2), R16
 	CMP  $0x00, R16
-	BNE  l1109
+	BNE  l1119
 	MOVD op+0(FP), R2
 	MOVD 184(R2), R16
 	CMP  $+0, R16
-	BEQ  l1111
+	BEQ  l1121
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -7844,9 +7888,9 @@ TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	LSL  $0x03, R8
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BGE  l1114
+	BGE  l1124
 
-l1113:
+l1123:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -7882,9 +7926,9 @@ l1113:
 	WORD  $0x4fc39042 // FMUL[0] V2, V2, V3
 	MOVD  $+0, R12
 	CMP   R8, R12
-	BGE   l1116
+	BGE   l1126
 
-l1115:
+l1125:
 	ADD   R12, R2, R19
 	FMOVQ 0(R19), F3
 	ADD   R12, R3, R20
@@ -7954,19 +7998,19 @@ l1115:
 	FMOVQ F4, 48(R25)
 	ADD   $+64, R12
 	CMP   R8, R12
-	BLT   l1115
+	BLT   l1125
 
-l1116:
+l1126:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BLT  l1113
+	BLT  l1123
 
-l1114:
-	JMP l1112
+l1124:
+	JMP l1122
 
-l1111:
+l1121:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -7986,9 +8030,9 @@ l1111:
 	LSL  $0x03, R8
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BGE  l1118
+	BGE  l1128
 
-l1117:
+l1127:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -8013,9 +8057,9 @@ l1117:
 	MOVD  0(R22), R10
 	MOVD  $+0, R11
 	CMP   R8, R11
-	BGE   l1120
+	BGE   l1130
 
-l1119:
+l1129:
 	ADD   R11, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R11, R3, R20
@@ -8076,20 +8120,20 @@ l1119:
 	FMOVQ F2, 48(R24)
 	ADD   $+64, R11
 	CMP   R8, R11
-	BLT   l1119
+	BLT   l1129
 
-l1120:
+l1130:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BLT  l1117
+	BLT  l1127
 
-l1118:
-l1112:
-	JMP l1110
+l1128:
+l1122:
+	JMP l1120
 
-l1109:
+l1119:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -8109,9 +8153,9 @@ l1109:
 	LSL  $0x03, R8
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BGE  l1122
+	BGE  l1132
 
-l1121:
+l1131:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -8132,9 +8176,9 @@ l1121:
 	WORD  $0x4fc29021 // FMUL[0] V1, V1, V2
 	MOVD  $+0, R10
 	CMP   R8, R10
-	BGE   l1124
+	BGE   l1134
 
-l1123:
+l1133:
 	ADD   R10, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R10, R3, R20
@@ -8198,17 +8242,17 @@ l1123:
 	FMOVQ F3, 48(R23)
 	ADD   $+64, R10
 	CMP   R8, R10
-	BLT   l1123
+	BLT   l1133
 
-l1124:
+l1134:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BLT  l1121
+	BLT  l1131
 
-l1122:
-l1110:
+l1132:
+l1120:
 	RET
 
 // func neonDenseDotAlongCoordinates(op *RowOp)
@@ -8234,15 +8278,15 @@ TEXT ·neonDenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1126
+	BGE  l1136
 
-l1125:
+l1135:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1128
+	BGE  l1138
 
-l1127:
+l1137:
 	ADD  R3, R1, R19
 	MOVD 0(R19), R6
 	MOVD op+0(FP), R7
@@ -8274,16 +8318,16 @@ l1127:
 	ADD  R12<<3, R11, R11
 	MOVD $+0, R12
 	CMP  R9, R12
-	BGE  l1130
+	BGE  l1140
 
-l1129:
+l1139:
 	ADD  R12, R11, R19
 	PRFM 0(R19), PLDL1KEEP
 	ADD  $+4096, R12
 	CMP  R9, R12
-	BLT  l1129
+	BLT  l1139
 
-l1130:
+l1140:
 	ADD   R9, R11, R19
 	PRFM  -8(R19), PLDL1KEEP
 	VMOVI $0, V0.B16
@@ -8292,9 +8336,9 @@ l1130:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R11
 	CMP   R9, R11
-	BGE   l1132
+	BGE   l1142
 
-l1131:
+l1141:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -8309,9 +8353,9 @@ l1131:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R11
 	CMP   R9, R11
-	BLT   l1131
+	BLT   l1141
 
-l1132:
+l1142:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -8322,13 +8366,13 @@ l1132:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1127
+	BLT   l1137
 
-l1128:
+l1138:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1133
+	BNE  l1143
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8337,13 +8381,13 @@ l1128:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1133:
+l1143:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1125
+	BLT  l1135
 
-l1126:
+l1136:
 	RET
 
 // func neonDenseAddAlongCoordinates(op *RowOp)
@@ -8369,15 +8413,15 @@ TEXT ·neonDenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1135
+	BGE  l1145
 
-l1134:
+l1144:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1137
+	BGE  l1147
 
-l1136:
+l1146:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -8396,9 +8440,9 @@ l1136:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l1139
+	BGE   l1149
 
-l1138:
+l1148:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -8413,20 +8457,20 @@ l1138:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+64, R9
 	CMP   R8, R9
-	BLT   l1138
+	BLT   l1148
 
-l1139:
+l1149:
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1136
+	BLT  l1146
 
-l1137:
+l1147:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1140
+	BNE  l1150
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8435,13 +8479,13 @@ l1137:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1140:
+l1150:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1134
+	BLT  l1144
 
-l1135:
+l1145:
 	RET
 
 // func neonDenseAddDotAlongCoordinates(add *RowOp, op *RowOp)
@@ -8467,15 +8511,15 @@ TEXT ·neonDenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1142
+	BGE  l1152
 
-l1141:
+l1151:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1144
+	BGE  l1154
 
-l1143:
+l1153:
 	ADD  R3, R1, R19
 	MOVD 0(R19), R6
 	MOVD add+0(FP), R7
@@ -8514,16 +8558,16 @@ l1143:
 	ADD  R13<<3, R12, R12
 	MOVD $+0, R13
 	CMP  R10, R13
-	BGE  l1146
+	BGE  l1156
 
-l1145:
+l1155:
 	ADD  R13, R12, R19
 	PRFM 0(R19), PLDL1KEEP
 	ADD  $+4096, R13
 	CMP  R10, R13
-	BLT  l1145
+	BLT  l1155
 
-l1146:
+l1156:
 	ADD   R10, R12, R19
 	PRFM  -8(R19), PLDL1KEEP
 	VMOVI $0, V0.B16
@@ -8536,9 +8580,9 @@ l1146:
 	FMOVD 0(R20), F4
 	MOVD  $+0, R12
 	CMP   R10, R12
-	BGE   l1148
+	BGE   l1158
 
-l1147:
+l1157:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -8562,9 +8606,9 @@ l1147:
 	WORD  $0x4e68ce03 // FMLA V3, V16, V8
 	ADD   $+64, R12
 	CMP   R10, R12
-	BLT   l1147
+	BLT   l1157
 
-l1148:
+l1158:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -8575,13 +8619,13 @@ l1148:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1143
+	BLT   l1153
 
-l1144:
+l1154:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1149
+	BNE  l1159
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
@@ -8590,13 +8634,13 @@ l1144:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1149:
+l1159:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1141
+	BLT  l1151
 
-l1142:
+l1152:
 	RET
 
 // func neonSparseDotAlongCoordinates(op *RowOp)
@@ -8604,7 +8648,7 @@ TEXT ·neonSparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1150
+	BNE  l1160
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -8626,15 +8670,15 @@ TEXT ·neonSparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1153
+	BGE  l1163
 
-l1152:
+l1162:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1155
+	BGE  l1165
 
-l1154:
+l1164:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -8664,9 +8708,9 @@ l1154:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1157
+	BGE   l1167
 
-l1156:
+l1166:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -8689,15 +8733,15 @@ l1156:
 	FMADDD F31, F0, F1, F0
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l1156
+	BLT    l1166
 
-l1157:
+l1167:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1159
+	BGE l1169
 
-l1158:
+l1168:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -8711,15 +8755,15 @@ l1158:
 	FMADDD F31, F0, F1, F0
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l1158
+	BLT    l1168
 
-l1159:
+l1169:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1161
+	BGE l1171
 
-l1160:
+l1170:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R6)(R11<<3), F1
@@ -8728,9 +8772,9 @@ l1160:
 	FMADDD F31, F0, F1, F0
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l1160
+	BLT    l1170
 
-l1161:
+l1171:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  176(R6), R6
@@ -8740,13 +8784,13 @@ l1161:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1154
+	BLT   l1164
 
-l1155:
+l1165:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1162
+	BNE  l1172
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8755,16 +8799,16 @@ l1155:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1162:
+l1172:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1152
+	BLT  l1162
 
-l1153:
-	JMP l1151
+l1163:
+	JMP l1161
 
-l1150:
+l1160:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -8786,15 +8830,15 @@ l1150:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1164
+	BGE  l1174
 
-l1163:
+l1173:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1166
+	BGE  l1176
 
-l1165:
+l1175:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -8818,9 +8862,9 @@ l1165:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1168
+	BGE   l1178
 
-l1167:
+l1177:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -8838,15 +8882,15 @@ l1167:
 	FADDD F1, F0, F0
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1167
+	BLT   l1177
 
-l1168:
+l1178:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1170
+	BGE l1180
 
-l1169:
+l1179:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -8857,24 +8901,24 @@ l1169:
 	FADDD F1, F0, F0
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1169
+	BLT   l1179
 
-l1170:
+l1180:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1172
+	BGE l1182
 
-l1171:
+l1181:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	FMOVD (R6)(R10<<3), F1
 	FADDD F1, F0, F0
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1171
+	BLT   l1181
 
-l1172:
+l1182:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -8889,13 +8933,13 @@ l1172:
 	ADD   $+24, R3
 	MOVD  40(RSP), R17
 	CMP   R17, R3
-	BLT   l1165
+	BLT   l1175
 
-l1166:
+l1176:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1173
+	BNE  l1183
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8904,14 +8948,14 @@ l1166:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1173:
+l1183:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1163
+	BLT  l1173
 
-l1164:
-l1151:
+l1174:
+l1161:
 	RET
 
 // func neonSparseAddAlongCoordinates(op *RowOp)
@@ -8919,7 +8963,7 @@ TEXT ·neonSparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1174
+	BNE  l1184
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -8941,15 +8985,15 @@ TEXT ·neonSparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1177
+	BGE  l1187
 
-l1176:
+l1186:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1179
+	BGE  l1189
 
-l1178:
+l1188:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -8968,9 +9012,9 @@ l1178:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1181
+	BGE   l1191
 
-l1180:
+l1190:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -8997,15 +9041,15 @@ l1180:
 	FMOVD  F1, (R6)(R12<<3)
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l1180
+	BLT    l1190
 
-l1181:
+l1191:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1183
+	BGE l1193
 
-l1182:
+l1192:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -9021,15 +9065,15 @@ l1182:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l1182
+	BLT    l1192
 
-l1183:
+l1193:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1185
+	BGE l1195
 
-l1184:
+l1194:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R6)(R11<<3), F1
@@ -9039,21 +9083,21 @@ l1184:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l1184
+	BLT    l1194
 
-l1185:
+l1195:
 	ADD  $+0, R7
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1178
+	BLT  l1188
 
-l1179:
+l1189:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1186
+	BNE  l1196
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9062,16 +9106,16 @@ l1179:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1186:
+l1196:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1176
+	BLT  l1186
 
-l1177:
-	JMP l1175
+l1187:
+	JMP l1185
 
-l1174:
+l1184:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -9093,15 +9137,15 @@ l1174:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1188
+	BGE  l1198
 
-l1187:
+l1197:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1190
+	BGE  l1200
 
-l1189:
+l1199:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -9125,9 +9169,9 @@ l1189:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1192
+	BGE   l1202
 
-l1191:
+l1201:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -9149,15 +9193,15 @@ l1191:
 	FMOVD F1, (R6)(R11<<3)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1191
+	BLT   l1201
 
-l1192:
+l1202:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1194
+	BGE l1204
 
-l1193:
+l1203:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -9170,15 +9214,15 @@ l1193:
 	FMOVD F1, (R6)(R10<<3)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1193
+	BLT   l1203
 
-l1194:
+l1204:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1196
+	BGE l1206
 
-l1195:
+l1205:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	FMOVD (R6)(R10<<3), F1
@@ -9186,21 +9230,21 @@ l1195:
 	FMOVD F1, (R6)(R10<<3)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1195
+	BLT   l1205
 
-l1196:
+l1206:
 	ADD  $+0, R7
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l1189
+	BLT  l1199
 
-l1190:
+l1200:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1197
+	BNE  l1207
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9209,14 +9253,14 @@ l1190:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1197:
+l1207:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1187
+	BLT  l1197
 
-l1188:
-l1175:
+l1198:
+l1185:
 	RET
 
 DATA constants<>+0(SB)/8, $0x7fffffffffffffff
@@ -9327,10 +9371,12 @@ DATA constants<>+832(SB)/8, $0x40c3b00000000000
 DATA constants<>+840(SB)/8, $0x40c3b00000000000
 DATA constants<>+848(SB)/8, $0x41144d8000000000
 DATA constants<>+856(SB)/8, $0x41144d8000000000
-DATA constants<>+864(SB)/8, $0x37f0000000000000
-DATA constants<>+872(SB)/8, $0x37f0000000000000
-DATA constants<>+880(SB)/8, $0x47f0000000000000
-DATA constants<>+888(SB)/8, $0x47f0000000000000
-DATA constants<>+896(SB)/8, $0x4050000000000000
-DATA constants<>+904(SB)/8, $0x4050000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $912
+DATA constants<>+864(SB)/8, $0x1e30000000000000
+DATA constants<>+872(SB)/8, $0x1e30000000000000
+DATA constants<>+880(SB)/8, $0x37f0000000000000
+DATA constants<>+888(SB)/8, $0x37f0000000000000
+DATA constants<>+896(SB)/8, $0x47f0000000000000
+DATA constants<>+904(SB)/8, $0x47f0000000000000
+DATA constants<>+912(SB)/8, $0x4050000000000000
+DATA constants<>+920(SB)/8, $0x4050000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $928

@@ -13,7 +13,7 @@ var portable = Set{
 	Softplus: unary(softplus), SoftplusSlope: unary(softplusSlope),
 	Mul: binary(func(a, b float64) float64 { return a * b }),
 	Div: binary(func(a, b float64) float64 { return a / b }),
-	Min: binary(smaller), Max: binary(larger), Less: binary(less),
+	Min: binary(smaller), Max: binary(larger), Less: binary(less), Over: binary(over),
 
 	Blend: blend, Affine: affine, Product: product, Spread: spread, Rescale: rescale,
 	FlatDot:     func(a, b []float64) float64 { return dotPadded(a, b, len(a)) },

@@ -20,6 +20,7 @@ var neon = func() Set {
 	s.Min = neonMin
 	s.Max = neonMax
 	s.Less = neonLess
+	s.Over = neonOver
 	s.Blend = neonBlend
 	s.Affine = neonAffine
 	s.Product = neonProduct

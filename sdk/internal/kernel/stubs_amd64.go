@@ -30,6 +30,8 @@ func avx512Max(dst []float64, a []float64, b []float64)
 
 func avx512Less(dst []float64, a []float64, b []float64)
 
+func avx512Over(dst []float64, a []float64, b []float64)
+
 func avx512Blend(dst []float64, ka float64, a []float64, kb float64, b []float64)
 
 func avx512Affine(dst []float64, k float64, x []float64, c float64)
@@ -113,6 +115,8 @@ func avx2Min(dst []float64, a []float64, b []float64)
 func avx2Max(dst []float64, a []float64, b []float64)
 
 func avx2Less(dst []float64, a []float64, b []float64)
+
+func avx2Over(dst []float64, a []float64, b []float64)
 
 func avx2Blend(dst []float64, ka float64, a []float64, kb float64, b []float64)
 

@@ -30,6 +30,8 @@ func neonMax(dst []float64, a []float64, b []float64)
 
 func neonLess(dst []float64, a []float64, b []float64)
 
+func neonOver(dst []float64, a []float64, b []float64)
+
 func neonBlend(dst []float64, ka float64, a []float64, kb float64, b []float64)
 
 func neonAffine(dst []float64, k float64, x []float64, c float64)

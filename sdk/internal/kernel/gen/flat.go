@@ -41,6 +41,7 @@ func (t target) maps() {
 	binary("Min", t.extreme(asm.VMINPD))
 	binary("Max", t.extreme(asm.VMAXPD))
 	binary("Less", t.less)
+	binary("Over", t.over)
 
 	factor := func(name string) pack { return t.broadcast(address(asm.Param(name))) }
 	t.kernel("Blend", "func(dst []float64, ka float64, a []float64, kb float64, b []float64)", func() {

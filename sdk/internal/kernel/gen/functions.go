@@ -116,6 +116,10 @@ func (t target) less(a, b pack) pack {
 	return t.where(a, unordered, b, t.constant(math.NaN()), t.where(a, below, b, t.constant(1), t.zeros(1)))
 }
 
+func (t target) over(a, b pack) pack {
+	return t.div(a, t.atLeast(b, approx.TinyNorm)).addProduct(b, t.zeros(1))
+}
+
 func (t target) sign(x pack) pack {
 	zero := t.zeros(1)
 	return t.where(x, below, zero, t.constant(-1), t.where(zero, below, x, t.constant(1), zero)).addProduct(x, zero)
