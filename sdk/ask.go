@@ -103,10 +103,21 @@ func (m *Machines) ask(x Vec, z Sample, n int) Vec {
 	}
 	q.Point, q.step, q.components = x, z.step, z.components
 	g := q.answer(e.instance.Oracle, n)
+	if len(m.run.ridge) > 0 {
+		m.addRidge(g, x)
+	}
+	return g
+}
+
+func (m *Machines) addRidge(g, x Vec) {
+	if g.v.form == rankOne && g.v.point == x.v {
+		g.v.ridge = m.run.ridge
+		m.scope.depend(g.v)
+		return
+	}
 	for _, r := range m.run.ridge {
 		g.Add(x.By(r.weight), r.center.By(-r.weight))
 	}
-	return g
 }
 
 // A lateAnswer is a gradient on its way to the server on the delay graph.

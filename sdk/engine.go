@@ -26,7 +26,9 @@ type engine struct {
 	// taped is set if tiles have been sized for long tapes, and mayTape if they would then be larger.
 	taped, mayTape bool
 
-	server   *scope
+	server *scope
+	// zeros is the origin of patches to nothing. It is nil unless machines keep patched copies.
+	zeros    *vector
 	solo     *Machines
 	workers  []*Machines // one for each thread
 	crew     crew
@@ -62,6 +64,9 @@ func (e *engine) newRun() *Run {
 	e.crew.members = make([]atomic.Int32, len(e.workers))
 	e.server = newScope(e.layout)
 	e.server.server = true
+	if e.instance.profile.worthPatching(e.graph.LocalSteps) && e.graph.Machines > 2 && !e.eager {
+		e.zeros = e.server.lasting().v
+	}
 	e.solo, e.lastSample = e.newMachines(e.server), -1
 	e.coins = randFor(stream.SharedCoins.Seed(e.seeds[0])) // those of round 0
 	if e.graph.Sampled {

@@ -36,7 +36,7 @@ func (m model) linear(clients int) sdk.LinearModel {
 		for j := range m.Dimension {
 			if value := r.Normal() / math.Sqrt(float64(m.Dimension)); !m.Sparse {
 				rows.Values[i*rows.Stride()+j] = value
-			} else if r.IntN(4) == 0 {
+			} else if r.IntN(max(4, m.Dimension/3)) == 0 {
 				if m.Level {
 					value = float64(i%5-2) / 8
 				}

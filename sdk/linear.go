@@ -73,8 +73,12 @@ func (o *linearOracle) locate(spans []kernel.Span) {
 }
 
 func (o *linearOracle) profile() profile {
-	short := 3*len(o.Rows.Values) <= o.Rows.Count*o.Rows.Dimension
-	return profile{sharesRows: true, sparse: o.Rows.Sparse(), mixes: o.Rows.Sparse() && short && o.BatchSize == 1}
+	p := profile{sharesRows: true, sparse: o.Rows.Sparse()}
+	if p.sparse && o.BatchSize != FullBatch {
+		p.reach = float64(o.BatchSize) * float64(len(o.Rows.Values)) / float64(o.Rows.Count) / float64(o.Rows.Dimension)
+		p.mixes = o.BatchSize == 1 && p.reach <= 1.0/3
+	}
+	return p
 }
 
 func (o *linearOracle) weighRows() (sizes []int) {
@@ -121,7 +125,7 @@ func (o *linearOracle) Gradient(q *Query) Vec {
 	s.resolve()
 	picks, ahead := o.pick(q)
 	g := s.take()
-	g.form, g.model, g.point, g.picks = rankOne, o, x, picks
+	g.form, g.model, g.point, g.picks, g.ridge = rankOne, o, x, picks, nil
 	switch s.tape.query(g, q.share, ahead); x.form {
 	case mixed:
 		s.mixture.read(x)
@@ -168,7 +172,7 @@ type rowRoom struct {
 
 func sized(room *[]float64, n int) []float64 {
 	if len(*room) < n {
-		*room = aligned(n)
+		*room = aligned(max(n, 2*len(*room)))
 	}
 	return (*room)[:n]
 }

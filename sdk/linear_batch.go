@@ -10,12 +10,19 @@ import (
 func (o *linearOracle) meanGradient(q *Query, samples int) Vec {
 	s, share := q.scope, q.columnsPerStream()
 	x, g := s.read(q.Point), q.Zeros()
-	sum := s.read(g)
-	if o.BatchSize != FullBatch {
-		o.addRows(q, sum, x, samples*o.BatchSize, o.sampler(q))
-		g.Set(g.By(1/float64(samples*o.BatchSize)), q.Point.By(o.L2))
+	if rows := samples * o.BatchSize; o.BatchSize != FullBatch {
+		if factor, patched := s.startGradient(g.v, q.Point.v, o.L2); patched {
+			o.addRows(q, g.v.columns[:s.n], x, rows, o.sampler(q), func(op *rowOp) {
+				kernel.Active.Affine(op.Lanes, factor/float64(rows), op.Lanes, negativeZero)
+				g.v.touch(o, op.Picks, op.Repeat)
+			})
+		} else {
+			o.addRows(q, s.read(g), x, rows, o.sampler(q), nil)
+			g.Set(g.By(1/float64(rows)), q.Point.By(o.L2))
+		}
 		return g
 	}
+	sum := s.read(g)
 	for stream := range q.keys {
 		client, first := q.clients[stream/q.streamsPerMachine()], stream*share
 		o.addRows(q, sum[first:first+share], x[first:first+share], o.size(client), func(picks []kernel.Span, from, n int) []kernel.Span {
@@ -23,7 +30,7 @@ func (o *linearOracle) meanGradient(q *Query, samples int) Vec {
 				picks = appendPick(picks, o.row(client, i))
 			}
 			return picks
-		})
+		}, nil)
 	}
 	g.Set(g.Times(q.PerClient(func(client int) float64 { return 1 / float64(o.size(client)) })), q.Point.By(o.L2))
 	return g
@@ -65,8 +72,8 @@ func (o *linearOracle) sampler(q *Query) picker {
 }
 
 // addRows adds ℓ'·row to sum for each stream's total rows, in chunks that stay in the cache between
-// the dot products and the sums.
-func (o *linearOracle) addRows(q *Query, sum, x columns, total int, pick picker) {
+// the dot products and the sums. Each chunk is first shown to prepare, unless that is nil.
+func (o *linearOracle) addRows(q *Query, sum, x columns, total int, pick picker, prepare func(*rowOp)) {
 	const chunkFloats, chunkRows = 1024, 64
 	s, room := q.scope, &q.scope.rowRoom
 	streams := len(x) * s.width / q.share
@@ -86,7 +93,9 @@ func (o *linearOracle) addRows(q *Query, sum, x columns, total int, pick picker)
 		op.dot(s)
 		o.subtractTargets(s, op.Lanes, room.picks, q.share)
 		o.LinearModel.Loss.Slopes(op.Lanes)
-		op.Columns = sum
+		if op.Columns = sum; prepare != nil {
+			prepare(op)
+		}
 		op.add(s)
 	}
 }

@@ -45,6 +45,9 @@ func (e *engine) newMachines(s *scope) *Machines {
 	if e.instance.profile.mixes && !e.eager {
 		s.mixture = &mixture{s: s}
 	}
+	if e.zeros != nil && !s.server {
+		s.patcher = &patcher{engine: e, unseen: slices.Repeat([]uint8{1}, s.dim)}
+	}
 	return &Machines{scope: s, engine: e, query: Query{Points: Points{scope: s, seeds: e.laneSeeds()}, share: e.share, taped: e.taped}}
 }
 
@@ -138,7 +141,11 @@ func (m *Machines) Ones() Vec { return m.scope.allOnes() }
 // Receive returns each machine's own copy of x, to change as it likes.
 func (m *Machines) Receive(x Vec) Vec {
 	w := m.Zeros()
-	w.Copy(x)
+	if s := m.scope; s.patcher != nil && s.check(x).scope != s {
+		s.copyOf(w.v, x.v)
+	} else {
+		w.Copy(x)
+	}
 	return w
 }
 

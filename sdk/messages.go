@@ -57,10 +57,11 @@ type message struct {
 	to       Vec
 	machines int
 	total    columns
-	// next is the block that total waits for. Those that come early are parked.
-	next   int
-	parked map[int]columns
-	spare  []columns
+	// next is the block that total waits for, or the machine if they send patches. Those that come early are parked.
+	next    int
+	parked  map[int]columns
+	spare   []columns
+	patched patchedSum
 }
 
 const unevenMessages = "machines sent different messages in one round: their work must be the same for all"
@@ -69,7 +70,7 @@ func (in *inbox) open(i int, to Vec, machines int) *message {
 	in.Lock()
 	defer in.Unlock()
 	if i == len(in.messages) {
-		in.messages = append(in.messages, &message{parked: map[int]columns{}})
+		in.messages = append(in.messages, &message{parked: map[int]columns{}, patched: patchedSum{parked: map[int]*patch{}}})
 	}
 	msg := in.messages[i]
 	if i == in.used {
@@ -94,7 +95,9 @@ func (m *Machines) send(to, w Vec) {
 		m.partials = append(m.partials, nil)
 	}
 	partial := &m.partials[m.messages]
-	m.messages++
+	if m.messages++; m.sendPatch(msg, parts) {
+		return
+	}
 
 	senders := e.graph.Machines
 	if s.server {
@@ -168,6 +171,9 @@ func (in *inbox) deliver(e *engine, machines int) {
 		if msg.machines != machines {
 			fail(unevenMessages)
 		}
+		msg.finishPatches(s) // before any origin changes
+	}
+	for _, msg := range in.messages[:in.used] {
 		mean := s.overwrite(msg.to.v)
 		s.sum.add(msg.total, s.ones, 1/float64(machines))
 		s.sum.into(s.layout, mean, s.size)

@@ -40,7 +40,7 @@ func (m *mixture) absorbRow() {
 	}
 	for i, v := range m.members {
 		if moves[i] {
-			s.tape.write(g, v.columns, 1, op.Out[i])
+			s.tape.write(g, v, 1, op.Out[i])
 		}
 	}
 	// A member's base cancels ever more of a base that is added at every step, so it starts afresh
@@ -62,6 +62,9 @@ func (m *mixture) orZeros(numbers []float64) []float64 {
 func (m *mixture) fold() {
 	s, matrix := m.s, &m.solve.Matrix
 	s.tape.play()
+	for _, v := range m.members {
+		v.copying.everywhere = true
+	}
 	by, ill := [2][2][]float64{{s.newNumbers(), s.newNumbers()}, {s.newNumbers(), s.newNumbers()}}, make([]bool, m.period)
 	for lane := range ill {
 		ill[lane] = kernel.IllConditioned(matrix, lane)
@@ -115,7 +118,7 @@ func (m *mixture) parts(v *vector) []value {
 	parts := m.s.values[:0]
 	for slot, base := range m.bases {
 		if w := v.weights.of[slot]; w != nil {
-			parts = append(parts, value{m.s, base.columns, m.s.widen(w)})
+			parts = append(parts, value{m.s, base, base.columns, m.s.widen(w)})
 		}
 	}
 	return parts
@@ -155,7 +158,7 @@ func (m *mixture) dissolve() {
 	m.storeDerived()
 	m.rewriteMembers(0, m.s.n, func(i int) { m.startSum(m.members[i]) })
 	for _, v := range m.members {
-		v.form = stored
+		v.form, v.copying.origin = stored, nil
 	}
 	m.bases, m.members, m.age = m.bases[:0], m.members[:0], 0
 }

@@ -200,13 +200,15 @@ func (in *Instance) metrics() []string {
 	return append(names, slices.Sorted(maps.Keys(in.Metrics))...)
 }
 
-// A profile is how an oracle likes its lanes.
+// A profile is how an oracle likes its lanes. Only mixes and reach have any bearing on the bits.
 type profile struct {
 	// sharesRows: lanes with one seed read the same row of data, and should share columns.
 	sharesRows bool
 	sparse     bool
-	// mixes: a gradient is one row, with far fewer entries than a vector. This one is part of the bits.
+	// mixes: a gradient is one row, with far fewer entries than a vector.
 	mixes bool
+	// reach is the share of the coordinates that a sparse gradient's rows have, or 0.
+	reach float64
 	// plain: the oracle takes one lane at a time, so its coordinates should be adjacent.
 	plain bool
 	// remote: a call is costly, so it should be for all machines.

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/optsweep/optsweep/plugins/acsa"
+	"github.com/optsweep/optsweep/plugins/fedopt"
 	"github.com/optsweep/optsweep/sdk"
 	"github.com/optsweep/optsweep/sdk/internal/kernel"
 	"github.com/optsweep/optsweep/sdk/sdktest"
@@ -23,7 +24,7 @@ func TestMain(m *testing.M) {
 
 func drawModel(t *rapid.T) model {
 	return model{
-		Dimension: rapid.SampledFrom([]int{1, 3, 8, 26, 70}).Draw(t, "dimension"),
+		Dimension: rapid.SampledFrom([]int{1, 3, 8, 26, 70, 500}).Draw(t, "dimension"),
 		Rows:      rapid.SampledFrom([]int{1, 75, 1100}).Draw(t, "rows"),
 		Sparse:    rapid.Bool().Draw(t, "sparse"), Squared: rapid.Bool().Draw(t, "squared"), Sharded: rapid.Bool().Draw(t, "sharded"),
 		L2:    rapid.SampledFrom([]float64{0, 0.5}).Draw(t, "l2"),
@@ -171,6 +172,28 @@ func TestMixturesKeepTheirBitsAndTheirAccuracy(t *testing.T) {
 			wantClose(t, algorithm, lazy[i].Records["loss"], eager.Records["loss"], 1e-12)
 		}
 	}
+}
+
+func TestPatchesKeepTheirBitsAndTheirAccuracy(t *testing.T) {
+	available := append(plugins(), acsa.Plugin, fedopt.Plugin)
+	rapid.Check(t, func(r *rapid.T) {
+		m := drawModel(r)
+		m.Dimension, m.Rows, m.Sparse = 500, 75, true
+		graph := sdktest.Intermittent(rapid.SampledFrom([]int{3, 37}).Draw(r, "machines"), rapid.IntRange(1, 5).Draw(r, "steps"), 3)
+		problem := openModel(t, available, graph, m)
+		sweep := sdktest.Sweep{
+			Algorithm: rapid.SampledFrom([]string{"local_sgd", "minibatch_sgd", "local_acsa", "fedprox", "inner_outer_sgd"}).Draw(r, "algorithm"),
+			Settings:  stepSizes(0.5, 2, 0.1), Seeds: []int64{0, 1}, // the second zeroes a scale where l2 is 0.5
+		}
+		want, other := problem.Run(sweep), sweep
+		other.Metrics = []string{"loss", "consensus_error"}
+		other.Lanes, other.Machines, other.Threads = rapid.SampledFrom([]int{1, 0}).Draw(r, "lanes"), rapid.SampledFrom([]int{1, 5}).Draw(r, "tile"), 3
+		wantSameBits(r, "another way to compute it", problem.Run(other), want)
+		sweep.Eager = true
+		for i, eager := range problem.Run(sweep) {
+			wantClose(r, "loss", want[i].Records["loss"], eager.Records["loss"], 1e-12)
+		}
+	})
 }
 
 func TestAScaleIsFoldedBeforeItVanishes(t *testing.T) {

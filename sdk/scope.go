@@ -44,7 +44,9 @@ type vector struct {
 	picks    []kernel.Span
 	diagonal *Diagonal
 	tilt     Scalar
+	ridge    []ridge
 	weights  *weights
+	copying  copying
 }
 
 // isFormula reports whether v is a gradient that has not been written out.
@@ -70,6 +72,8 @@ type scope struct {
 	updater
 	// mixture is set if the problem's rows are sparse enough for one.
 	mixture *mixture
+	// patcher is set for machines that touch few coordinates in a round.
+	patcher *patcher
 	rowRoom rowRoom
 
 	// Most oracles have a few constants, which a list finds sooner than a map.
@@ -123,7 +127,7 @@ func (s *scope) take() *vector {
 func (s *scope) borrow(n int, place func(i int) columns) *vector {
 	v := s.take()
 	v.loaned = slices.Grow(v.loaned[:0], s.n)[:s.n]
-	v.columns, v.adjacent, v.borrowed, v.form = v.loaned, 1, true, stored
+	v.columns, v.adjacent, v.borrowed, v.form, v.copying.origin = v.loaned, 1, true, stored, nil
 	for i := 0; i*n < s.n; i++ {
 		for c, column := range place(i)[:n] {
 			v.columns[i*n+c] = column
@@ -154,9 +158,9 @@ func (s *scope) release(mark int) {
 	s.used = mark
 }
 
-// allocate is put off until the first write, since a formula may never need columns.
+// allocate gets v's columns ready to be written whole. A formula may never need any.
 func (v *vector) allocate() {
-	if v.columns == nil {
+	if v.copying.origin = nil; v.columns == nil {
 		v.allocateColumns()
 	}
 }
@@ -202,7 +206,7 @@ func (v *vector) store() {
 		s.writeSlope(v, nil, &term{v: v, k: 1})
 	case rankOne:
 		g := &s.spare
-		g.form, g.model, g.point, g.picks, g.numbers = rankOne, v.model, v.point, v.picks, v.numbers
+		g.form, g.model, g.point, g.picks, g.numbers, g.ridge = rankOne, v.model, v.point, v.picks, v.numbers, v.ridge
 		s.sort(appendTerm(s.whole[:0], g, 1, nil))
 		s.write(v)
 	}
@@ -211,6 +215,8 @@ func (v *vector) store() {
 // A value is a vector as scale × columns, to be read at once.
 type value struct {
 	*scope
+	// vector is the one whose columns they are, if any.
+	vector  *vector
 	columns columns
 	scale   []float64
 }
@@ -221,18 +227,23 @@ func (v *vector) peek() value {
 	s := v.scope
 	switch s.settle(); v.form {
 	case mixed:
-		return value{s, s.mixture.view(v), s.ones}
+		return value{s, nil, s.mixture.view(v), s.ones}
 	case scaled:
-		return value{s, v.columns, s.widen(v.scale)}
+		return value{s, v, v.columns, s.widen(v.scale)}
 	}
 	v.load()
-	return value{s, v.columns, s.ones}
+	return value{s, v, v.columns, s.ones}
 }
 
 // parts is like peek, and returns fewer than MaxTerms values whose sum v is.
 func (s *scope) parts(v *vector) []value {
 	if s.resolve(); v.form == mixed {
 		s.mixture.absorb()
+	}
+	if v.form == rankOne && v.ridge == nil {
+		if factor, ok := s.startGradient(v, v.point, v.model.L2); ok {
+			s.tape.write(v, v, factor, s.ones)
+		}
 	}
 	if v.form != mixed || len(s.mixture.bases) == kernel.MaxTerms {
 		s.values[0] = v.peek()

@@ -121,11 +121,14 @@ func (r *Run) Stage(inner Inner, stage Stage) Vec {
 	plans := inner.planToRun(r, stage)
 	child := &Run{Graph: plans[0].Graph, Problem: stage.Problem, engine: r.engine, parent: r, start: stage.Start, ridge: r.ridge}
 	if stage.Ridge != 0 {
-		child.ridge = append(slices.Clip(r.ridge), ridge{stage.Ridge, stage.Center})
+		child.ridge = append(slices.Clip(r.ridge), ridge{stage.Ridge, r.engine.server.check(stage.Center).handle()})
 	}
 	r.engine.inFlight = nil // answers that are still on their way were for the last stage
 	inner.packing.execute(child, plans)
-	return r.Clone(child.output)
+	if child.output.v.readOnly {
+		return r.Clone(child.output)
+	}
+	return child.output
 }
 
 func (in Inner) planToRun(r *Run, stage Stage) []*Plan {

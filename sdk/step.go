@@ -15,20 +15,25 @@ func (s *scope) stepInPlace(dst *vector, keep, row *term) {
 	} else {
 		step = step[:s.period]
 	}
-	s.tape.write(row.v, dst.columns, row.k, step)
+	s.tape.write(row.v, dst, row.k, step)
+}
+
+// startScale gives a stored vector a scale of 1.
+func (s *scope) startScale(v *vector, period int) {
+	if v.scale == nil {
+		v.scale = s.newNumbers()
+	}
+	v.form, v.scale = scaled, append(v.scale[:0], s.ones[:period]...)
+	if s.server && !slices.Contains(s.rescaled, v) {
+		s.rescaled = append(s.rescaled, v)
+	}
 }
 
 // rescale multiplies v's scale by factor, and returns the step in units of the new scale. A lane
 // whose scale is about to vanish or overflow has it folded into its coordinates.
 func (s *scope) rescale(v *vector, factor, step []float64) []float64 {
 	if v.form != scaled {
-		if v.scale == nil {
-			v.scale = s.newNumbers()
-		}
-		v.form, v.scale = scaled, append(v.scale[:0], s.ones[:s.period]...)
-		if s.server && !slices.Contains(s.rescaled, v) {
-			s.rescaled = append(s.rescaled, v)
-		}
+		s.startScale(v, s.period)
 	}
 	if len(v.scale) < s.period {
 		v.scale = s.widen(v.scale)
@@ -44,7 +49,7 @@ func (s *scope) rescale(v *vector, factor, step []float64) []float64 {
 			fold[i], v.scale[i], relative[i] = v.scale[i], 1, step[i]
 		}
 	}
-	fold = s.widen(fold)
+	fold, v.copying.everywhere = s.widen(fold), true
 	for c := range s.n {
 		if lanes := fold[c*s.width:]; !slices.Equal(lanes[:s.width], s.ones[:s.width]) {
 			s.sum.add(v.columns[c:], lanes, 1)

@@ -80,17 +80,18 @@ func (t *tape) read(columns columns, weights []float64) {
 	e.reads = appendPart(e.reads, columns, 1, weights)
 }
 
-// write adds k·weights times the part of g that is along its row to the columns. The weights must not
+// write adds k·weights times the part of g that is along its row to the columns of dst. The weights must not
 // change until the tape has been played.
-func (t *tape) write(g *vector, columns columns, k float64, weights []float64) {
+func (t *tape) write(g, dst *vector, k float64, weights []float64) {
+	dst.touch(g.model, g.picks, 1)
 	if g == t.open {
 		e := &t.entries[len(t.entries)-1]
-		e.writes = appendPart(e.writes, columns, k, weights)
+		e.writes = appendPart(e.writes, dst.columns, k, weights)
 		return
 	}
 	t.interrupt()
 	all := machineRange{end: t.s.n, lanes: t.s.padded()}
-	t.addition(&all, g.model, g.picks, &part{columns, k, weights}, g.numbers).add(t.s)
+	t.addition(&all, g.model, g.picks, &part{dst.columns, k, weights}, g.numbers).add(t.s)
 }
 
 func (t *tape) interrupt() {
@@ -129,7 +130,7 @@ func (t *tape) playInTurn(bytes int) {
 	if !rows.Sparse() {
 		bytes += 8 * rowsInUse * rows.Stride() * streams
 	}
-	few := max(1, t.model.profile().cacheBudget()/bytes)
+	few := max(1, profile{sparse: rows.Sparse()}.cacheBudget()/bytes)
 	for first := 0; first < machines; first += few {
 		end := min(first+few, machines)
 		t.playRange(&machineRange{first * s.groups, end * s.groups, first * streams, end * streams, first * s.lanes, kernel.Pad((end - first) * s.lanes)})

@@ -161,7 +161,12 @@ func (s *scope) sort(terms []term) {
 		switch t := &terms[i]; t.v.form {
 		case rankOne:
 			s.rows = append(s.rows, t)
-			if l2 := t.v.model.L2; l2 != 0 {
+			l2 := t.v.model.L2
+			for _, r := range t.v.ridge {
+				l2 += r.weight
+				s.addDense(r.center.v, -t.k*r.weight, t.lanes)
+			}
+			if l2 != 0 {
 				s.addDense(t.v.point, t.k*l2, t.lanes)
 			}
 		case slope:
@@ -185,6 +190,6 @@ func (s *scope) write(dst *vector) {
 	}
 	s.combine(dst, s.dense)
 	for _, row := range s.rows {
-		s.tape.write(row.v, dst.columns, row.k, s.orOnes(row.lanes))
+		s.tape.write(row.v, dst, row.k, s.orOnes(row.lanes))
 	}
 }

@@ -47,14 +47,11 @@ func (a fedOpt) Run(run *sdk.Run) {
 	x, delta := run.Start(), run.Zeros()
 	clients := a.Client.start(run)
 	outer, state := a.Server.start(run)
-	work := func(m *sdk.Machines) {
-		y, move := clients.train(m, x), m.Zeros()
-		move.Set(x.By(1), y.By(-1))
-		m.AverageInto(delta, move)
-	}
+	work := func(m *sdk.Machines) { m.AverageInto(delta, clients.train(m, x)) }
 	for run.NextRound(x) {
 		clients.beginRound()
 		run.Parallel(work)
+		delta.Set(x.By(1), delta.By(-1))
 		step := a.Server.StepSize.At(run.Round())
 		if a.slow {
 			gamma := clients.meanStepSize()

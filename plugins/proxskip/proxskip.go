@@ -69,9 +69,7 @@ func (a proxSkip) Run(run *sdk.Run) {
 			if heard || run.Round() == 1 {
 				y.Copy(x)
 			}
-			for range m.Repeat(steps) {
-				y.Add(m.Gradient(y).Times(gamma.Neg()), h.Times(gamma))
-			}
+			walk(m, y, h, gamma, steps)
 			if heads {
 				message := m.Zeros()
 				message.Set(y.By(1), h.Times(reach.Neg()))
@@ -79,5 +77,21 @@ func (a proxSkip) Run(run *sdk.Run) {
 			}
 		})
 		heard = heads
+	}
+}
+
+// walk takes the local steps. Over a long stretch it pays to work on copies: unlike vectors in a
+// memory, they step in the time of a sparse row.
+func walk(m *sdk.Machines, kept, h sdk.Vec, gamma sdk.Scalar, steps int) {
+	const long = 4
+	y := kept
+	if steps >= long {
+		y, h = m.Receive(y), m.Receive(h)
+	}
+	for range m.Repeat(steps) {
+		y.Add(m.Gradient(y).Times(gamma.Neg()), h.Times(gamma))
+	}
+	if steps >= long {
+		kept.Copy(y)
 	}
 }
