@@ -25,6 +25,8 @@ NS_PER_EXP, NS_PER_DRAW = 0.4, 1.5
 # The latency of one step, which only other runs and machines can hide: a dot product, exp and a
 # division on data, and a load, an operation and a store for each pass.
 NS_LATENCY_ON_DATA, NS_LATENCY_PER_PASS = 30, 4
+# That of a step size made from a norm: a sum over the lanes, a root and a division.
+NS_LATENCY_OF_NORM = 15
 
 REPEATS = 2
 MACHINES, LOCAL_STEPS = [1, 3, 20, 150, 8192], [1, 4, 30, 1000]
@@ -42,6 +44,11 @@ class Algorithm:
     alone: bool = False
     attributes: str = ""
     finite_sum: bool = False
+    # The server's passes in a round, and the norms that a query waits for; log and exp count as one each.
+    on_server: float = 0
+    norms: float = 0
+    # Coins that the machines share send each seed its own way, so seeds cannot advance together.
+    branches: bool = False
 
 
 INNER = 'stage_rounds = 5\nalgorithm "local_sgd" {\nSTEP\n}'
@@ -49,45 +56,45 @@ TOP_K = 'compressor "top_k" {\nk = 2\n}'
 ALGORITHMS = [
     Algorithm("sgd", 0, 0, "sequential"),
     Algorithm("local_sgd"),
-    Algorithm("minibatch_sgd"),
+    Algorithm("minibatch_sgd", on_server=1),
     Algorithm("single_machine_sgd", 0, 0, alone=True),
-    Algorithm("thumb_twiddling_sgd", graph="layer"),
+    Algorithm("thumb_twiddling_sgd", graph="layer", on_server=1),
     Algorithm("inner_outer_sgd", 1, attributes="outer_step_size = 0.001"),
     Algorithm("delayed_sgd", 2, 0, "delay"),
-    Algorithm("adagrad_norm", 2, 0, "sequential"),
-    Algorithm("normalized_sgd", 2, 0, "sequential"),
+    Algorithm("adagrad_norm", 2, 0, "sequential", norms=1),
+    Algorithm("normalized_sgd", 2, 0, "sequential", norms=1),
     Algorithm("acsa", 3, 0, "sequential"),
     Algorithm("local_acsa", 3, 4),
-    Algorithm("minibatch_acsa"),
+    Algorithm("minibatch_acsa", on_server=3),
     Algorithm("single_machine_acsa", 3, 0, alone=True),
     Algorithm("wait_and_batch_acsa", 2, 0, "delay"),
-    Algorithm("minimax_optimal", attributes='method = "minibatch_acsa"'),
+    Algorithm("minimax_optimal", attributes='method = "minibatch_acsa"', on_server=3),
     Algorithm("fedac", 3, 4, attributes="strong_convexity = 0.01"),
-    Algorithm("minibatch_fedac", attributes="strong_convexity = 0.01"),
-    Algorithm("scaffold", 1, 6),
-    Algorithm("cotter_ag"),
-    Algorithm("mass"),
+    Algorithm("minibatch_fedac", attributes="strong_convexity = 0.01", on_server=3),
+    Algorithm("scaffold", 1, 6, on_server=2),
+    Algorithm("cotter_ag", on_server=3),
+    Algorithm("mass", on_server=3),
     Algorithm("svrg", 1, 0, "sequential", finite_sum=True),
     Algorithm("distributed_svrg", 1, finite_sum=True),
     Algorithm("saga", 4, 0, "sequential", finite_sum=True),
     Algorithm("spider", 2, 0, "sequential"),
-    Algorithm("minibatch_spider", 1),
+    Algorithm("minibatch_spider", 1, on_server=3),
     Algorithm("single_machine_spider", 2, 0, alone=True),
     Algorithm("cvx_to_sc", attributes=INNER),
     Algorithm("sc_to_cvx", 2, attributes=INNER),
-    Algorithm("fedopt", 0, 3),
-    Algorithm("fedavgm", 0, 3),
-    Algorithm("fedadam", 0, 3),
-    Algorithm("slowmo", 0, 3),
-    Algorithm("diloco", 8, 6),
+    Algorithm("fedopt", 0, 3, on_server=2),
+    Algorithm("fedavgm", 0, 3, on_server=3),
+    Algorithm("fedadam", 0, 3, on_server=8),
+    Algorithm("slowmo", 0, 3, on_server=4),
+    Algorithm("diloco", 8, 6, on_server=3),
     Algorithm("fedprox", 1),
-    Algorithm("proxskip", 1, 5),
-    Algorithm("compressed_sgd", 0, 20, attributes=TOP_K),
-    Algorithm("ef21", 0, 24, attributes=TOP_K),
-    Algorithm("diana", 0, 10),
-    Algorithm("marina", 1, 10),
-    Algorithm("page", 1),
-    Algorithm("storm", 2),
+    Algorithm("proxskip", 1, 5, branches=True),
+    Algorithm("compressed_sgd", 0, 20, attributes=TOP_K, on_server=1),
+    Algorithm("ef21", 0, 24, attributes=TOP_K, on_server=2),
+    Algorithm("diana", 0, 10, on_server=2),
+    Algorithm("marina", 1, 10, on_server=3, branches=True),
+    Algorithm("page", 1, on_server=3, branches=True),
+    Algorithm("storm", 2, on_server=5, norms=1.5),
 ]
 
 
@@ -101,6 +108,7 @@ class Problem:
     row: int = 0
     draws: float = 1
     rows: int = 0
+    exps: int = 1
 
 
 def dense(rng: random.Random, _: Path) -> Problem:
@@ -130,6 +138,18 @@ def hard(_: random.Random, __: Path) -> Problem:
     return Problem("hard", 'problem "local_sgd_bias" {}', 3, passes=3)
 
 
+def chain(rng: random.Random, _: Path) -> Problem:
+    d = rng.choice([12, 300])
+    return Problem("chain", f'problem "hidden_chain" {{\nlength = {d}\nreveal_probability = 0.5\n}}', d, passes=4)
+
+
+def network(rng: random.Random, _: Path) -> Problem:
+    inputs, units = rng.choice([(10, 8), (200, 64)])
+    data = f'data "two_halfspaces" {{\nsamples = 600\nfeatures = {inputs}\n}}'
+    block = f'problem "mlp" {{\n{data}\nhidden = [{units}]\n}}'
+    return Problem("network", block, units * (inputs + 3) + 2, passes=3, row=inputs, rows=600, exps=units + 2)
+
+
 def ns_per_float(bytes_in_use: float) -> float:
     return next(ns for size, ns in NS_PER_FLOAT if bytes_in_use <= size)
 
@@ -148,13 +168,14 @@ class Case:
         """Nanoseconds a gradient. Runs with one seed share their rows and draws."""
         a, p, shared = self.algorithm, self.problem, min(self.step_sizes, 16)
         vector = ns_per_float(8 * p.dimension * min(self.step_sizes, 8) * (1 + min(a.per_query, 2)))
-        passes = p.passes + a.per_query + a.per_round / self.local_steps + (p.row == 0)
+        passes = p.passes + a.per_query + (a.per_round + a.on_server / self.machines) / self.local_steps + (p.row == 0)
         # A sparse entry moves a cache line, whatever part of it is used.
-        row = 2 * p.row * vector * (max(1, 8 / shared) if p.row < p.dimension else 1)
+        row = 2 * p.row * vector * (max(1, 8 / shared) if p.kind == "sparse" else 1)
         row += p.row * ns_per_float(8 * p.row * p.rows) / shared
-        work = passes * p.dimension * vector + row + NS_PER_EXP + p.draws * NS_PER_DRAW / shared
-        independent = self.step_sizes * self.seeds * (1 if a.alone else self.machines)
-        return max(work, (passes * NS_LATENCY_PER_PASS + (p.row > 0) * NS_LATENCY_ON_DATA) / independent)
+        work = passes * p.dimension * vector + row + p.exps * NS_PER_EXP + p.draws * NS_PER_DRAW / shared
+        independent = self.step_sizes * (1 if a.branches else self.seeds) * (1 if a.alone else self.machines)
+        latency = passes * NS_LATENCY_PER_PASS + (p.row > 0) * NS_LATENCY_ON_DATA + a.norms * NS_LATENCY_OF_NORM
+        return max(work, latency / independent)
 
     def round_seconds(self) -> float:
         machines = 1 if self.algorithm.alone else self.machines
@@ -183,7 +204,7 @@ class Case:
 def cases(seed: int, folder: Path, seconds: float) -> list[Case]:
     drawn = []
     for algorithm in ALGORITHMS:
-        for kind in [dense, sparse] if algorithm.finite_sum else [dense, sparse, quadratic, hard]:
+        for kind in [dense, sparse] if algorithm.finite_sum else [dense, sparse, quadratic, hard, chain, network]:
             rng = random.Random(f"{seed} {algorithm.name} {kind.__name__}")
             while True:
                 machines = rng.choice(MACHINES) if algorithm.graph in ("layer", "intermittent") else 1
