@@ -127,3 +127,9 @@ func Axpy(y []float64, a float64, x []float64) {
 		y[i] = math.FMA(a, x[i], y[i])
 	}
 }
+
+// Dots sets each out[k] to the [Dot] of x with row k of the matrix, whose rows lie end to end.
+func Dots(out, matrix, x []float64) { kernel.Active.Dots(out, matrix[:len(out)*len(x)], x) }
+
+// AddOuter adds a[k]·x to each row k of the matrix, whose rows lie end to end, as [Axpy] would.
+func AddOuter(matrix, a, x []float64) { kernel.Active.AddOuter(matrix[:len(a)*len(x)], a, x) }

@@ -12,13 +12,19 @@ import (
 // result must not depend on how many they are, so f must not call [Query.Normal].
 func (p *Points) Narrow(f func() Vec) Vec {
 	s, point, used := p.scope, p.Point, 0
+	const short = 32
+	if s.dim < short || s.eager {
+		return f()
+	}
 	from := s.read(point)
 	for _, column := range from {
-		used += len(trimZeros(column[used : s.dim*s.width]))
+		if used += len(trimZeros(column[used : s.dim*s.width])); 2*used >= s.dim*s.width {
+			return f()
+		}
 	}
 	// With powers of two, all of the narrow scopes together are no larger than this one.
 	dim := max(kernel.Block, 1<<bits.Len(uint((used+s.width-1)/s.width)))
-	if 2*dim > s.dim || s.eager {
+	if 2*dim > s.dim {
 		return f()
 	}
 	narrow := s.narrowedTo(dim)

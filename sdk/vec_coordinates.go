@@ -53,6 +53,11 @@ func (x Vec) Log(a Vec) {
 // Floor sets x to each coordinate of a, rounded down.
 func (x Vec) Floor(a Vec) { x.single(a, kernel.Active.Floor) }
 
+// Clamp sets x to each coordinate of a, kept within ±limit.
+func (x Vec) Clamp(a Vec, limit float64) {
+	x.single(a, func(dst, from []float64) { kernel.Active.Clamp(dst, from, math.Abs(limit)) })
+}
+
 // Map sets x to f of each coordinate of a. It is slower than the other methods.
 func (x Vec) Map(a Vec, f func(float64) float64) {
 	s := x.writable()
@@ -93,17 +98,43 @@ func (x Vec) clearPadding() {
 // Shift sets coordinate j of x to coordinate j + by of a, or to 0 if there is none.
 func (x Vec) Shift(a Vec, by int) {
 	s := x.writable()
-	from, n := s.read(a), s.dim*s.width
-	gap := min(n, max(by, -by)*s.width)
+	from := s.read(a)
 	for c, column := range s.overwrite(x.v) {
-		if by >= 0 {
-			copy(column, from[c][gap:n])
-			clear(column[n-gap:])
-		} else {
-			copy(column[gap:n], from[c])
-			clear(column[:gap])
-		}
+		shift(column, from[c][:s.dim*s.width], by*s.width)
 	}
+}
+
+func shift(to, from []float64, by int) {
+	n := len(from)
+	if gap := min(n, max(by, -by)); by >= 0 {
+		copy(to, from[gap:])
+		clear(to[n-gap:])
+	} else {
+		copy(to[gap:n], from)
+		clear(to[:gap])
+	}
+}
+
+// LessNext sets coordinate j of x to k·(a_j − a_{j+1}), with 0 after the last.
+func (x Vec) LessNext(a Vec, k float64) { x.differences(a, k, 1) }
+
+// LessPrevious sets coordinate j of x to k·(a_j − a_{j−1}), with 0 before the first.
+func (x Vec) LessPrevious(a Vec, k float64) { x.differences(a, k, -1) }
+
+func (x Vec) differences(a Vec, k float64, by int) {
+	s := x.writable()
+	from := s.read(a)
+	if s.width > 1 {
+		kernel.Active.Differences(s.overwrite(x.v), from, s.size, k, by > 0)
+		return
+	}
+	gap := sized(&s.rowRoom.margins, s.size)
+	for c, column := range s.overwrite(x.v) {
+		shift(gap, from[c][:s.dim], by)
+		kernel.Active.Blend(gap, 1, from[c], -1, gap)
+		kernel.Active.Affine(column, k, gap, negativeZero)
+	}
+	x.clearPadding()
 }
 
 // At returns coordinate j of x, counted from 0.
@@ -128,15 +159,29 @@ func (x Vec) SetAt(j int, a Scalar) {
 	}
 }
 
+// AddAt adds a to coordinate j of x, counted from 0.
+func (x Vec) AddAt(j int, a Scalar) {
+	s := x.writable()
+	s.checkCoordinate(j)
+	s.read(x)
+	values := s.orOnes(s.numbersOf(a.lanes))
+	for c, column := range s.overwrite(x.v) {
+		lanes := column[j*s.width:][:s.width]
+		for i, value := range values[c*s.width:][:len(lanes)] {
+			lanes[i] += float64(a.k * value)
+		}
+	}
+}
+
 // ScaleAt multiplies coordinate j of x, counted from 0, by a. Where there is none, it does nothing.
 func (x Vec) ScaleAt(j, a Scalar) {
 	s := x.writable()
 	s.read(x)
-	places, factors := j.expand(len(s.ones)), a.expand(len(s.ones))
+	places, factors, end := s.orOnes(s.numbersOf(j.lanes)), s.orOnes(s.numbersOf(a.lanes)), float64(s.dim)
 	for c, column := range s.overwrite(x.v) {
-		for lane := range s.width {
-			if i := c*s.width + lane; places[i] >= 0 && places[i] < float64(s.dim) {
-				column[int(places[i])*s.width+lane] *= factors[i]
+		for lane, place := range places[c*s.width:][:s.width] {
+			if place *= j.k; place >= 0 && place < end {
+				column[int(place)*s.width+lane] *= a.k * factors[c*s.width+lane]
 			}
 		}
 	}
@@ -170,15 +215,16 @@ func (x Vec) Reduce(f func(x []float64) float64) Scalar {
 func (x Vec) Progress(threshold float64) Scalar {
 	s := x.live().scope
 	numbers := s.newNumbers()
+	if s.width > 1 {
+		kernel.Active.Progress(numbers, s.read(x), s.dim, float64(s.dim), threshold)
+		return s.scalar(numbers)
+	}
 	for c, column := range s.read(x) {
-		used := trimZeros(column[:s.dim*s.width])
-		for lane := range s.width {
-			j := (len(used) + s.width - 1) / s.width
-			for j > 0 && math.Abs(column[(j-1)*s.width+lane]) <= threshold {
-				j--
-			}
-			numbers[c*s.width+lane] = float64(j)
+		j := len(trimZeros(column[:s.dim]))
+		for j > 0 && math.Abs(column[j-1]) <= threshold {
+			j--
 		}
+		numbers[c] = float64(j)
 	}
 	return s.scalar(numbers)
 }

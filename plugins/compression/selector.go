@@ -22,6 +22,13 @@ func newSelector(k, d int) *selector {
 
 // keepLargest selects only among those that pass a guess at the threshold, so that most coordinates are read once.
 func (s *selector) keepLargest(v []float64) {
+	if s.k <= few && len(v) <= short {
+		least, ties := kthOfFew(v, s.k)
+		for j, x := range v {
+			v[j] = keptAbove(x, least, &ties)
+		}
+		return
+	}
 	places := s.atLeast(v, s.guess(v))
 	if len(places) < s.k {
 		places = s.atLeast(v, 0)
@@ -33,12 +40,34 @@ func (s *selector) keepLargest(v []float64) {
 	least, ties := kthLargest(keys, s.spare, s.k)
 	clear(v)
 	for i, x := range values {
-		dropped := below(magnitude(x), least)
-		if magnitude(x) == least {
-			dropped, ties = below(int64(ties), 1), ties-1
-		}
-		v[places[i]] = math.Float64frombits(math.Float64bits(x) & uint64(dropped-1))
+		v[places[i]] = keptAbove(x, least, &ties)
 	}
+}
+
+// keptAbove returns x if its magnitude is above the least, or takes up one of the ties; and else 0.
+func keptAbove(x float64, least int64, ties *int) float64 {
+	smaller := below(magnitude(x), least)
+	tied := 1 - smaller - below(least, magnitude(x))
+	*ties -= tied
+	dropped := smaller | tied&below(int64(*ties), 0)
+	return math.Float64frombits(math.Float64bits(x) & uint64(dropped-1))
+}
+
+// Up to so few of so many, keeping the largest in order costs less than a quickselect's mispredictions.
+const few, short = 4, 100
+
+// kthOfFew is kthLargest for the magnitudes of v.
+func kthOfFew(v []float64, k int) (key int64, ties int) {
+	var first, second, third, fourth int64
+	for _, x := range v {
+		key := magnitude(x)
+		first, second, third, fourth = max(first, key), max(second, min(first, key)), max(third, min(second, key)), max(fourth, min(third, key))
+	}
+	largest := [few]int64{first, second, third, fourth}
+	for _, other := range largest[:k] {
+		ties += 1 - below(largest[k-1], other)
+	}
+	return largest[k-1], ties
 }
 
 // guess returns a magnitude that k coordinates very likely reach, from evenly spaced ones.

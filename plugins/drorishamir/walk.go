@@ -121,6 +121,6 @@ type freshNoise struct {
 func (o freshNoise) Gradient(q *sdk.Query) sdk.Vec {
 	g := o.ExactGradient(&q.Points)
 	j := 1 + q.Step()%(g.Dimension()-1)
-	g.SetAt(j, g.At(j).Add(q.Draw(func(r *sdk.Rand) float64 { return signOf(0.5, r) * o.noise })))
+	g.AddAt(j, q.Sign().By(o.noise))
 	return g
 }

@@ -61,8 +61,8 @@ func (p *pass) forward(rows *matrix.Matrix, first, count int) *matrix.Matrix {
 		}
 		for i := range count {
 			z := s.outputs.Row(i)
-			for k := 0; !s.bulk && k < len(z); k++ {
-				z[k] = rows.Dot(first+i, s.unit(k))
+			if !s.bulk {
+				rows.Dots(z, first+i, s.weights)
 			}
 			for k, bias := range s.biases {
 				z[k] += bias
@@ -107,9 +107,8 @@ func (s *stage) addGradient(into layer, inputs *matrix.Matrix) {
 	}
 	for i := range s.slopes.Count {
 		slopes := s.slopes.Row(i)
-		sdk.Axpy(into.biases, 1, slopes)
-		for k := 0; !s.bulk && k < len(slopes); k++ {
-			inputs.AddRow(into.unit(k), slopes[k], i)
+		if sdk.Axpy(into.biases, 1, slopes); !s.bulk {
+			inputs.AddOuter(into.weights, slopes, i)
 		}
 	}
 }

@@ -38,7 +38,7 @@ func (o hidingOracle) hideLink(q *sdk.Query) sdk.Vec {
 	y := differences(p, q.Point)
 	o.slopes(p, y)
 	y.ScaleAt(j.Mul(j.Less(sdk.Const(float64(o.length)))).Sub(sdk.Const(1)), rarely(q, o.reveal))
-	return o.gather(p, y, o.curvature, sdk.Const(o.push))
+	return gather(y, o.curvature, sdk.Const(o.push))
 }
 
 // robust ignores the coordinates up to α, except in a share δ of the calls (eq. 492):

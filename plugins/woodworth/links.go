@@ -2,7 +2,6 @@ package woodworth
 
 import (
 	"math"
-	"slices"
 
 	"github.com/optsweep/optsweep/plugins/num"
 	"github.com/optsweep/optsweep/sdk"
@@ -13,25 +12,14 @@ type link struct {
 	// curvature is ℓ2 ≥ ψ'', scale is s, push is ψ'(s), and steepest is ℓ1 ≥ |ψ'|.
 	curvature, scale, push, steepest float64
 	// value is ψ/ℓ2.
-	value    func(y float64) float64
-	slopesIn func(dimension int) slopeFunc
+	value func(y float64) float64
+	// slopes replaces each coordinate of y by ψ'/ℓ2 of it.
+	slopes func(p *sdk.Points, y sdk.Vec)
 }
-
-// A slopeFunc replaces each coordinate of y by ψ'/ℓ2 of it.
-type slopeFunc func(p *sdk.Points, y sdk.Vec)
 
 // worth is κ, by which each coordinate that is reached can lower the chain's value.
 func (l link) worth() float64 {
 	return math.FMA(l.scale, l.push, -l.curvature*l.value(l.scale))
-}
-
-// clamp returns the function that sets to to y, clamped to ±limit.
-func clamp(dimension int, limit float64) func(p *sdk.Points, to, y sdk.Vec) {
-	low, high := slices.Repeat([]float64{-limit}, dimension), slices.Repeat([]float64{limit}, dimension)
-	return func(p *sdk.Points, to, y sdk.Vec) {
-		to.Min(y, p.Fixed(high))
-		to.Max(to, p.Fixed(low))
-	}
 }
 
 // quadraticLink is ψ(y) = (ℓ2/2)·(|y| − flat)₊².
@@ -39,14 +27,10 @@ func quadraticLink(curvature, scale, flat float64) link {
 	return link{
 		curvature: curvature, scale: scale, push: curvature * (scale - flat), steepest: math.Inf(1),
 		value: func(y float64) float64 { return num.Square(max(math.Abs(y)-flat, 0)) / 2 },
-		slopesIn: func(dimension int) slopeFunc {
-			if flat == 0 {
-				return func(*sdk.Points, sdk.Vec) {}
-			}
-			toFlat := clamp(dimension, flat)
-			return func(p *sdk.Points, y sdk.Vec) {
+		slopes: func(p *sdk.Points, y sdk.Vec) {
+			if flat > 0 {
 				inside := p.Zeros()
-				toFlat(p, inside, y)
+				inside.Clamp(y, flat)
 				y.Add(inside.By(-1))
 			}
 		},
@@ -64,7 +48,7 @@ func arctanLink(curvature, scale, k float64) link {
 			}
 			return math.FMA(y, slope(y), -sdk.Log(1+min(num.Square(k*y), math.MaxFloat64))/(2*k*k))
 		},
-		slopesIn: func(int) slopeFunc { return func(_ *sdk.Points, y sdk.Vec) { y.Map(y, slope) } },
+		slopes: func(_ *sdk.Points, y sdk.Vec) { y.Map(y, slope) },
 	}
 }
 
@@ -76,10 +60,7 @@ func huberLink(curvature, scale float64) link {
 			inside := min(math.Abs(y), scale)
 			return inside * math.FMA(inside, -0.5, math.Abs(y))
 		},
-		slopesIn: func(dimension int) slopeFunc {
-			toScale := clamp(dimension, scale)
-			return func(p *sdk.Points, y sdk.Vec) { toScale(p, y, y) }
-		},
+		slopes: func(_ *sdk.Points, y sdk.Vec) { y.Clamp(y, scale) },
 	}
 }
 
@@ -93,17 +74,14 @@ func cubicLink(curvature, scale, width float64) link {
 			past := max(inside-scale, 0)
 			return math.FMA(steepest, math.Abs(y)-inside, math.FMA(inside, inside/2, -past*past*past/(6*width)))
 		},
-		slopesIn: func(dimension int) slopeFunc {
-			toScale, toEnd := clamp(dimension, scale), clamp(dimension, scale+width)
-			return func(p *sdk.Points, y sdk.Vec) {
-				past, size := p.Zeros(), p.Zeros()
-				toEnd(p, y, y)
-				toScale(p, past, y)
-				past.Set(y.By(1), past.By(-1))
-				size.Abs(past)
-				past.Mul(past, size)
-				y.Add(past.By(-0.5 / width))
-			}
+		slopes: func(p *sdk.Points, y sdk.Vec) {
+			past, size := p.Zeros(), p.Zeros()
+			y.Clamp(y, scale+width)
+			past.Clamp(y, scale)
+			past.Set(y.By(1), past.By(-1))
+			size.Abs(past)
+			past.Mul(past, size)
+			y.Add(past.By(-0.5 / width))
 		},
 	}
 }

@@ -12,30 +12,26 @@ import (
 //	∇F_i = t_i − t_{i−1},   t_i = ψ_i'(x_i − x_{i+1}),   t_0 = push
 type neighbours struct {
 	frame
-	// first is e_1, and places has 0, 1, 2, ...
-	first, places []float64
+	// places has 0, 1, 2, ...
+	places []float64
 }
 
 func newNeighbours(f frame) neighbours {
-	n := neighbours{f, make([]float64, f.dimension), f.padded(func(i float64) float64 { return i - 1 })}
-	n.first[0] = 1
-	return n
+	return neighbours{f, f.padded(func(i float64) float64 { return i - 1 })}
 }
 
 // differences returns the u_i − u_{i+1}.
 func differences(p *sdk.Points, u sdk.Vec) sdk.Vec {
 	y := p.Zeros()
-	y.Shift(u, 1)
-	y.Set(u.By(1), y.By(-1))
+	y.LessNext(u, 1)
 	return y
 }
 
-// gather returns the gradient whose t_1, t_2, ... are unit times the slopes.
-func (n neighbours) gather(p *sdk.Points, slopes sdk.Vec, unit float64, push sdk.Scalar) sdk.Vec {
-	g := p.Zeros()
-	g.Shift(slopes, -1)
-	g.Set(slopes.By(unit), g.By(-unit), p.Fixed(n.first).Times(push.Neg()))
-	return g
+// gather turns the slopes into the gradient whose t_1, t_2, ... are unit times them.
+func gather(slopes sdk.Vec, unit float64, push sdk.Scalar) sdk.Vec {
+	slopes.LessPrevious(slopes, unit)
+	slopes.AddAt(0, push.Neg())
+	return slopes
 }
 
 // truncated returns ∇_jF(u), which reads and sets only the first j coordinates.
@@ -50,13 +46,7 @@ func (n neighbours) truncated(p *sdk.Points, u sdk.Vec, j sdk.Scalar, gradient f
 
 // rarely returns 1/p with probability p, and 0 otherwise.
 func rarely(q *sdk.Query, p float64) sdk.Scalar {
-	inverse := 1 / p
-	return q.Draw(func(r *sdk.Rand) float64 {
-		if r.Float64() < p {
-			return inverse
-		}
-		return 0
-	})
+	return q.Uniform().Less(sdk.Const(p)).By(1 / max(p, 0x1p-1022))
 }
 
 // mend makes g an unbiased estimate of what better estimates, with a weight from rarely.
@@ -72,17 +62,16 @@ func mend(g, better sdk.Vec, weight sdk.Scalar) {
 type uniformChain struct {
 	neighbours
 	link
-	slopes slopeFunc
 }
 
 func newUniformChain(f frame, l link) uniformChain {
-	return uniformChain{newNeighbours(f), l, l.slopesIn(f.dimension)}
+	return uniformChain{newNeighbours(f), l}
 }
 
 func (c uniformChain) gradient(p *sdk.Points, u sdk.Vec) sdk.Vec {
 	y := differences(p, u)
 	c.slopes(p, y)
-	return c.gather(p, y, c.curvature, sdk.Const(c.push))
+	return gather(y, c.curvature, sdk.Const(c.push))
 }
 
 func (c uniformChain) ExactGradient(p *sdk.Points) sdk.Vec {

@@ -28,7 +28,7 @@ func newSplitOracle(f frame, s splitting) splitOracle {
 func (o splitOracle) links(p *sdk.Points, u, weights sdk.Vec, share sdk.Scalar) sdk.Vec {
 	y := differences(p, u)
 	y.Mul(y, weights)
-	return o.gather(p, y, o.coupling, share.By(o.coupling*o.scale))
+	return gather(y, o.coupling, share.By(o.coupling*o.scale))
 }
 
 func (o splitOracle) withRidge(p *sdk.Points, g sdk.Vec) sdk.Vec {

@@ -97,6 +97,28 @@ func (m *Matrix) AddRow(dst []float64, scale float64, i int) {
 	}
 }
 
+// Dots sets each out[k] to the Dot of row i with the k-th of the vectors, which lie end to end.
+func (m *Matrix) Dots(out []float64, i int, vectors []float64) {
+	if !m.Sparse() {
+		sdk.Dots(out, vectors, m.Row(i))
+		return
+	}
+	for k := range out {
+		out[k] = m.Dot(i, vectors[k*m.Dimension:])
+	}
+}
+
+// AddOuter adds scales[k] times row i to the k-th of the vectors, which lie end to end.
+func (m *Matrix) AddOuter(vectors, scales []float64, i int) {
+	if !m.Sparse() {
+		sdk.AddOuter(vectors, scales, m.Row(i))
+		return
+	}
+	for k, scale := range scales {
+		m.AddRow(vectors[k*m.Dimension:], scale, i)
+	}
+}
+
 // AddSquares adds scale times the squared entries of row i to dst.
 func (m *Matrix) AddSquares(dst []float64, scale float64, i int) {
 	for column, value := range m.Entries(i) {

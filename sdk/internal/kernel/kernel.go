@@ -43,6 +43,19 @@ type Set struct {
 
 	// FlatDot gives the inner product of the first len(a) floats.
 	FlatDot func(a, b []float64) float64
+	// Clamp keeps x within ±limit, which is not negative.
+	Clamp func(dst, x []float64, limit float64)
+
+	// These take any lengths. The matrix has a row as long as x for each number of out or of a.
+	Dots     func(out, matrix, x []float64)
+	AddOuter func(matrix, a, x []float64)
+
+	// Differences gives k times each coordinate less the next one, or else the one before, across lanes.
+	Differences func(dst, src [][]float64, size int, k float64, forward bool)
+	// Progress gives, across lanes, the number of the last coordinate that is not within ±threshold.
+	// start is dim, as a float.
+	Progress func(out []float64, columns [][]float64, dim int, start, threshold float64)
+
 	// Spread repeats each value of src in dst. It may write on to a whole block of copies.
 	Spread func(dst, src []float64, times int)
 	// Rescale multiplies scale by factor and sets dst to step/scale. It reports whether any scale

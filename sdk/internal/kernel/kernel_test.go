@@ -81,6 +81,10 @@ func TestFlatKernelsAgree(t *testing.T) {
 			f(in(), in(), in())
 		}
 		d.floats(1, false)[0] = s.FlatDot(d.floats(n, false), d.floats(n, false))
+		s.Clamp(in(), in(), d.Float64())
+		rows, width := d.IntN(4), d.IntN(30)
+		s.Dots(d.floats(rows, false), d.floats(rows*width, false), d.floats(width, false))
+		s.AddOuter(d.floats(rows*width, false), d.floats(rows, false), d.floats(width, false))
 		s.Blend(in(), 0.3, in(), -7, in())
 		s.Affine(in(), 0.3, in(), -7)
 		s.Product(in(), 0.3, in(), in())
@@ -107,6 +111,17 @@ func TestMixingKernelsAgree(t *testing.T) {
 		if flag := d.floats(1, false); s.Solve(&op) {
 			flag[0] = 1
 		}
+	})
+}
+
+func TestChainKernelsAgree(t *testing.T) {
+	agree(t, func(s *Set, d *drawer) {
+		n, dim := d.IntN(4), 1+d.IntN(12)
+		x := d.columns(n, dim*Block)
+		s.Differences(d.columns(n, dim*Block), x, dim*Block, 0.3, d.IntN(2) == 0)
+		s.Differences(x, x, dim*Block, 1, d.IntN(2) == 0)
+		x = append(x, d.floats(dim*Block, true))
+		s.Progress(d.floats(len(x)*Block, false), x, dim, float64(dim), []float64{0, 1, 30, math.Inf(1)}[d.IntN(4)])
 	})
 }
 

@@ -2297,6 +2297,78 @@ l94:
 	VZEROUPPER
 	RET
 
+// func avx512Clamp(dst []float64, x []float64, limit float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Clamp(SB), NOSPLIT, $0-56
+	VBROADCASTSD limit+48(FP), Z0
+	VBROADCASTSD c8000000000000000<>+0(SB), Z1
+	VORPD        Z1, Z0, Z1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         dst_len+8(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         $+0, DX
+	MOVQ         x_base+24(FP), BX
+	LEAQ         -255(CX), SI
+	CMPQ         DX, SI
+	JGE          l96
+
+l95:
+	VMOVUPD (BX)(DX*1), Z2
+	VMOVUPD 64(BX)(DX*1), Z3
+	VMOVUPD 128(BX)(DX*1), Z4
+	VMOVUPD 192(BX)(DX*1), Z5
+	VMINPD  Z2, Z0, Z2
+	VMINPD  Z3, Z0, Z3
+	VMINPD  Z4, Z0, Z4
+	VMINPD  Z5, Z0, Z5
+	VMAXPD  Z2, Z1, Z2
+	VMAXPD  Z3, Z1, Z3
+	VMAXPD  Z4, Z1, Z4
+	VMAXPD  Z5, Z1, Z5
+	VMOVUPD Z2, (AX)(DX*1)
+	VMOVUPD Z3, 64(AX)(DX*1)
+	VMOVUPD Z4, 128(AX)(DX*1)
+	VMOVUPD Z5, 192(AX)(DX*1)
+	ADDQ    $+256, DX
+	CMPQ    DX, SI
+	JLT     l95
+
+l96:
+	LEAQ -127(CX), SI
+	CMPQ DX, SI
+	JGE  l98
+
+l97:
+	VMOVUPD (BX)(DX*1), Z2
+	VMOVUPD 64(BX)(DX*1), Z3
+	VMINPD  Z2, Z0, Z2
+	VMINPD  Z3, Z0, Z3
+	VMAXPD  Z2, Z1, Z2
+	VMAXPD  Z3, Z1, Z3
+	VMOVUPD Z2, (AX)(DX*1)
+	VMOVUPD Z3, 64(AX)(DX*1)
+	ADDQ    $+128, DX
+	CMPQ    DX, SI
+	JLT     l97
+
+l98:
+	LEAQ -63(CX), CX
+	CMPQ DX, CX
+	JGE  l100
+
+l99:
+	VMOVUPD (BX)(DX*1), Z2
+	VMINPD  Z2, Z0, Z2
+	VMAXPD  Z2, Z1, Z2
+	VMOVUPD Z2, (AX)(DX*1)
+	ADDQ    $+64, DX
+	CMPQ    DX, CX
+	JLT     l99
+
+l100:
+	VZEROUPPER
+	RET
+
 // func avx512Product(dst []float64, k float64, a []float64, b []float64)
 // Requires: AVX, AVX512F
 TEXT ·avx512Product(SB), NOSPLIT, $0-80
@@ -2309,9 +2381,9 @@ TEXT ·avx512Product(SB), NOSPLIT, $0-80
 	MOVQ         b_base+56(FP), SI
 	LEAQ         -255(CX), DI
 	CMPQ         DX, DI
-	JGE          l96
+	JGE          l102
 
-l95:
+l101:
 	VMOVUPD (BX)(DX*1), Z1
 	VMOVUPD 64(BX)(DX*1), Z2
 	VMOVUPD 128(BX)(DX*1), Z3
@@ -2334,14 +2406,14 @@ l95:
 	VMOVUPD Z4, 192(AX)(DX*1)
 	ADDQ    $+256, DX
 	CMPQ    DX, DI
-	JLT     l95
+	JLT     l101
 
-l96:
+l102:
 	LEAQ -127(CX), DI
 	CMPQ DX, DI
-	JGE  l98
+	JGE  l104
 
-l97:
+l103:
 	VMOVUPD (BX)(DX*1), Z1
 	VMOVUPD 64(BX)(DX*1), Z2
 	VMOVUPD (SI)(DX*1), Z3
@@ -2354,14 +2426,14 @@ l97:
 	VMOVUPD Z2, 64(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, DI
-	JLT     l97
+	JLT     l103
 
-l98:
+l104:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l100
+	JGE  l106
 
-l99:
+l105:
 	VMOVUPD (BX)(DX*1), Z1
 	VMOVUPD (SI)(DX*1), Z2
 	VMULPD  Z1, Z0, Z1
@@ -2369,9 +2441,9 @@ l99:
 	VMOVUPD Z1, (AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l99
+	JLT     l105
 
-l100:
+l106:
 	VZEROUPPER
 	RET
 
@@ -2385,17 +2457,17 @@ TEXT ·avx512FlatDot(SB), NOSPLIT, $0-56
 	VXORPD Z0, Z0, Z0
 	MOVQ   $+0, BX
 	CMPQ   BX, DX
-	JGE    l102
+	JGE    l108
 
-l101:
+l107:
 	VMOVUPD     (AX)(BX*1), Z1
 	VMOVUPD     (CX)(BX*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, BX
 	CMPQ        BX, DX
-	JLT         l101
+	JLT         l107
 
-l102:
+l108:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -2403,6 +2475,228 @@ l102:
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X0, X1, X1
 	VMOVSD        X1, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func avx512Dots(out []float64, matrix []float64, x []float64)
+// Requires: AVX, AVX512F, FMA3
+TEXT ·avx512Dots(SB), NOSPLIT, $0-72
+	MOVQ matrix_base+24(FP), AX
+	MOVQ x_base+48(FP), CX
+	MOVQ x_len+56(FP), DX
+	SHLQ $0x03, DX
+	MOVQ out_base+0(FP), BX
+	MOVQ DX, SI
+	SHRQ $0x06, SI
+	SHLQ $0x06, SI
+	MOVQ out_len+8(FP), DI
+	SHLQ $0x03, DI
+	MOVQ $+0, R8
+	CMPQ R8, DI
+	JGE  l110
+
+l109:
+	VXORPD Z0, Z0, Z0
+	MOVQ   $+0, R9
+	CMPQ   R9, SI
+	JGE    l112
+
+l111:
+	VMOVUPD     (CX)(R9*1), Z1
+	VMOVUPD     (AX)(R9*1), Z2
+	VFMADD231PD Z2, Z1, Z0
+	ADDQ        $+64, R9
+	CMPQ        R9, SI
+	JLT         l111
+
+l112:
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X0, X1, X1
+	MOVQ          SI, R9
+	CMPQ          R9, DX
+	JGE           l114
+
+l113:
+	VMOVSD      (CX)(R9*1), X0
+	VFMADD231SD (AX)(R9*1), X0, X1
+	ADDQ        $+8, R9
+	CMPQ        R9, DX
+	JLT         l113
+
+l114:
+	VMOVSD X1, (BX)(R8*1)
+	ADDQ   DX, AX
+	ADDQ   $+8, R8
+	CMPQ   R8, DI
+	JLT    l109
+
+l110:
+	VZEROUPPER
+	RET
+
+// func avx512AddOuter(matrix []float64, a []float64, x []float64)
+// Requires: AVX, AVX512F, FMA3
+TEXT ·avx512AddOuter(SB), NOSPLIT, $0-72
+	MOVQ matrix_base+0(FP), AX
+	MOVQ x_base+48(FP), CX
+	MOVQ x_len+56(FP), DX
+	SHLQ $0x03, DX
+	MOVQ a_base+24(FP), BX
+	MOVQ DX, SI
+	SHRQ $0x06, SI
+	SHLQ $0x06, SI
+	MOVQ a_len+32(FP), DI
+	SHLQ $0x03, DI
+	MOVQ $+0, R8
+	CMPQ R8, DI
+	JGE  l116
+
+l115:
+	VBROADCASTSD (BX)(R8*1), Z0
+	MOVQ         $+0, R9
+	CMPQ         R9, SI
+	JGE          l118
+
+l117:
+	VMOVUPD     (AX)(R9*1), Z1
+	VMOVUPD     (CX)(R9*1), Z2
+	VFMADD231PD Z2, Z0, Z1
+	VMOVUPD     Z1, (AX)(R9*1)
+	ADDQ        $+64, R9
+	CMPQ        R9, SI
+	JLT         l117
+
+l118:
+	MOVQ SI, R9
+	CMPQ R9, DX
+	JGE  l120
+
+l119:
+	VMOVSD      (AX)(R9*1), X1
+	VFMADD231SD (CX)(R9*1), X0, X1
+	VMOVSD      X1, (AX)(R9*1)
+	ADDQ        $+8, R9
+	CMPQ        R9, DX
+	JLT         l119
+
+l120:
+	ADDQ DX, AX
+	ADDQ $+8, R8
+	CMPQ R8, DI
+	JLT  l115
+
+l116:
+	VZEROUPPER
+	RET
+
+// func avx512Differences(dst [][]float64, src [][]float64, size int, k float64, forward bool)
+// Requires: AVX, AVX512F
+TEXT ·avx512Differences(SB), NOSPLIT, $0-65
+	VBROADCASTSD k+56(FP), Z0
+	MOVQ         size+48(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         $+0, CX
+	MOVQ         $+64, DX
+	CMPB         forward+64(FP), $0x00
+	JEQ          l121
+	LEAQ         -64(AX), CX
+	MOVQ         $-64, DX
+	JMP          l122
+
+l121:
+l122:
+	MOVQ   dst_base+0(FP), BX
+	MOVQ   src_base+24(FP), SI
+	MOVQ   dst_len+8(FP), DI
+	MOVQ   $+0, R8
+	IMUL3Q $+24, DI, DI
+	MOVQ   $+0, R9
+	CMPQ   R9, DI
+	JGE    l124
+
+l123:
+	MOVQ   (BX)(R9*1), R10
+	MOVQ   (SI)(R9*1), R11
+	MOVQ   CX, R12
+	VXORPD Z1, Z1, Z1
+	MOVQ   $+0, R13
+	CMPQ   R13, AX
+	JGE    l126
+
+l125:
+	VMOVUPD (R11)(R12*1), Z2
+	VSUBPD  Z1, Z2, Z1
+	VMULPD  Z1, Z0, Z1
+	VMOVUPD Z1, (R10)(R12*1)
+	VMOVAPD Z2, Z1
+	ADDQ    DX, R12
+	ADDQ    $+64, R13
+	CMPQ    R13, AX
+	JLT     l125
+
+l126:
+	ADDQ $+64, R8
+	ADDQ $+24, R9
+	CMPQ R9, DI
+	JLT  l123
+
+l124:
+	VZEROUPPER
+	RET
+
+// func avx512Progress(out []float64, columns [][]float64, dim int, start float64, threshold float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Progress(SB), NOSPLIT, $0-72
+	MOVQ         out_base+0(FP), AX
+	MOVQ         columns_base+24(FP), CX
+	VBROADCASTSD threshold+64(FP), Z0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z1
+	VXORPD       Z2, Z2, Z2
+	MOVQ         columns_len+32(FP), DX
+	MOVQ         $+0, BX
+	IMUL3Q       $+24, DX, DX
+	MOVQ         $+0, SI
+	CMPQ         SI, DX
+	JGE          l128
+
+l127:
+	MOVQ         (CX)(SI*1), DI
+	MOVQ         dim+48(FP), R8
+	SHLQ         $0x03, R8
+	SHLQ         $0x03, R8
+	VBROADCASTSD start+56(FP), Z3
+	VMOVAPD      Z3, Z3
+	VSUBPD       Z1, Z2, Z4
+	VMOVAPD      Z4, Z4
+
+l129:
+	SUBQ         $+64, R8
+	VMOVUPD      (DI)(R8*1), Z5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z5, Z5
+	VCMPPD       $0x12, Z0, Z5, K1
+	VBLENDMPD    Z4, Z2, K1, Z5
+	VMOVAPD      Z5, Z4
+	VADDPD       Z5, Z3, Z3
+	VPMOVQ2M     Z5, K1
+	KMOVB        K1, R9
+	TESTL        R9, R9
+	JEQ          l130
+	CMPQ         R8, $+0
+	JGT          l129
+
+l130:
+	VMOVUPD Z3, (AX)(BX*1)
+	ADDQ    $+64, BX
+	ADDQ    $+24, SI
+	CMPQ    SI, DX
+	JLT     l127
+
+l128:
 	VZEROUPPER
 	RET
 
@@ -2416,27 +2710,27 @@ TEXT ·avx512Spread(SB), NOSPLIT, $0-56
 	MOVQ src_len+32(FP), BX
 	MOVQ $+0, SI
 	CMPQ SI, BX
-	JGE  l104
+	JGE  l132
 
-l103:
+l131:
 	VBROADCASTSD (CX)(SI*8), Z0
 	MOVQ         $+0, DI
 	CMPQ         DI, DX
-	JGE          l106
+	JGE          l134
 
-l105:
+l133:
 	VMOVUPD Z0, (AX)(DI*1)
 	ADDQ    $+64, DI
 	CMPQ    DI, DX
-	JLT     l105
+	JLT     l133
 
-l106:
+l134:
 	ADDQ DX, AX
 	ADDQ $+1, SI
 	CMPQ SI, BX
-	JLT  l103
+	JLT  l131
 
-l104:
+l132:
 	VZEROUPPER
 	RET
 
@@ -2453,9 +2747,9 @@ TEXT ·avx512Rescale(SB), NOSPLIT, $0-97
 	SHLQ         $0x03, SI
 	MOVQ         $+0, DI
 	CMPQ         DI, SI
-	JGE          l108
+	JGE          l136
 
-l107:
+l135:
 	VMOVUPD      (DX)(DI*1), Z2
 	VMOVUPD      (BX)(DI*1), Z3
 	VMULPD       Z3, Z2, Z2
@@ -2469,9 +2763,9 @@ l107:
 	VMAXPD       Z1, Z2, Z1
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JLT          l107
+	JLT          l135
 
-l108:
+l136:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Z2
 	VSUBPD       Z2, Z0, Z0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Z2
@@ -2495,7 +2789,7 @@ GLOBL c47f0000000000000<>(SB), RODATA|NOPTR, $8
 // Requires: AVX, AVX512F
 TEXT ·avx512SumProducts(SB), NOSPLIT, $32-48
 	CMPQ         products_len+32(FP), $+1
-	JGT          l109
+	JGT          l137
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
@@ -2509,9 +2803,9 @@ TEXT ·avx512SumProducts(SB), NOSPLIT, $32-48
 	SHLQ         $0x03, AX
 	MOVQ         $+0, DI
 	CMPQ         DI, AX
-	JGE          l112
+	JGE          l140
 
-l111:
+l139:
 	VMOVUPD (CX)(SI*1), Z1
 	VMULPD  Z1, Z0, Z1
 	VMOVUPD (DX)(DI*1), Z2
@@ -2519,20 +2813,20 @@ l111:
 	VMOVUPD Z1, (BX)(DI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, (SP)
-	JLT     l113
+	JLT     l141
 	MOVQ    $+0, SI
 
-l113:
+l141:
 	ADDQ $+64, DI
 	CMPQ DI, AX
-	JLT  l111
+	JLT  l139
 
-l112:
-	JMP l110
+l140:
+	JMP l138
 
-l109:
+l137:
 	CMPQ         products_len+32(FP), $+2
-	JGT          l114
+	JGT          l142
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
@@ -2549,9 +2843,9 @@ l109:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R9
 	CMPQ         R9, AX
-	JGE          l117
+	JGE          l145
 
-l116:
+l144:
 	VMOVUPD     (CX)(R8*1), Z2
 	VMULPD      Z2, Z0, Z2
 	VMOVUPD     (DX)(R9*1), Z3
@@ -2563,20 +2857,20 @@ l116:
 	VMOVUPD     Z2, (DI)(R9*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, 8(SP)
-	JLT         l118
+	JLT         l146
 	MOVQ        $+0, R8
 
-l118:
+l146:
 	ADDQ $+64, R9
 	CMPQ R9, AX
-	JLT  l116
+	JLT  l144
 
-l117:
-	JMP l115
+l145:
+	JMP l143
 
-l114:
+l142:
 	CMPQ         products_len+32(FP), $+3
-	JGT          l119
+	JGT          l147
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
@@ -2596,9 +2890,9 @@ l114:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l122
+	JGE          l150
 
-l121:
+l149:
 	VMOVUPD     (CX)(R10*1), Z3
 	VMULPD      Z3, Z0, Z3
 	VMOVUPD     (DX)(R11*1), Z4
@@ -2614,18 +2908,18 @@ l121:
 	VMOVUPD     Z3, (R9)(R11*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, 16(SP)
-	JLT         l123
+	JLT         l151
 	MOVQ        $+0, R10
 
-l123:
+l151:
 	ADDQ $+64, R11
 	CMPQ R11, AX
-	JLT  l121
+	JLT  l149
 
-l122:
-	JMP l120
+l150:
+	JMP l148
 
-l119:
+l147:
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
@@ -2648,9 +2942,9 @@ l119:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R13
 	CMPQ         R13, AX
-	JGE          l125
+	JGE          l153
 
-l124:
+l152:
 	VMOVUPD     (CX)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
 	VMOVUPD     (DX)(R13*1), Z5
@@ -2670,18 +2964,18 @@ l124:
 	VMOVUPD     Z4, (R11)(R13*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, 24(SP)
-	JLT         l126
+	JLT         l154
 	MOVQ        $+0, R12
 
-l126:
+l154:
 	ADDQ $+64, R13
 	CMPQ R13, AX
-	JLT  l124
+	JLT  l152
 
-l125:
-l120:
-l115:
-l110:
+l153:
+l148:
+l143:
+l138:
 	VZEROUPPER
 	RET
 
@@ -2704,9 +2998,9 @@ TEXT ·avx512Solve(SB), NOSPLIT, $0-9
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l128
+	JGE          l156
 
-l127:
+l155:
 	VMOVUPD      (CX)(R11*1), Z3
 	VMOVUPD      (DX)(R11*1), Z4
 	VMOVUPD      (BX)(R11*1), Z5
@@ -2748,9 +3042,9 @@ l127:
 	VMOVUPD      Z3, (R10)(R11*1)
 	ADDQ         $+64, R11
 	CMPQ         R11, AX
-	JLT          l127
+	JLT          l155
 
-l128:
+l156:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Z3
 	VSUBPD       Z3, Z0, Z0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Z3
@@ -2780,9 +3074,9 @@ TEXT ·avx512Open(SB), NOSPLIT, $0-56
 	SHLQ         $0x03, DX
 	MOVQ         $+0, BX
 	CMPQ         BX, DX
-	JGE          l130
+	JGE          l158
 
-l129:
+l157:
 	VMOVUPD (CX)(BX*1), Z3
 	VPADDQ  Z0, Z3, Z3
 	VPSRLQ  $0x1e, Z3, Z4
@@ -2796,9 +3090,9 @@ l129:
 	VMOVUPD Z3, (AX)(BX*1)
 	ADDQ    $+64, BX
 	CMPQ    BX, DX
-	JLT     l129
+	JLT     l157
 
-l130:
+l158:
 	VZEROUPPER
 	RET
 
@@ -2821,9 +3115,9 @@ TEXT ·avx512Uniforms(SB), NOSPLIT, $0-48
 	SHLQ         $0x03, DX
 	MOVQ         $+0, BX
 	CMPQ         BX, DX
-	JGE          l132
+	JGE          l160
 
-l131:
+l159:
 	VMOVUPD   (CX)(BX*1), Z4
 	VPADDQ    Z0, Z4, Z4
 	VMOVUPD   Z4, (CX)(BX*1)
@@ -2841,9 +3135,9 @@ l131:
 	VMOVUPD   Z4, (AX)(BX*1)
 	ADDQ      $+64, BX
 	CMPQ      BX, DX
-	JLT       l131
+	JLT       l159
 
-l132:
+l160:
 	VZEROUPPER
 	RET
 
@@ -2867,9 +3161,9 @@ TEXT ·avx512Signs(SB), NOSPLIT, $0-48
 	SHLQ         $0x03, DX
 	MOVQ         $+0, BX
 	CMPQ         BX, DX
-	JGE          l134
+	JGE          l162
 
-l133:
+l161:
 	VMOVUPD (CX)(BX*1), Z5
 	VPADDQ  Z0, Z5, Z5
 	VMOVUPD Z5, (CX)(BX*1)
@@ -2886,9 +3180,9 @@ l133:
 	VMOVUPD Z5, (AX)(BX*1)
 	ADDQ    $+64, BX
 	CMPQ    BX, DX
-	JLT     l133
+	JLT     l161
 
-l134:
+l162:
 	VZEROUPPER
 	RET
 
@@ -2901,9 +3195,9 @@ TEXT ·avx512SoftplusSum(SB), NOSPLIT, $0-32
 	SHLQ $0x03, DX
 	MOVQ $+0, BX
 	CMPQ BX, DX
-	JGE  l136
+	JGE  l164
 
-l135:
+l163:
 	VMOVUPD      (CX)(BX*1), Z0
 	VMOVUPD      64(CX)(BX*1), Z1
 	VMOVUPD      128(CX)(BX*1), Z2
@@ -3166,9 +3460,9 @@ l135:
 	VMOVUPD      Z8, 448(AX)
 	ADDQ         $+512, BX
 	CMPQ         BX, DX
-	JLT          l135
+	JLT          l163
 
-l136:
+l164:
 	VZEROUPPER
 	RET
 
@@ -3178,9 +3472,9 @@ TEXT ·avx512Multiply(SB), NOSPLIT, $0-8
 	MOVQ op+0(FP), AX
 	MOVQ $+0, CX
 	CMPQ CX, 152(AX)
-	JGE  l138
+	JGE  l166
 
-l137:
+l165:
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
@@ -3198,7 +3492,7 @@ l137:
 	VXORPD  Z14, Z14, Z14
 	VXORPD  Z15, Z15, Z15
 	CMPB    168(AX), $0x00
-	JEQ     l139
+	JEQ     l167
 	MOVQ    144(AX), DX
 	SHLQ    $0x03, DX
 	MOVQ    DX, BX
@@ -3239,10 +3533,10 @@ l137:
 	ADDQ    DX, BX
 	VMOVUPD (BX), Z15
 	ADDQ    DX, BX
-	JMP     l140
+	JMP     l168
 
-l139:
-l140:
+l167:
+l168:
 	MOVQ  24(AX), DX
 	SHLQ  $0x03, DX
 	MOVQ  32(AX), BX
@@ -3259,7 +3553,7 @@ l140:
 	MOVQ  64(AX), R12
 	MOVQ  160(AX), R13
 
-l141:
+l169:
 	VMOVUPD      (R11), Z16
 	VMOVUPD      (R12), Z17
 	VBROADCASTSD (DI), Z18
@@ -3293,7 +3587,7 @@ l141:
 	ADDQ         SI, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNE          l141
+	JNE          l169
 	MOVQ         144(AX), DX
 	SHLQ         $0x03, DX
 	MOVQ         DX, BX
@@ -3336,9 +3630,9 @@ l141:
 	ADDQ         DX, BX
 	ADDQ         $+8, CX
 	CMPQ         CX, 152(AX)
-	JLT          l137
+	JLT          l165
 
-l138:
+l166:
 	VZEROUPPER
 	RET
 
@@ -3346,7 +3640,7 @@ l138:
 // Requires: AVX, AVX512F
 TEXT ·avx512CombineAcrossLanes(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l142
+	JGT    l170
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -3355,9 +3649,9 @@ TEXT ·avx512CombineAcrossLanes(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l145
+	JGE    l173
 
-l144:
+l172:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -3368,28 +3662,28 @@ l144:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l147
+	JGE          l175
 
-l146:
+l174:
 	VMOVUPD (DI)(R9*1), Z1
 	VMULPD  Z1, Z0, Z1
 	VMOVUPD Z1, (R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l146
+	JLT     l174
 
-l147:
+l175:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l144
+	JLT  l172
 
-l145:
-	JMP l143
+l173:
+	JMP l171
 
-l142:
+l170:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l148
+	JGT    l176
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -3398,9 +3692,9 @@ l142:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l151
+	JGE    l179
 
-l150:
+l178:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -3417,9 +3711,9 @@ l150:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l153
+	JGE          l181
 
-l152:
+l180:
 	VMOVUPD     (DI)(R10*1), Z2
 	VMULPD      Z2, Z0, Z2
 	VMOVUPD     (R8)(R10*1), Z3
@@ -3427,20 +3721,20 @@ l152:
 	VMOVUPD     Z2, (R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l152
+	JLT         l180
 
-l153:
+l181:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l150
+	JLT  l178
 
-l151:
-	JMP l149
+l179:
+	JMP l177
 
-l148:
+l176:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l154
+	JGT    l182
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -3449,9 +3743,9 @@ l148:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l157
+	JGE    l185
 
-l156:
+l184:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -3474,9 +3768,9 @@ l156:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l159
+	JGE          l187
 
-l158:
+l186:
 	VMOVUPD     (DI)(R11*1), Z3
 	VMULPD      Z3, Z0, Z3
 	VMOVUPD     (R8)(R11*1), Z4
@@ -3486,18 +3780,18 @@ l158:
 	VMOVUPD     Z3, (R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l158
+	JLT         l186
 
-l159:
+l187:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l156
+	JLT  l184
 
-l157:
-	JMP l155
+l185:
+	JMP l183
 
-l154:
+l182:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -3506,9 +3800,9 @@ l154:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l161
+	JGE    l189
 
-l160:
+l188:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -3537,9 +3831,9 @@ l160:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l163
+	JGE          l191
 
-l162:
+l190:
 	VMOVUPD     (DI)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
 	VMOVUPD     (R8)(R12*1), Z5
@@ -3551,18 +3845,18 @@ l162:
 	VMOVUPD     Z4, (R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l162
+	JLT         l190
 
-l163:
+l191:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l160
+	JLT  l188
 
-l161:
-l155:
-l149:
-l143:
+l189:
+l183:
+l177:
+l171:
 	VZEROUPPER
 	RET
 
@@ -3577,9 +3871,9 @@ TEXT ·avx512DotAcrossLanes(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l165
+	JGE    l193
 
-l164:
+l192:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -3595,9 +3889,9 @@ l164:
 	MOVQ   $+0, R9
 	LEAQ   -63(CX), R10
 	CMPQ   R9, R10
-	JGE    l168
+	JGE    l196
 
-l167:
+l195:
 	VMOVUPD     (DI)(R9*8), Z8
 	VFMADD231PD (R8)(R9*8), Z8, Z0
 	VMOVUPD     64(DI)(R9*8), Z8
@@ -3616,41 +3910,41 @@ l167:
 	VFMADD231PD 448(R8)(R9*8), Z8, Z7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l167
+	JLT         l195
 
-l168:
+l196:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l166
+	JLE         l194
 	VMOVUPD     (DI)(R9*8), Z8
 	VFMADD231PD (R8)(R9*8), Z8, Z0
 	CMPQ        R10, $+8
-	JLE         l166
+	JLE         l194
 	VMOVUPD     64(DI)(R9*8), Z8
 	VFMADD231PD 64(R8)(R9*8), Z8, Z1
 	CMPQ        R10, $+16
-	JLE         l166
+	JLE         l194
 	VMOVUPD     128(DI)(R9*8), Z8
 	VFMADD231PD 128(R8)(R9*8), Z8, Z2
 	CMPQ        R10, $+24
-	JLE         l166
+	JLE         l194
 	VMOVUPD     192(DI)(R9*8), Z8
 	VFMADD231PD 192(R8)(R9*8), Z8, Z3
 	CMPQ        R10, $+32
-	JLE         l166
+	JLE         l194
 	VMOVUPD     256(DI)(R9*8), Z8
 	VFMADD231PD 256(R8)(R9*8), Z8, Z4
 	CMPQ        R10, $+40
-	JLE         l166
+	JLE         l194
 	VMOVUPD     320(DI)(R9*8), Z8
 	VFMADD231PD 320(R8)(R9*8), Z8, Z5
 	CMPQ        R10, $+48
-	JLE         l166
+	JLE         l194
 	VMOVUPD     384(DI)(R9*8), Z8
 	VFMADD231PD 384(R8)(R9*8), Z8, Z6
 
-l166:
+l194:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -3662,9 +3956,9 @@ l166:
 	ADDQ    $+64, BX
 	ADDQ    $+24, SI
 	CMPQ    SI, DX
-	JLT     l164
+	JLT     l192
 
-l165:
+l193:
 	VZEROUPPER
 	RET
 
@@ -3675,10 +3969,10 @@ TEXT ·avx512SlopeAcrossLanes(SB), NOSPLIT, $32-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l169
+	JNE    l197
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l171
+	JEQ    l199
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -3695,9 +3989,9 @@ TEXT ·avx512SlopeAcrossLanes(SB), NOSPLIT, $32-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l174
+	JGE    l202
 
-l173:
+l201:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -3724,9 +4018,9 @@ l173:
 	VMULPD       Z3, Z2, Z2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l176
+	JGE          l204
 
-l175:
+l203:
 	VBROADCASTSD (DX)(R12*1), Z3
 	VBROADCASTSD (BX)(R12*1), Z4
 	VBROADCASTSD (SI)(R12*1), Z5
@@ -3744,18 +4038,18 @@ l175:
 	VMOVUPD      Z3, (R9)(R12*8)
 	ADDQ         $+8, R12
 	CMPQ         R12, R8
-	JLT          l175
+	JLT          l203
 
-l176:
+l204:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l173
+	JLT  l201
 
-l174:
-	JMP l172
+l202:
+	JMP l200
 
-l171:
+l199:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -3772,9 +4066,9 @@ l171:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l178
+	JGE    l206
 
-l177:
+l205:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -3793,9 +4087,9 @@ l177:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l180
+	JGE          l208
 
-l179:
+l207:
 	VBROADCASTSD (DX)(R11*1), Z2
 	VBROADCASTSD (BX)(R11*1), Z3
 	VBROADCASTSD (SI)(R11*1), Z4
@@ -3811,19 +4105,19 @@ l179:
 	VMOVUPD      Z2, (R9)(R11*8)
 	ADDQ         $+8, R11
 	CMPQ         R11, R8
-	JLT          l179
+	JLT          l207
 
-l180:
+l208:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l177
+	JLT  l205
 
-l178:
-l172:
-	JMP l170
+l206:
+l200:
+	JMP l198
 
-l169:
+l197:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+72, DX
@@ -3840,9 +4134,9 @@ l169:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l182
+	JGE    l210
 
-l181:
+l209:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R10
@@ -3873,9 +4167,9 @@ l181:
 	VMULPD       Z8, Z4, Z4
 	MOVQ         $+0, R13
 	CMPQ         R13, R8
-	JGE          l184
+	JGE          l212
 
-l183:
+l211:
 	VBROADCASTSD (DX)(R13*1), Z8
 	VBROADCASTSD (BX)(R13*1), Z9
 	VBROADCASTSD (SI)(R13*1), Z10
@@ -3918,15 +4212,15 @@ l183:
 	VMOVUPD      Z8, (R9)(R13*8)
 	ADDQ         $+8, R13
 	CMPQ         R13, R8
-	JLT          l183
+	JLT          l211
 
-l184:
+l212:
 	ADDQ $+256, CX
 	ADDQ $+96, AX
 	CMPQ AX, 16(SP)
-	JLT  l181
+	JLT  l209
 
-l182:
+l210:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -3943,9 +4237,9 @@ l182:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 24(SP)
-	JGE    l186
+	JGE    l214
 
-l185:
+l213:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -3961,9 +4255,9 @@ l185:
 	VMULPD       Z2, Z1, Z1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l188
+	JGE          l216
 
-l187:
+l215:
 	VBROADCASTSD (DX)(R10*1), Z2
 	VBROADCASTSD (BX)(R10*1), Z3
 	VBROADCASTSD (SI)(R10*1), Z4
@@ -3979,16 +4273,16 @@ l187:
 	VMOVUPD      Z2, (R9)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R8
-	JLT          l187
+	JLT          l215
 
-l188:
+l216:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 24(SP)
-	JLT  l185
+	JLT  l213
 
-l186:
-l170:
+l214:
+l198:
 	VZEROUPPER
 	RET
 
@@ -3997,7 +4291,7 @@ l170:
 TEXT ·avx512DenseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l189
+	JNE    l217
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -4012,14 +4306,14 @@ TEXT ·avx512DenseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l192
+	JGE    l220
 
-l191:
+l219:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l194
+	JGE  l222
 
-l193:
+l221:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   24(CX)(BX*1), DI
 	MOVQ   op+0(FP), R8
@@ -4059,9 +4353,9 @@ l193:
 	MOVQ   $+0, R12
 	LEAQ   -63(R10), R13
 	CMPQ   R12, R13
-	JGE    l197
+	JGE    l225
 
-l196:
+l224:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z16
 	VFMADD231PD  (SI)(R12*8), Z16, Z0
@@ -4089,48 +4383,48 @@ l196:
 	VFMADD231PD  448(DI)(R12*8), Z16, Z15
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l196
+	JLT          l224
 
-l197:
+l225:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l195
+	JLE          l223
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z16
 	VFMADD231PD  (SI)(R12*8), Z16, Z0
 	VFMADD231PD  (DI)(R12*8), Z16, Z1
 	CMPQ         R10, $+8
-	JLE          l195
+	JLE          l223
 	VBROADCASTSD 8(R8)(R12*1), Z16
 	VFMADD231PD  64(SI)(R12*8), Z16, Z2
 	VFMADD231PD  64(DI)(R12*8), Z16, Z3
 	CMPQ         R10, $+16
-	JLE          l195
+	JLE          l223
 	VBROADCASTSD 16(R8)(R12*1), Z16
 	VFMADD231PD  128(SI)(R12*8), Z16, Z4
 	VFMADD231PD  128(DI)(R12*8), Z16, Z5
 	CMPQ         R10, $+24
-	JLE          l195
+	JLE          l223
 	VBROADCASTSD 24(R8)(R12*1), Z16
 	VFMADD231PD  192(SI)(R12*8), Z16, Z6
 	VFMADD231PD  192(DI)(R12*8), Z16, Z7
 	CMPQ         R10, $+32
-	JLE          l195
+	JLE          l223
 	VBROADCASTSD 32(R8)(R12*1), Z16
 	VFMADD231PD  256(SI)(R12*8), Z16, Z8
 	VFMADD231PD  256(DI)(R12*8), Z16, Z9
 	CMPQ         R10, $+40
-	JLE          l195
+	JLE          l223
 	VBROADCASTSD 40(R8)(R12*1), Z16
 	VFMADD231PD  320(SI)(R12*8), Z16, Z10
 	VFMADD231PD  320(DI)(R12*8), Z16, Z11
 	CMPQ         R10, $+48
-	JLE          l195
+	JLE          l223
 	VBROADCASTSD 48(R8)(R12*1), Z16
 	VFMADD231PD  384(SI)(R12*8), Z16, Z12
 	VFMADD231PD  384(DI)(R12*8), Z16, Z13
 
-l195:
+l223:
 	VADDPD  Z8, Z0, Z0
 	VADDPD  Z9, Z1, Z1
 	VADDPD  Z10, Z2, Z2
@@ -4150,25 +4444,25 @@ l195:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l193
+	JLT     l221
 
-l194:
+l222:
 	DECQ   16(SP)
-	JNE    l198
+	JNE    l226
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l198:
+l226:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l191
+	JLT  l219
 
-l192:
-	JMP l190
+l220:
+	JMP l218
 
-l189:
+l217:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -4183,14 +4477,14 @@ l189:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l200
+	JGE    l228
 
-l199:
+l227:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l202
+	JGE  l230
 
-l201:
+l229:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -4221,9 +4515,9 @@ l201:
 	MOVQ   $+0, R11
 	LEAQ   -63(R9), R12
 	CMPQ   R11, R12
-	JGE    l205
+	JGE    l233
 
-l204:
+l232:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Z8
 	VFMADD231PD  (SI)(R11*8), Z8, Z0
@@ -4243,41 +4537,41 @@ l204:
 	VFMADD231PD  448(SI)(R11*8), Z8, Z7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l204
+	JLT          l232
 
-l205:
+l233:
 	SUBQ         R11, R9
 	CMPQ         R9, $+0
-	JLE          l203
+	JLE          l231
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Z8
 	VFMADD231PD  (SI)(R11*8), Z8, Z0
 	CMPQ         R9, $+8
-	JLE          l203
+	JLE          l231
 	VBROADCASTSD 8(DI)(R11*1), Z8
 	VFMADD231PD  64(SI)(R11*8), Z8, Z1
 	CMPQ         R9, $+16
-	JLE          l203
+	JLE          l231
 	VBROADCASTSD 16(DI)(R11*1), Z8
 	VFMADD231PD  128(SI)(R11*8), Z8, Z2
 	CMPQ         R9, $+24
-	JLE          l203
+	JLE          l231
 	VBROADCASTSD 24(DI)(R11*1), Z8
 	VFMADD231PD  192(SI)(R11*8), Z8, Z3
 	CMPQ         R9, $+32
-	JLE          l203
+	JLE          l231
 	VBROADCASTSD 32(DI)(R11*1), Z8
 	VFMADD231PD  256(SI)(R11*8), Z8, Z4
 	CMPQ         R9, $+40
-	JLE          l203
+	JLE          l231
 	VBROADCASTSD 40(DI)(R11*1), Z8
 	VFMADD231PD  320(SI)(R11*8), Z8, Z5
 	CMPQ         R9, $+48
-	JLE          l203
+	JLE          l231
 	VBROADCASTSD 48(DI)(R11*1), Z8
 	VFMADD231PD  384(SI)(R11*8), Z8, Z6
 
-l203:
+l231:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -4289,23 +4583,23 @@ l203:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l201
+	JLT     l229
 
-l202:
+l230:
 	DECQ   40(SP)
-	JNE    l206
+	JNE    l234
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l206:
+l234:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l199
+	JLT  l227
 
-l200:
-l190:
+l228:
+l218:
 	VZEROUPPER
 	RET
 
@@ -4314,7 +4608,7 @@ l190:
 TEXT ·avx512DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l207
+	JNE    l235
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -4329,14 +4623,14 @@ TEXT ·avx512DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l210
+	JGE    l238
 
-l209:
+l237:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l212
+	JGE  l240
 
-l211:
+l239:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -4354,9 +4648,9 @@ l211:
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
-	JGE     l214
+	JGE     l242
 
-l213:
+l241:
 	VBROADCASTSD (R8)(R10*1), Z2
 	VMOVUPD      (SI)(R10*8), Z3
 	VFMADD231PD  Z2, Z0, Z3
@@ -4366,31 +4660,31 @@ l213:
 	VMOVUPD      Z3, (DI)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R9
-	JLT          l213
+	JLT          l241
 
-l214:
+l242:
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l211
+	JLT  l239
 
-l212:
+l240:
 	DECQ   16(SP)
-	JNE    l215
+	JNE    l243
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l215:
+l243:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l209
+	JLT  l237
 
-l210:
-	JMP l208
+l238:
+	JMP l236
 
-l207:
+l235:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -4405,14 +4699,14 @@ l207:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l217
+	JGE    l245
 
-l216:
+l244:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l219
+	JGE  l247
 
-l218:
+l246:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    (DI), DI
@@ -4428,38 +4722,38 @@ l218:
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
-	JGE     l221
+	JGE     l249
 
-l220:
+l248:
 	VBROADCASTSD (DI)(R9*1), Z1
 	VMOVUPD      (SI)(R9*8), Z2
 	VFMADD231PD  Z1, Z0, Z2
 	VMOVUPD      Z2, (SI)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R8
-	JLT          l220
+	JLT          l248
 
-l221:
+l249:
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l218
+	JLT  l246
 
-l219:
+l247:
 	DECQ   40(SP)
-	JNE    l222
+	JNE    l250
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l222:
+l250:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l216
+	JLT  l244
 
-l217:
-l208:
+l245:
+l236:
 	VZEROUPPER
 	RET
 
@@ -4468,7 +4762,7 @@ l208:
 TEXT ·avx512DenseAddDotAcrossLanes(SB), NOSPLIT, $48-16
 	MOVQ   op+8(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l223
+	JNE    l251
 	MOVQ   op+8(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -4483,14 +4777,14 @@ TEXT ·avx512DenseAddDotAcrossLanes(SB), NOSPLIT, $48-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l226
+	JGE    l254
 
-l225:
+l253:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l228
+	JGE  l256
 
-l227:
+l255:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    add+0(FP), R8
@@ -4540,9 +4834,9 @@ l227:
 	MOVQ    $+0, R13
 	LEAQ    -63(R11), R14
 	CMPQ    R13, R14
-	JGE     l231
+	JGE     l259
 
-l230:
+l258:
 	PREFETCHT0   (R10)(R13*1)
 	VBROADCASTSD (R9)(R13*1), Z18
 	VBROADCASTSD (R8)(R13*1), Z19
@@ -4626,12 +4920,12 @@ l230:
 	VFMADD231PD  Z20, Z18, Z17
 	ADDQ         $+64, R13
 	CMPQ         R13, R14
-	JLT          l230
+	JLT          l258
 
-l231:
+l259:
 	SUBQ         R13, R11
 	CMPQ         R11, $+0
-	JLE          l229
+	JLE          l257
 	PREFETCHT0   (R10)(R13*1)
 	VBROADCASTSD (R9)(R13*1), Z18
 	VBROADCASTSD (R8)(R13*1), Z19
@@ -4644,7 +4938,7 @@ l231:
 	VMOVUPD      Z20, (DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z3
 	CMPQ         R11, $+8
-	JLE          l229
+	JLE          l257
 	VBROADCASTSD 8(R9)(R13*1), Z18
 	VBROADCASTSD 8(R8)(R13*1), Z19
 	VMOVUPD      64(SI)(R13*8), Z20
@@ -4656,7 +4950,7 @@ l231:
 	VMOVUPD      Z20, 64(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z5
 	CMPQ         R11, $+16
-	JLE          l229
+	JLE          l257
 	VBROADCASTSD 16(R9)(R13*1), Z18
 	VBROADCASTSD 16(R8)(R13*1), Z19
 	VMOVUPD      128(SI)(R13*8), Z20
@@ -4668,7 +4962,7 @@ l231:
 	VMOVUPD      Z20, 128(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z7
 	CMPQ         R11, $+24
-	JLE          l229
+	JLE          l257
 	VBROADCASTSD 24(R9)(R13*1), Z18
 	VBROADCASTSD 24(R8)(R13*1), Z19
 	VMOVUPD      192(SI)(R13*8), Z20
@@ -4680,7 +4974,7 @@ l231:
 	VMOVUPD      Z20, 192(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z9
 	CMPQ         R11, $+32
-	JLE          l229
+	JLE          l257
 	VBROADCASTSD 32(R9)(R13*1), Z18
 	VBROADCASTSD 32(R8)(R13*1), Z19
 	VMOVUPD      256(SI)(R13*8), Z20
@@ -4692,7 +4986,7 @@ l231:
 	VMOVUPD      Z20, 256(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z11
 	CMPQ         R11, $+40
-	JLE          l229
+	JLE          l257
 	VBROADCASTSD 40(R9)(R13*1), Z18
 	VBROADCASTSD 40(R8)(R13*1), Z19
 	VMOVUPD      320(SI)(R13*8), Z20
@@ -4704,7 +4998,7 @@ l231:
 	VMOVUPD      Z20, 320(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z13
 	CMPQ         R11, $+48
-	JLE          l229
+	JLE          l257
 	VBROADCASTSD 48(R9)(R13*1), Z18
 	VBROADCASTSD 48(R8)(R13*1), Z19
 	VMOVUPD      384(SI)(R13*8), Z20
@@ -4716,7 +5010,7 @@ l231:
 	VMOVUPD      Z0, 384(DI)(R13*8)
 	VFMADD231PD  Z0, Z18, Z15
 
-l229:
+l257:
 	VADDPD  Z10, Z2, Z0
 	VADDPD  Z11, Z3, Z1
 	VADDPD  Z12, Z4, Z2
@@ -4736,25 +5030,25 @@ l229:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l227
+	JLT     l255
 
-l228:
+l256:
 	DECQ   16(SP)
-	JNE    l232
+	JNE    l260
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l232:
+l260:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l225
+	JLT  l253
 
-l226:
-	JMP l224
+l254:
+	JMP l252
 
-l223:
+l251:
 	MOVQ   op+8(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -4769,14 +5063,14 @@ l223:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l234
+	JGE    l262
 
-l233:
+l261:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l236
+	JGE  l264
 
-l235:
+l263:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    add+0(FP), DI
 	MOVQ    (DI), DI
@@ -4816,9 +5110,9 @@ l235:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l239
+	JGE     l267
 
-l238:
+l266:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z9
 	VBROADCASTSD (DI)(R12*1), Z10
@@ -4870,12 +5164,12 @@ l238:
 	VFMADD231PD  Z11, Z9, Z8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l238
+	JLT          l266
 
-l239:
+l267:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l237
+	JLE          l265
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z9
 	VBROADCASTSD (DI)(R12*1), Z10
@@ -4884,7 +5178,7 @@ l239:
 	VMOVUPD      Z11, (SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z1
 	CMPQ         R10, $+8
-	JLE          l237
+	JLE          l265
 	VBROADCASTSD 8(R8)(R12*1), Z9
 	VBROADCASTSD 8(DI)(R12*1), Z10
 	VMOVUPD      64(SI)(R12*8), Z11
@@ -4892,7 +5186,7 @@ l239:
 	VMOVUPD      Z11, 64(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z2
 	CMPQ         R10, $+16
-	JLE          l237
+	JLE          l265
 	VBROADCASTSD 16(R8)(R12*1), Z9
 	VBROADCASTSD 16(DI)(R12*1), Z10
 	VMOVUPD      128(SI)(R12*8), Z11
@@ -4900,7 +5194,7 @@ l239:
 	VMOVUPD      Z11, 128(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z3
 	CMPQ         R10, $+24
-	JLE          l237
+	JLE          l265
 	VBROADCASTSD 24(R8)(R12*1), Z9
 	VBROADCASTSD 24(DI)(R12*1), Z10
 	VMOVUPD      192(SI)(R12*8), Z11
@@ -4908,7 +5202,7 @@ l239:
 	VMOVUPD      Z11, 192(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z4
 	CMPQ         R10, $+32
-	JLE          l237
+	JLE          l265
 	VBROADCASTSD 32(R8)(R12*1), Z9
 	VBROADCASTSD 32(DI)(R12*1), Z10
 	VMOVUPD      256(SI)(R12*8), Z11
@@ -4916,7 +5210,7 @@ l239:
 	VMOVUPD      Z11, 256(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z5
 	CMPQ         R10, $+40
-	JLE          l237
+	JLE          l265
 	VBROADCASTSD 40(R8)(R12*1), Z9
 	VBROADCASTSD 40(DI)(R12*1), Z10
 	VMOVUPD      320(SI)(R12*8), Z11
@@ -4924,7 +5218,7 @@ l239:
 	VMOVUPD      Z11, 320(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z6
 	CMPQ         R10, $+48
-	JLE          l237
+	JLE          l265
 	VBROADCASTSD 48(R8)(R12*1), Z9
 	VBROADCASTSD 48(DI)(R12*1), Z10
 	VMOVUPD      384(SI)(R12*8), Z11
@@ -4932,7 +5226,7 @@ l239:
 	VMOVUPD      Z11, 384(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z7
 
-l237:
+l265:
 	VADDPD  Z5, Z1, Z0
 	VADDPD  Z6, Z2, Z1
 	VADDPD  Z7, Z3, Z2
@@ -4944,23 +5238,23 @@ l237:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l235
+	JLT     l263
 
-l236:
+l264:
 	DECQ   40(SP)
-	JNE    l240
+	JNE    l268
 	ADDQ   32(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l240:
+l268:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l233
+	JLT  l261
 
-l234:
-l224:
+l262:
+l252:
 	VZEROUPPER
 	RET
 
@@ -4969,10 +5263,10 @@ l224:
 TEXT ·avx512SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l241
+	JNE    l269
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l243
+	JNE    l271
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -4987,14 +5281,14 @@ TEXT ·avx512SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l246
+	JGE    l274
 
-l245:
+l273:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l248
+	JGE  l276
 
-l247:
+l275:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -5021,9 +5315,9 @@ l247:
 	MOVQ       24(R11), R11
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l250
+	JGE        l278
 
-l249:
+l277:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -5056,15 +5350,15 @@ l249:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l249
+	JLT          l277
 
-l250:
+l278:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l252
+	JGE  l280
 
-l251:
+l279:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -5082,15 +5376,15 @@ l251:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l251
+	JLT          l279
 
-l252:
+l280:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l254
+	JGE  l282
 
-l253:
+l281:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Z2
@@ -5100,9 +5394,9 @@ l253:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l253
+	JLT          l281
 
-l254:
+l282:
 	ADDQ    $+0, R8
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -5111,25 +5405,25 @@ l254:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l247
+	JLT     l275
 
-l248:
+l276:
 	DECQ   16(SP)
-	JNE    l255
+	JNE    l283
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l255:
+l283:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l245
+	JLT  l273
 
-l246:
-	JMP l244
+l274:
+	JMP l272
 
-l243:
+l271:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -5144,14 +5438,14 @@ l243:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l257
+	JGE    l285
 
-l256:
+l284:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l259
+	JGE  l287
 
-l258:
+l286:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -5176,9 +5470,9 @@ l258:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l261
+	JGE        l289
 
-l260:
+l288:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -5203,15 +5497,15 @@ l260:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l260
+	JLT          l288
 
-l261:
+l289:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l263
+	JGE  l291
 
-l262:
+l290:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -5225,15 +5519,15 @@ l262:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l262
+	JLT          l290
 
-l263:
+l291:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l265
+	JGE  l293
 
-l264:
+l292:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Z1
@@ -5241,9 +5535,9 @@ l264:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l264
+	JLT          l292
 
-l265:
+l293:
 	ADDQ    $+0, DI
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -5251,29 +5545,29 @@ l265:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l258
+	JLT     l286
 
-l259:
+l287:
 	DECQ   40(SP)
-	JNE    l266
+	JNE    l294
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l266:
+l294:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l256
+	JLT  l284
 
-l257:
-l244:
-	JMP l242
+l285:
+l272:
+	JMP l270
 
-l241:
+l269:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l267
+	JNE    l295
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -5288,14 +5582,14 @@ l241:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l270
+	JGE    l298
 
-l269:
+l297:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l272
+	JGE  l300
 
-l271:
+l299:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -5317,9 +5611,9 @@ l271:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l274
+	JGE        l302
 
-l273:
+l301:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -5348,15 +5642,15 @@ l273:
 	VADDPD  Z2, Z1, Z1
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l273
+	JLT     l301
 
-l274:
+l302:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l276
+	JGE  l304
 
-l275:
+l303:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -5372,15 +5666,15 @@ l275:
 	VADDPD  Z2, Z1, Z1
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l275
+	JLT     l303
 
-l276:
+l304:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l278
+	JGE  l306
 
-l277:
+l305:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Z2
@@ -5389,9 +5683,9 @@ l277:
 	VADDPD  Z2, Z1, Z1
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l277
+	JLT     l305
 
-l278:
+l306:
 	ADDQ         $+0, R8
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -5405,25 +5699,25 @@ l278:
 	ADDQ         $+128, AX
 	ADDQ         $+48, BX
 	CMPQ         BX, 56(SP)
-	JLT          l271
+	JLT          l299
 
-l272:
+l300:
 	DECQ   64(SP)
-	JNE    l279
+	JNE    l307
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l279:
+l307:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l269
+	JLT  l297
 
-l270:
-	JMP l268
+l298:
+	JMP l296
 
-l267:
+l295:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -5438,14 +5732,14 @@ l267:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l281
+	JGE    l309
 
-l280:
+l308:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l283
+	JGE  l311
 
-l282:
+l310:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -5465,9 +5759,9 @@ l282:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l285
+	JGE        l313
 
-l284:
+l312:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -5488,15 +5782,15 @@ l284:
 	VADDPD  Z1, Z0, Z0
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l284
+	JLT     l312
 
-l285:
+l313:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l287
+	JGE  l315
 
-l286:
+l314:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -5508,24 +5802,24 @@ l286:
 	VADDPD  Z1, Z0, Z0
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l286
+	JLT     l314
 
-l287:
+l315:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l289
+	JGE  l317
 
-l288:
+l316:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Z1
 	VADDPD  Z1, Z0, Z0
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l288
+	JLT     l316
 
-l289:
+l317:
 	ADDQ         $+0, DI
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -5537,24 +5831,24 @@ l289:
 	ADDQ         $+64, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 80(SP)
-	JLT          l282
+	JLT          l310
 
-l283:
+l311:
 	DECQ   88(SP)
-	JNE    l290
+	JNE    l318
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l290:
+l318:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l280
+	JLT  l308
 
-l281:
-l268:
-l242:
+l309:
+l296:
+l270:
 	VZEROUPPER
 	RET
 
@@ -5563,10 +5857,10 @@ l242:
 TEXT ·avx512SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l291
+	JNE    l319
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l293
+	JNE    l321
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -5581,14 +5875,14 @@ TEXT ·avx512SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l296
+	JGE    l324
 
-l295:
+l323:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l298
+	JGE  l326
 
-l297:
+l325:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -5605,9 +5899,9 @@ l297:
 	MOVQ    24(R11), R11
 	SUBQ    $+3, R8
 	CMPQ    R9, R8
-	JGE     l300
+	JGE     l328
 
-l299:
+l327:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -5648,15 +5942,15 @@ l299:
 	VMOVUPD      Z3, (DI)(R13*8)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l299
+	JLT          l327
 
-l300:
+l328:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l302
+	JGE  l330
 
-l301:
+l329:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -5678,15 +5972,15 @@ l301:
 	VMOVUPD      Z3, (DI)(R12*8)
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l301
+	JLT          l329
 
-l302:
+l330:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l304
+	JGE  l332
 
-l303:
+l331:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Z2
@@ -5698,32 +5992,32 @@ l303:
 	VMOVUPD      Z3, (DI)(R12*8)
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l303
+	JLT          l331
 
-l304:
+l332:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l297
+	JLT  l325
 
-l298:
+l326:
 	DECQ   16(SP)
-	JNE    l305
+	JNE    l333
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l305:
+l333:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l295
+	JLT  l323
 
-l296:
-	JMP l294
+l324:
+	JMP l322
 
-l293:
+l321:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -5738,14 +6032,14 @@ l293:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l307
+	JGE    l335
 
-l306:
+l334:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l309
+	JGE  l337
 
-l308:
+l336:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    176(DI), DI
@@ -5760,9 +6054,9 @@ l308:
 	MOVQ    24(R10), R10
 	SUBQ    $+3, DI
 	CMPQ    R8, DI
-	JGE     l311
+	JGE     l339
 
-l310:
+l338:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -5791,15 +6085,15 @@ l310:
 	VMOVUPD      Z2, (SI)(R12*8)
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l310
+	JLT          l338
 
-l311:
+l339:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l313
+	JGE  l341
 
-l312:
+l340:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -5815,15 +6109,15 @@ l312:
 	VMOVUPD      Z2, (SI)(R11*8)
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l312
+	JLT          l340
 
-l313:
+l341:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l315
+	JGE  l343
 
-l314:
+l342:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Z1
@@ -5832,36 +6126,36 @@ l314:
 	VMOVUPD      Z2, (SI)(R11*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l314
+	JLT          l342
 
-l315:
+l343:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l308
+	JLT  l336
 
-l309:
+l337:
 	DECQ   40(SP)
-	JNE    l316
+	JNE    l344
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l316:
+l344:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l306
+	JLT  l334
 
-l307:
-l294:
-	JMP l292
+l335:
+l322:
+	JMP l320
 
-l291:
+l319:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l317
+	JNE    l345
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -5876,14 +6170,14 @@ l291:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l320
+	JGE    l348
 
-l319:
+l347:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l322
+	JGE  l350
 
-l321:
+l349:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         24(CX)(BX*1), DI
 	MOVQ         op+0(FP), R8
@@ -5905,9 +6199,9 @@ l321:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, R8
 	CMPQ         R9, R8
-	JGE          l324
+	JGE          l352
 
-l323:
+l351:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -5944,15 +6238,15 @@ l323:
 	VMOVUPD Z2, (DI)(R12*8)
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l323
+	JLT     l351
 
-l324:
+l352:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l326
+	JGE  l354
 
-l325:
+l353:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -5972,15 +6266,15 @@ l325:
 	VMOVUPD Z2, (DI)(R11*8)
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l325
+	JLT     l353
 
-l326:
+l354:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l328
+	JGE  l356
 
-l327:
+l355:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Z2
@@ -5991,32 +6285,32 @@ l327:
 	VMOVUPD Z2, (DI)(R11*8)
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l327
+	JLT     l355
 
-l328:
+l356:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 56(SP)
-	JLT  l321
+	JLT  l349
 
-l322:
+l350:
 	DECQ   64(SP)
-	JNE    l329
+	JNE    l357
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l329:
+l357:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l319
+	JLT  l347
 
-l320:
-	JMP l318
+l348:
+	JMP l346
 
-l317:
+l345:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -6031,14 +6325,14 @@ l317:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l331
+	JGE    l359
 
-l330:
+l358:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l333
+	JGE  l361
 
-l332:
+l360:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -6057,9 +6351,9 @@ l332:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l335
+	JGE          l363
 
-l334:
+l362:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -6084,15 +6378,15 @@ l334:
 	VMOVUPD Z1, (SI)(R11*8)
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l334
+	JLT     l362
 
-l335:
+l363:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l337
+	JGE  l365
 
-l336:
+l364:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -6106,15 +6400,15 @@ l336:
 	VMOVUPD Z1, (SI)(R10*8)
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l336
+	JLT     l364
 
-l337:
+l365:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l339
+	JGE  l367
 
-l338:
+l366:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Z1
@@ -6122,31 +6416,31 @@ l338:
 	VMOVUPD Z1, (SI)(R10*8)
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l338
+	JLT     l366
 
-l339:
+l367:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 80(SP)
-	JLT  l332
+	JLT  l360
 
-l333:
+l361:
 	DECQ   88(SP)
-	JNE    l340
+	JNE    l368
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l340:
+l368:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l330
+	JLT  l358
 
-l331:
-l318:
-l292:
+l359:
+l346:
+l320:
 	VZEROUPPER
 	RET
 
@@ -6154,7 +6448,7 @@ l292:
 // Requires: AVX, AVX512F
 TEXT ·avx512CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l341
+	JGT    l369
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -6163,9 +6457,9 @@ TEXT ·avx512CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l344
+	JGE    l372
 
-l343:
+l371:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -6176,28 +6470,28 @@ l343:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l346
+	JGE          l374
 
-l345:
+l373:
 	VMOVUPD (DI)(R9*1), Z1
 	VMULPD  Z1, Z0, Z1
 	VMOVUPD Z1, (R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l345
+	JLT     l373
 
-l346:
+l374:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l343
+	JLT  l371
 
-l344:
-	JMP l342
+l372:
+	JMP l370
 
-l341:
+l369:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l347
+	JGT    l375
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -6206,9 +6500,9 @@ l341:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l350
+	JGE    l378
 
-l349:
+l377:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -6225,9 +6519,9 @@ l349:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l352
+	JGE          l380
 
-l351:
+l379:
 	VMOVUPD     (DI)(R10*1), Z2
 	VMULPD      Z2, Z0, Z2
 	VMOVUPD     (R8)(R10*1), Z3
@@ -6235,20 +6529,20 @@ l351:
 	VMOVUPD     Z2, (R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l351
+	JLT         l379
 
-l352:
+l380:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l349
+	JLT  l377
 
-l350:
-	JMP l348
+l378:
+	JMP l376
 
-l347:
+l375:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l353
+	JGT    l381
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -6257,9 +6551,9 @@ l347:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l356
+	JGE    l384
 
-l355:
+l383:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -6282,9 +6576,9 @@ l355:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l358
+	JGE          l386
 
-l357:
+l385:
 	VMOVUPD     (DI)(R11*1), Z3
 	VMULPD      Z3, Z0, Z3
 	VMOVUPD     (R8)(R11*1), Z4
@@ -6294,18 +6588,18 @@ l357:
 	VMOVUPD     Z3, (R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l357
+	JLT         l385
 
-l358:
+l386:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l355
+	JLT  l383
 
-l356:
-	JMP l354
+l384:
+	JMP l382
 
-l353:
+l381:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -6314,9 +6608,9 @@ l353:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l360
+	JGE    l388
 
-l359:
+l387:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -6345,9 +6639,9 @@ l359:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l362
+	JGE          l390
 
-l361:
+l389:
 	VMOVUPD     (DI)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
 	VMOVUPD     (R8)(R12*1), Z5
@@ -6359,18 +6653,18 @@ l361:
 	VMOVUPD     Z4, (R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l361
+	JLT         l389
 
-l362:
+l390:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l359
+	JLT  l387
 
-l360:
-l354:
-l348:
-l342:
+l388:
+l382:
+l376:
+l370:
 	VZEROUPPER
 	RET
 
@@ -6385,9 +6679,9 @@ TEXT ·avx512DotAlongCoordinates(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l364
+	JGE    l392
 
-l363:
+l391:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -6395,17 +6689,17 @@ l363:
 	VXORPD Z0, Z0, Z0
 	MOVQ   $+0, R9
 	CMPQ   R9, CX
-	JGE    l366
+	JGE    l394
 
-l365:
+l393:
 	VMOVUPD     (DI)(R9*1), Z1
 	VMOVUPD     (R8)(R9*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, R9
 	CMPQ        R9, CX
-	JLT         l365
+	JLT         l393
 
-l366:
+l394:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -6416,9 +6710,9 @@ l366:
 	ADDQ          $+8, BX
 	ADDQ          $+24, SI
 	CMPQ          SI, DX
-	JLT           l363
+	JLT           l391
 
-l364:
+l392:
 	VZEROUPPER
 	RET
 
@@ -6429,10 +6723,10 @@ TEXT ·avx512SlopeAlongCoordinates(SB), NOSPLIT, $32-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l367
+	JNE    l395
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l369
+	JEQ    l397
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -6449,9 +6743,9 @@ TEXT ·avx512SlopeAlongCoordinates(SB), NOSPLIT, $32-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l372
+	JGE    l400
 
-l371:
+l399:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -6478,9 +6772,9 @@ l371:
 	VMULPD       Z3, Z2, Z2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l374
+	JGE          l402
 
-l373:
+l401:
 	VMOVUPD     (DX)(R12*1), Z3
 	VMOVUPD     (BX)(R12*1), Z4
 	VMOVUPD     (SI)(R12*1), Z5
@@ -6498,18 +6792,18 @@ l373:
 	VMOVUPD     Z3, (R9)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, R8
-	JLT         l373
+	JLT         l401
 
-l374:
+l402:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l371
+	JLT  l399
 
-l372:
-	JMP l370
+l400:
+	JMP l398
 
-l369:
+l397:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -6526,9 +6820,9 @@ l369:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l376
+	JGE    l404
 
-l375:
+l403:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -6547,9 +6841,9 @@ l375:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l378
+	JGE          l406
 
-l377:
+l405:
 	VMOVUPD     (DX)(R11*1), Z2
 	VMOVUPD     (BX)(R11*1), Z3
 	VMOVUPD     (SI)(R11*1), Z4
@@ -6565,19 +6859,19 @@ l377:
 	VMOVUPD     Z2, (R9)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, R8
-	JLT         l377
+	JLT         l405
 
-l378:
+l406:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l375
+	JLT  l403
 
-l376:
-l370:
-	JMP l368
+l404:
+l398:
+	JMP l396
 
-l367:
+l395:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+72, DX
@@ -6594,9 +6888,9 @@ l367:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l380
+	JGE    l408
 
-l379:
+l407:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R10
@@ -6627,9 +6921,9 @@ l379:
 	VMULPD       Z8, Z4, Z4
 	MOVQ         $+0, R13
 	CMPQ         R13, R8
-	JGE          l382
+	JGE          l410
 
-l381:
+l409:
 	VMOVUPD     (DX)(R13*1), Z8
 	VMOVUPD     (BX)(R13*1), Z9
 	VMOVUPD     (SI)(R13*1), Z10
@@ -6672,15 +6966,15 @@ l381:
 	VMOVUPD     Z8, (R9)(R13*1)
 	ADDQ        $+64, R13
 	CMPQ        R13, R8
-	JLT         l381
+	JLT         l409
 
-l382:
+l410:
 	ADDQ $+32, CX
 	ADDQ $+96, AX
 	CMPQ AX, 16(SP)
-	JLT  l379
+	JLT  l407
 
-l380:
+l408:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -6697,9 +6991,9 @@ l380:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 24(SP)
-	JGE    l384
+	JGE    l412
 
-l383:
+l411:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -6715,9 +7009,9 @@ l383:
 	VMULPD       Z2, Z1, Z1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l386
+	JGE          l414
 
-l385:
+l413:
 	VMOVUPD     (DX)(R10*1), Z2
 	VMOVUPD     (BX)(R10*1), Z3
 	VMOVUPD     (SI)(R10*1), Z4
@@ -6733,16 +7027,16 @@ l385:
 	VMOVUPD     Z2, (R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R8
-	JLT         l385
+	JLT         l413
 
-l386:
+l414:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 24(SP)
-	JLT  l383
+	JLT  l411
 
-l384:
-l368:
+l412:
+l396:
 	VZEROUPPER
 	RET
 
@@ -6763,14 +7057,14 @@ TEXT ·avx512DenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l388
+	JGE    l416
 
-l387:
+l415:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l390
+	JGE  l418
 
-l389:
+l417:
 	MOVQ (CX)(BX*1), SI
 	MOVQ op+0(FP), DI
 	MOVQ (DI), DI
@@ -6798,31 +7092,31 @@ l389:
 	LEAQ (R11)(R12*8), R11
 	MOVQ $+0, R12
 	CMPQ R12, R9
-	JGE  l392
+	JGE  l420
 
-l391:
+l419:
 	PREFETCHT0 (R11)(R12*1)
 	ADDQ       $+4096, R12
 	CMPQ       R12, R9
-	JLT        l391
+	JLT        l419
 
-l392:
+l420:
 	PREFETCHT0 -8(R11)(R9*1)
 	VXORPD     Z0, Z0, Z0
 	MOVQ       $+0, R11
 	CMPQ       R11, R9
-	JGE        l394
+	JGE        l422
 
-l393:
+l421:
 	PREFETCHT0  (R8)(R11*1)
 	VMOVUPD     (DI)(R11*1), Z1
 	VMOVUPD     (SI)(R11*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, R11
 	CMPQ        R11, R9
-	JLT         l393
+	JLT         l421
 
-l394:
+l422:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -6833,22 +7127,22 @@ l394:
 	ADDQ          $+8, AX
 	ADDQ          $+24, BX
 	CMPQ          BX, 8(SP)
-	JLT           l389
+	JLT           l417
 
-l390:
+l418:
 	DECQ   16(SP)
-	JNE    l395
+	JNE    l423
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l395:
+l423:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l387
+	JLT  l415
 
-l388:
+l416:
 	VZEROUPPER
 	RET
 
@@ -6869,14 +7163,14 @@ TEXT ·avx512DenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l397
+	JGE    l425
 
-l396:
+l424:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l399
+	JGE  l427
 
-l398:
+l426:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         (DI), DI
@@ -6892,37 +7186,37 @@ l398:
 	SHLQ         $0x03, R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          l401
+	JGE          l429
 
-l400:
+l428:
 	VMOVUPD     (DI)(R9*1), Z1
 	VMOVUPD     (SI)(R9*1), Z2
 	VFMADD231PD Z1, Z0, Z2
 	VMOVUPD     Z2, (SI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JLT         l400
+	JLT         l428
 
-l401:
+l429:
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l398
+	JLT  l426
 
-l399:
+l427:
 	DECQ   16(SP)
-	JNE    l402
+	JNE    l430
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l402:
+l430:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l396
+	JLT  l424
 
-l397:
+l425:
 	VZEROUPPER
 	RET
 
@@ -6943,14 +7237,14 @@ TEXT ·avx512DenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l404
+	JGE    l432
 
-l403:
+l431:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l406
+	JGE  l434
 
-l405:
+l433:
 	MOVQ (CX)(BX*1), SI
 	MOVQ add+0(FP), DI
 	MOVQ (DI), DI
@@ -6984,15 +7278,15 @@ l405:
 	LEAQ (R12)(R13*8), R12
 	MOVQ $+0, R13
 	CMPQ R13, R10
-	JGE  l408
+	JGE  l436
 
-l407:
+l435:
 	PREFETCHT0 (R12)(R13*1)
 	ADDQ       $+4096, R13
 	CMPQ       R13, R10
-	JLT        l407
+	JLT        l435
 
-l408:
+l436:
 	PREFETCHT0   -8(R12)(R10*1)
 	VXORPD       Z0, Z0, Z0
 	MOVQ         add+0(FP), R12
@@ -7000,9 +7294,9 @@ l408:
 	VBROADCASTSD (R12)(AX*1), Z1
 	MOVQ         $+0, R12
 	CMPQ         R12, R10
-	JGE          l410
+	JGE          l438
 
-l409:
+l437:
 	PREFETCHT0  (R9)(R12*1)
 	VMOVUPD     (R8)(R12*1), Z2
 	VMOVUPD     (DI)(R12*1), Z3
@@ -7012,9 +7306,9 @@ l409:
 	VFMADD231PD Z4, Z2, Z0
 	ADDQ        $+64, R12
 	CMPQ        R12, R10
-	JLT         l409
+	JLT         l437
 
-l410:
+l438:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -7025,22 +7319,22 @@ l410:
 	ADDQ          $+8, AX
 	ADDQ          $+24, BX
 	CMPQ          BX, 8(SP)
-	JLT           l405
+	JLT           l433
 
-l406:
+l434:
 	DECQ   16(SP)
-	JNE    l411
+	JNE    l439
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l411:
+l439:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l403
+	JLT  l431
 
-l404:
+l432:
 	VZEROUPPER
 	RET
 
@@ -7049,7 +7343,7 @@ l404:
 TEXT ·avx512SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l412
+	JNE    l440
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -7064,14 +7358,14 @@ TEXT ·avx512SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l415
+	JGE    l443
 
-l414:
+l442:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l417
+	JGE  l445
 
-l416:
+l444:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -7096,9 +7390,9 @@ l416:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l419
+	JGE        l447
 
-l418:
+l446:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -7115,15 +7409,15 @@ l418:
 	VFMADD231SD 24(R9)(R8*8), X1, X0
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l418
+	JLT         l446
 
-l419:
+l447:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l421
+	JGE  l449
 
-l420:
+l448:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -7133,23 +7427,23 @@ l420:
 	VFMADD231SD 8(R9)(R8*8), X1, X0
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l420
+	JLT         l448
 
-l421:
+l449:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l423
+	JGE  l451
 
-l422:
+l450:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X1, X0
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l422
+	JLT         l450
 
-l423:
+l451:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   176(SI), SI
@@ -7157,25 +7451,25 @@ l423:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 8(SP)
-	JLT    l416
+	JLT    l444
 
-l417:
+l445:
 	DECQ   16(SP)
-	JNE    l424
+	JNE    l452
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l424:
+l452:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l414
+	JLT  l442
 
-l415:
-	JMP l413
+l443:
+	JMP l441
 
-l412:
+l440:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -7190,14 +7484,14 @@ l412:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l426
+	JGE    l454
 
-l425:
+l453:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l428
+	JGE  l456
 
-l427:
+l455:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -7217,9 +7511,9 @@ l427:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l430
+	JGE        l458
 
-l429:
+l457:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -7236,15 +7530,15 @@ l429:
 	VADDSD X1, X0, X0
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l429
+	JLT    l457
 
-l430:
+l458:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l432
+	JGE  l460
 
-l431:
+l459:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -7254,23 +7548,23 @@ l431:
 	VADDSD X1, X0, X0
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l431
+	JLT    l459
 
-l432:
+l460:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l434
+	JGE  l462
 
-l433:
+l461:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X1, X0, X0
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l433
+	JLT    l461
 
-l434:
+l462:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   64(SI), SI
@@ -7282,23 +7576,23 @@ l434:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 32(SP)
-	JLT    l427
+	JLT    l455
 
-l428:
+l456:
 	DECQ   40(SP)
-	JNE    l435
+	JNE    l463
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l435:
+l463:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l425
+	JLT  l453
 
-l426:
-l413:
+l454:
+l441:
 	VZEROUPPER
 	RET
 
@@ -7307,7 +7601,7 @@ l413:
 TEXT ·avx512SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l436
+	JNE    l464
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -7322,14 +7616,14 @@ TEXT ·avx512SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l439
+	JGE    l467
 
-l438:
+l466:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l441
+	JGE  l469
 
-l440:
+l468:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -7344,9 +7638,9 @@ l440:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l443
+	JGE          l471
 
-l442:
+l470:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -7367,15 +7661,15 @@ l442:
 	VMOVSD      X1, (SI)(R12*8)
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l442
+	JLT         l470
 
-l443:
+l471:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l445
+	JGE  l473
 
-l444:
+l472:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -7387,47 +7681,47 @@ l444:
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l444
+	JLT         l472
 
-l445:
+l473:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l447
+	JGE  l475
 
-l446:
+l474:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X0, X1
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l446
+	JLT         l474
 
-l447:
+l475:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l440
+	JLT  l468
 
-l441:
+l469:
 	DECQ   16(SP)
-	JNE    l448
+	JNE    l476
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l448:
+l476:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l438
+	JLT  l466
 
-l439:
-	JMP l437
+l467:
+	JMP l465
 
-l436:
+l464:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -7442,14 +7736,14 @@ l436:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l450
+	JGE    l478
 
-l449:
+l477:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l452
+	JGE  l480
 
-l451:
+l479:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -7468,9 +7762,9 @@ l451:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l454
+	JGE          l482
 
-l453:
+l481:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -7491,15 +7785,15 @@ l453:
 	VMOVSD X1, (SI)(R11*8)
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l453
+	JLT    l481
 
-l454:
+l482:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l456
+	JGE  l484
 
-l455:
+l483:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -7511,45 +7805,45 @@ l455:
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l455
+	JLT    l483
 
-l456:
+l484:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l458
+	JGE  l486
 
-l457:
+l485:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X0, X1, X1
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l457
+	JLT    l485
 
-l458:
+l486:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l451
+	JLT  l479
 
-l452:
+l480:
 	DECQ   40(SP)
-	JNE    l459
+	JNE    l487
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l459:
+l487:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l449
+	JLT  l477
 
-l450:
-l437:
+l478:
+l465:
 	VZEROUPPER
 	RET
 
@@ -7563,9 +7857,9 @@ TEXT ·avx2Sqrt(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l461
+	JGE  l489
 
-l460:
+l488:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD 64(BX)(DX*1), Y2
@@ -7580,14 +7874,14 @@ l460:
 	VMOVUPD Y3, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, SI
-	JLT     l460
+	JLT     l488
 
-l461:
+l489:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l463
+	JGE  l491
 
-l462:
+l490:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VSQRTPD Y0, Y0
@@ -7596,9 +7890,9 @@ l462:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l462
+	JLT     l490
 
-l463:
+l491:
 	VZEROUPPER
 	RET
 
@@ -7612,9 +7906,9 @@ TEXT ·avx2Abs(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l465
+	JGE  l493
 
-l464:
+l492:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      64(BX)(DX*1), Y2
@@ -7630,14 +7924,14 @@ l464:
 	VMOVUPD      Y3, 96(AX)(DX*1)
 	ADDQ         $+128, DX
 	CMPQ         DX, SI
-	JLT          l464
+	JLT          l492
 
-l465:
+l493:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l467
+	JGE  l495
 
-l466:
+l494:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y2
@@ -7647,9 +7941,9 @@ l466:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l466
+	JLT          l494
 
-l467:
+l495:
 	VZEROUPPER
 	RET
 
@@ -7663,9 +7957,9 @@ TEXT ·avx2Floor(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l469
+	JGE  l497
 
-l468:
+l496:
 	VMOVUPD  (BX)(DX*1), Y0
 	VMOVUPD  32(BX)(DX*1), Y1
 	VMOVUPD  64(BX)(DX*1), Y2
@@ -7680,14 +7974,14 @@ l468:
 	VMOVUPD  Y3, 96(AX)(DX*1)
 	ADDQ     $+128, DX
 	CMPQ     DX, SI
-	JLT      l468
+	JLT      l496
 
-l469:
+l497:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l471
+	JGE  l499
 
-l470:
+l498:
 	VMOVUPD  (BX)(DX*1), Y0
 	VMOVUPD  32(BX)(DX*1), Y1
 	VROUNDPD $0x09, Y0, Y0
@@ -7696,9 +7990,9 @@ l470:
 	VMOVUPD  Y1, 32(AX)(DX*1)
 	ADDQ     $+64, DX
 	CMPQ     DX, CX
-	JLT      l470
+	JLT      l498
 
-l471:
+l499:
 	VZEROUPPER
 	RET
 
@@ -7712,9 +8006,9 @@ TEXT ·avx2Sign(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l473
+	JGE  l501
 
-l472:
+l500:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VXORPD       Y2, Y2, Y2
@@ -7734,9 +8028,9 @@ l472:
 	VMOVUPD      Y5, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l472
+	JLT          l500
 
-l473:
+l501:
 	VZEROUPPER
 	RET
 
@@ -7750,9 +8044,9 @@ TEXT ·avx2Exp(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l475
+	JGE  l503
 
-l474:
+l502:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD cc087500000000000<>+0(SB), Y2
@@ -7833,9 +8127,9 @@ l474:
 	VMOVUPD      Y0, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l474
+	JLT          l502
 
-l475:
+l503:
 	VZEROUPPER
 	RET
 
@@ -7849,9 +8143,9 @@ TEXT ·avx2Log(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l477
+	JGE  l505
 
-l476:
+l504:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c0010000000000000<>+0(SB), Y2
@@ -7957,9 +8251,9 @@ l476:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l476
+	JLT          l504
 
-l477:
+l505:
 	VZEROUPPER
 	RET
 
@@ -7973,9 +8267,9 @@ TEXT ·avx2Softplus(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l479
+	JGE  l507
 
-l478:
+l506:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c8000000000000000<>+0(SB), Y2
@@ -8128,9 +8422,9 @@ l478:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l478
+	JLT          l506
 
-l479:
+l507:
 	VZEROUPPER
 	RET
 
@@ -8144,9 +8438,9 @@ TEXT ·avx2SoftplusSlope(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l481
+	JGE  l509
 
-l480:
+l508:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD cc082c00000000000<>+0(SB), Y2
@@ -8205,9 +8499,9 @@ l480:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l480
+	JLT          l508
 
-l481:
+l509:
 	VZEROUPPER
 	RET
 
@@ -8222,9 +8516,9 @@ TEXT ·avx2Mul(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l483
+	JGE  l511
 
-l482:
+l510:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD (SI)(DX*1), Y2
@@ -8235,9 +8529,9 @@ l482:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l482
+	JLT     l510
 
-l483:
+l511:
 	VZEROUPPER
 	RET
 
@@ -8252,9 +8546,9 @@ TEXT ·avx2Div(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l485
+	JGE  l513
 
-l484:
+l512:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD (SI)(DX*1), Y2
@@ -8265,9 +8559,9 @@ l484:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l484
+	JLT     l512
 
-l485:
+l513:
 	VZEROUPPER
 	RET
 
@@ -8282,9 +8576,9 @@ TEXT ·avx2Min(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l487
+	JGE  l515
 
-l486:
+l514:
 	VMOVUPD   (BX)(DX*1), Y0
 	VMOVUPD   32(BX)(DX*1), Y1
 	VMOVUPD   (SI)(DX*1), Y2
@@ -8299,9 +8593,9 @@ l486:
 	VMOVUPD   Y0, 32(AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JLT       l486
+	JLT       l514
 
-l487:
+l515:
 	VZEROUPPER
 	RET
 
@@ -8316,9 +8610,9 @@ TEXT ·avx2Max(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l489
+	JGE  l517
 
-l488:
+l516:
 	VMOVUPD   (BX)(DX*1), Y0
 	VMOVUPD   32(BX)(DX*1), Y1
 	VMOVUPD   (SI)(DX*1), Y2
@@ -8333,9 +8627,9 @@ l488:
 	VMOVUPD   Y0, 32(AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JLT       l488
+	JLT       l516
 
-l489:
+l517:
 	VZEROUPPER
 	RET
 
@@ -8350,9 +8644,9 @@ TEXT ·avx2Less(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l491
+	JGE  l519
 
-l490:
+l518:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      (SI)(DX*1), Y2
@@ -8372,9 +8666,9 @@ l490:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l490
+	JLT          l518
 
-l491:
+l519:
 	VZEROUPPER
 	RET
 
@@ -8389,9 +8683,9 @@ TEXT ·avx2Over(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l493
+	JGE  l521
 
-l492:
+l520:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      (SI)(DX*1), Y2
@@ -8408,9 +8702,9 @@ l492:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l492
+	JLT          l520
 
-l493:
+l521:
 	VZEROUPPER
 	RET
 
@@ -8427,9 +8721,9 @@ TEXT ·avx2Blend(SB), NOSPLIT, $0-88
 	MOVQ         b_base+64(FP), SI
 	LEAQ         -127(CX), DI
 	CMPQ         DX, DI
-	JGE          l495
+	JGE          l523
 
-l494:
+l522:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     64(BX)(DX*1), Y4
@@ -8452,14 +8746,14 @@ l494:
 	VMOVUPD     Y5, 96(AX)(DX*1)
 	ADDQ        $+128, DX
 	CMPQ        DX, DI
-	JLT         l494
+	JLT         l522
 
-l495:
+l523:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l497
+	JGE  l525
 
-l496:
+l524:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     (SI)(DX*1), Y4
@@ -8472,9 +8766,9 @@ l496:
 	VMOVUPD     Y3, 32(AX)(DX*1)
 	ADDQ        $+64, DX
 	CMPQ        DX, CX
-	JLT         l496
+	JLT         l524
 
-l497:
+l525:
 	VZEROUPPER
 	RET
 
@@ -8490,9 +8784,9 @@ TEXT ·avx2Affine(SB), NOSPLIT, $0-64
 	MOVQ         x_base+32(FP), BX
 	LEAQ         -127(CX), SI
 	CMPQ         DX, SI
-	JGE          l499
+	JGE          l527
 
-l498:
+l526:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     64(BX)(DX*1), Y4
@@ -8507,14 +8801,14 @@ l498:
 	VMOVUPD     Y5, 96(AX)(DX*1)
 	ADDQ        $+128, DX
 	CMPQ        DX, SI
-	JLT         l498
+	JLT         l526
 
-l499:
+l527:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l501
+	JGE  l529
 
-l500:
+l528:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VFMADD213PD Y1, Y0, Y2
@@ -8523,9 +8817,67 @@ l500:
 	VMOVUPD     Y3, 32(AX)(DX*1)
 	ADDQ        $+64, DX
 	CMPQ        DX, CX
-	JLT         l500
+	JLT         l528
 
-l501:
+l529:
+	VZEROUPPER
+	RET
+
+// func avx2Clamp(dst []float64, x []float64, limit float64)
+// Requires: AVX
+TEXT ·avx2Clamp(SB), NOSPLIT, $0-56
+	VBROADCASTSD limit+48(FP), Y0
+	VBROADCASTSD c8000000000000000<>+0(SB), Y1
+	VORPD        Y1, Y0, Y1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         dst_len+8(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         $+0, DX
+	MOVQ         x_base+24(FP), BX
+	LEAQ         -127(CX), SI
+	CMPQ         DX, SI
+	JGE          l531
+
+l530:
+	VMOVUPD (BX)(DX*1), Y2
+	VMOVUPD 32(BX)(DX*1), Y3
+	VMOVUPD 64(BX)(DX*1), Y4
+	VMOVUPD 96(BX)(DX*1), Y5
+	VMINPD  Y2, Y0, Y2
+	VMINPD  Y3, Y0, Y3
+	VMINPD  Y4, Y0, Y4
+	VMINPD  Y5, Y0, Y5
+	VMAXPD  Y2, Y1, Y2
+	VMAXPD  Y3, Y1, Y3
+	VMAXPD  Y4, Y1, Y4
+	VMAXPD  Y5, Y1, Y5
+	VMOVUPD Y2, (AX)(DX*1)
+	VMOVUPD Y3, 32(AX)(DX*1)
+	VMOVUPD Y4, 64(AX)(DX*1)
+	VMOVUPD Y5, 96(AX)(DX*1)
+	ADDQ    $+128, DX
+	CMPQ    DX, SI
+	JLT     l530
+
+l531:
+	LEAQ -63(CX), CX
+	CMPQ DX, CX
+	JGE  l533
+
+l532:
+	VMOVUPD (BX)(DX*1), Y2
+	VMOVUPD 32(BX)(DX*1), Y3
+	VMINPD  Y2, Y0, Y2
+	VMINPD  Y3, Y0, Y3
+	VMAXPD  Y2, Y1, Y2
+	VMAXPD  Y3, Y1, Y3
+	VMOVUPD Y2, (AX)(DX*1)
+	VMOVUPD Y3, 32(AX)(DX*1)
+	ADDQ    $+64, DX
+	CMPQ    DX, CX
+	JLT     l532
+
+l533:
 	VZEROUPPER
 	RET
 
@@ -8541,9 +8893,9 @@ TEXT ·avx2Product(SB), NOSPLIT, $0-80
 	MOVQ         b_base+56(FP), SI
 	LEAQ         -127(CX), DI
 	CMPQ         DX, DI
-	JGE          l503
+	JGE          l535
 
-l502:
+l534:
 	VMOVUPD (BX)(DX*1), Y1
 	VMOVUPD 32(BX)(DX*1), Y2
 	VMOVUPD 64(BX)(DX*1), Y3
@@ -8566,14 +8918,14 @@ l502:
 	VMOVUPD Y4, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, DI
-	JLT     l502
+	JLT     l534
 
-l503:
+l535:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l505
+	JGE  l537
 
-l504:
+l536:
 	VMOVUPD (BX)(DX*1), Y1
 	VMOVUPD 32(BX)(DX*1), Y2
 	VMOVUPD (SI)(DX*1), Y3
@@ -8586,9 +8938,9 @@ l504:
 	VMOVUPD Y2, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l504
+	JLT     l536
 
-l505:
+l537:
 	VZEROUPPER
 	RET
 
@@ -8603,9 +8955,9 @@ TEXT ·avx2FlatDot(SB), NOSPLIT, $0-56
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, BX
 	CMPQ   BX, DX
-	JGE    l507
+	JGE    l539
 
-l506:
+l538:
 	VMOVUPD     (AX)(BX*1), Y2
 	VMOVUPD     32(AX)(BX*1), Y3
 	VMOVUPD     (CX)(BX*1), Y4
@@ -8614,15 +8966,259 @@ l506:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, BX
 	CMPQ        BX, DX
-	JLT         l506
+	JLT         l538
 
-l507:
+l539:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
 	VUNPCKHPD    X1, X1, X0
 	VADDSD       X1, X0, X0
 	VMOVSD       X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func avx2Dots(out []float64, matrix []float64, x []float64)
+// Requires: AVX, FMA3
+TEXT ·avx2Dots(SB), NOSPLIT, $0-72
+	MOVQ matrix_base+24(FP), AX
+	MOVQ x_base+48(FP), CX
+	MOVQ x_len+56(FP), DX
+	SHLQ $0x03, DX
+	MOVQ out_base+0(FP), BX
+	MOVQ DX, SI
+	SHRQ $0x06, SI
+	SHLQ $0x06, SI
+	MOVQ out_len+8(FP), DI
+	SHLQ $0x03, DI
+	MOVQ $+0, R8
+	CMPQ R8, DI
+	JGE  l541
+
+l540:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   $+0, R9
+	CMPQ   R9, SI
+	JGE    l543
+
+l542:
+	VMOVUPD     (CX)(R9*1), Y2
+	VMOVUPD     32(CX)(R9*1), Y3
+	VMOVUPD     (AX)(R9*1), Y4
+	VMOVUPD     32(AX)(R9*1), Y5
+	VFMADD231PD Y4, Y2, Y0
+	VFMADD231PD Y5, Y3, Y1
+	ADDQ        $+64, R9
+	CMPQ        R9, SI
+	JLT         l542
+
+l543:
+	VADDPD       Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDSD       X1, X0, X0
+	MOVQ         SI, R9
+	CMPQ         R9, DX
+	JGE          l545
+
+l544:
+	VMOVSD      (CX)(R9*1), X1
+	VFMADD231SD (AX)(R9*1), X1, X0
+	ADDQ        $+8, R9
+	CMPQ        R9, DX
+	JLT         l544
+
+l545:
+	VMOVSD X0, (BX)(R8*1)
+	ADDQ   DX, AX
+	ADDQ   $+8, R8
+	CMPQ   R8, DI
+	JLT    l540
+
+l541:
+	VZEROUPPER
+	RET
+
+// func avx2AddOuter(matrix []float64, a []float64, x []float64)
+// Requires: AVX, FMA3
+TEXT ·avx2AddOuter(SB), NOSPLIT, $0-72
+	MOVQ matrix_base+0(FP), AX
+	MOVQ x_base+48(FP), CX
+	MOVQ x_len+56(FP), DX
+	SHLQ $0x03, DX
+	MOVQ a_base+24(FP), BX
+	MOVQ DX, SI
+	SHRQ $0x06, SI
+	SHLQ $0x06, SI
+	MOVQ a_len+32(FP), DI
+	SHLQ $0x03, DI
+	MOVQ $+0, R8
+	CMPQ R8, DI
+	JGE  l547
+
+l546:
+	VBROADCASTSD (BX)(R8*1), Y0
+	MOVQ         $+0, R9
+	CMPQ         R9, SI
+	JGE          l549
+
+l548:
+	VMOVUPD     (AX)(R9*1), Y1
+	VMOVUPD     32(AX)(R9*1), Y2
+	VMOVUPD     (CX)(R9*1), Y3
+	VMOVUPD     32(CX)(R9*1), Y4
+	VFMADD231PD Y3, Y0, Y1
+	VFMADD231PD Y4, Y0, Y2
+	VMOVUPD     Y1, (AX)(R9*1)
+	VMOVUPD     Y2, 32(AX)(R9*1)
+	ADDQ        $+64, R9
+	CMPQ        R9, SI
+	JLT         l548
+
+l549:
+	MOVQ SI, R9
+	CMPQ R9, DX
+	JGE  l551
+
+l550:
+	VMOVSD      (AX)(R9*1), X1
+	VFMADD231SD (CX)(R9*1), X0, X1
+	VMOVSD      X1, (AX)(R9*1)
+	ADDQ        $+8, R9
+	CMPQ        R9, DX
+	JLT         l550
+
+l551:
+	ADDQ DX, AX
+	ADDQ $+8, R8
+	CMPQ R8, DI
+	JLT  l546
+
+l547:
+	VZEROUPPER
+	RET
+
+// func avx2Differences(dst [][]float64, src [][]float64, size int, k float64, forward bool)
+// Requires: AVX
+TEXT ·avx2Differences(SB), NOSPLIT, $0-65
+	VBROADCASTSD k+56(FP), Y0
+	MOVQ         size+48(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         $+0, CX
+	MOVQ         $+64, DX
+	CMPB         forward+64(FP), $0x00
+	JEQ          l552
+	LEAQ         -64(AX), CX
+	MOVQ         $-64, DX
+	JMP          l553
+
+l552:
+l553:
+	MOVQ   dst_base+0(FP), BX
+	MOVQ   src_base+24(FP), SI
+	MOVQ   dst_len+8(FP), DI
+	MOVQ   $+0, R8
+	IMUL3Q $+24, DI, DI
+	MOVQ   $+0, R9
+	CMPQ   R9, DI
+	JGE    l555
+
+l554:
+	MOVQ   (BX)(R9*1), R10
+	MOVQ   (SI)(R9*1), R11
+	MOVQ   CX, R12
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   $+0, R13
+	CMPQ   R13, AX
+	JGE    l557
+
+l556:
+	VMOVUPD (R11)(R12*1), Y3
+	VMOVUPD 32(R11)(R12*1), Y4
+	VSUBPD  Y1, Y3, Y1
+	VSUBPD  Y2, Y4, Y2
+	VMULPD  Y1, Y0, Y1
+	VMULPD  Y2, Y0, Y2
+	VMOVUPD Y1, (R10)(R12*1)
+	VMOVUPD Y2, 32(R10)(R12*1)
+	VMOVAPD Y3, Y1
+	VMOVAPD Y4, Y2
+	ADDQ    DX, R12
+	ADDQ    $+64, R13
+	CMPQ    R13, AX
+	JLT     l556
+
+l557:
+	ADDQ $+64, R8
+	ADDQ $+24, R9
+	CMPQ R9, DI
+	JLT  l554
+
+l555:
+	VZEROUPPER
+	RET
+
+// func avx2Progress(out []float64, columns [][]float64, dim int, start float64, threshold float64)
+// Requires: AVX
+TEXT ·avx2Progress(SB), NOSPLIT, $0-72
+	MOVQ         out_base+0(FP), AX
+	MOVQ         columns_base+24(FP), CX
+	VBROADCASTSD threshold+64(FP), Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y1
+	VXORPD       Y2, Y2, Y2
+	MOVQ         columns_len+32(FP), DX
+	MOVQ         $+0, BX
+	IMUL3Q       $+24, DX, DX
+	MOVQ         $+0, SI
+	CMPQ         SI, DX
+	JGE          l559
+
+l558:
+	MOVQ         (CX)(SI*1), DI
+	MOVQ         dim+48(FP), R8
+	SHLQ         $0x03, R8
+	SHLQ         $0x03, R8
+	VBROADCASTSD start+56(FP), Y3
+	VMOVAPD      Y3, Y4
+	VMOVAPD      Y3, Y3
+	VSUBPD       Y1, Y2, Y5
+	VMOVAPD      Y5, Y6
+	VMOVAPD      Y5, Y5
+
+l560:
+	SUBQ         $+64, R8
+	VMOVUPD      (DI)(R8*1), Y7
+	VMOVUPD      32(DI)(R8*1), Y8
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y9
+	VANDPD       Y9, Y7, Y7
+	VANDPD       Y9, Y8, Y8
+	VCMPPD       $0x12, Y0, Y7, Y7
+	VBLENDVPD    Y7, Y6, Y2, Y7
+	VCMPPD       $0x12, Y0, Y8, Y8
+	VBLENDVPD    Y8, Y5, Y2, Y8
+	VMOVAPD      Y7, Y6
+	VADDPD       Y7, Y4, Y4
+	VMOVAPD      Y8, Y5
+	VADDPD       Y8, Y3, Y3
+	VORPD        Y8, Y7, Y7
+	VMOVMSKPD    Y7, R9
+	TESTL        R9, R9
+	JEQ          l561
+	CMPQ         R8, $+0
+	JGT          l560
+
+l561:
+	VMOVUPD Y4, (AX)(BX*1)
+	VMOVUPD Y3, 32(AX)(BX*1)
+	ADDQ    $+64, BX
+	ADDQ    $+24, SI
+	CMPQ    SI, DX
+	JLT     l558
+
+l559:
 	VZEROUPPER
 	RET
 
@@ -8636,27 +9232,27 @@ TEXT ·avx2Spread(SB), NOSPLIT, $0-56
 	MOVQ src_len+32(FP), BX
 	MOVQ $+0, SI
 	CMPQ SI, BX
-	JGE  l509
+	JGE  l563
 
-l508:
+l562:
 	VBROADCASTSD (CX)(SI*8), Y0
 	MOVQ         $+0, DI
 	CMPQ         DI, DX
-	JGE          l511
+	JGE          l565
 
-l510:
+l564:
 	VMOVUPD Y0, (AX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, DX
-	JLT     l510
+	JLT     l564
 
-l511:
+l565:
 	ADDQ DX, AX
 	ADDQ $+1, SI
 	CMPQ SI, BX
-	JLT  l508
+	JLT  l562
 
-l509:
+l563:
 	VZEROUPPER
 	RET
 
@@ -8673,9 +9269,9 @@ TEXT ·avx2Rescale(SB), NOSPLIT, $0-97
 	SHLQ         $0x03, SI
 	MOVQ         $+0, DI
 	CMPQ         DI, SI
-	JGE          l513
+	JGE          l567
 
-l512:
+l566:
 	VMOVUPD      (DX)(DI*1), Y2
 	VMOVUPD      (BX)(DI*1), Y3
 	VMULPD       Y3, Y2, Y2
@@ -8689,9 +9285,9 @@ l512:
 	VMAXPD       Y1, Y2, Y1
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JLT          l512
+	JLT          l566
 
-l513:
+l567:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Y2
 	VSUBPD       Y2, Y0, Y0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Y2
@@ -8708,7 +9304,7 @@ l513:
 // Requires: AVX, FMA3
 TEXT ·avx2SumProducts(SB), NOSPLIT, $32-48
 	CMPQ         products_len+32(FP), $+1
-	JGT          l514
+	JGT          l568
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -8722,9 +9318,9 @@ TEXT ·avx2SumProducts(SB), NOSPLIT, $32-48
 	SHLQ         $0x03, AX
 	MOVQ         $+0, DI
 	CMPQ         DI, AX
-	JGE          l517
+	JGE          l571
 
-l516:
+l570:
 	VMOVUPD (CX)(SI*1), Y1
 	VMOVUPD 32(CX)(SI*1), Y2
 	VMULPD  Y1, Y0, Y1
@@ -8737,20 +9333,20 @@ l516:
 	VMOVUPD Y2, 32(BX)(DI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, (SP)
-	JLT     l518
+	JLT     l572
 	MOVQ    $+0, SI
 
-l518:
+l572:
 	ADDQ $+64, DI
 	CMPQ DI, AX
-	JLT  l516
+	JLT  l570
 
-l517:
-	JMP l515
+l571:
+	JMP l569
 
-l514:
+l568:
 	CMPQ         products_len+32(FP), $+2
-	JGT          l519
+	JGT          l573
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -8767,9 +9363,9 @@ l514:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R9
 	CMPQ         R9, AX
-	JGE          l522
+	JGE          l576
 
-l521:
+l575:
 	VMOVUPD     (CX)(R8*1), Y2
 	VMOVUPD     32(CX)(R8*1), Y3
 	VMULPD      Y2, Y0, Y2
@@ -8790,20 +9386,20 @@ l521:
 	VMOVUPD     Y3, 32(DI)(R9*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, 8(SP)
-	JLT         l523
+	JLT         l577
 	MOVQ        $+0, R8
 
-l523:
+l577:
 	ADDQ $+64, R9
 	CMPQ R9, AX
-	JLT  l521
+	JLT  l575
 
-l522:
-	JMP l520
+l576:
+	JMP l574
 
-l519:
+l573:
 	CMPQ         products_len+32(FP), $+3
-	JGT          l524
+	JGT          l578
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -8823,9 +9419,9 @@ l519:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l527
+	JGE          l581
 
-l526:
+l580:
 	VMOVUPD     (CX)(R10*1), Y3
 	VMOVUPD     32(CX)(R10*1), Y4
 	VMULPD      Y3, Y0, Y3
@@ -8854,18 +9450,18 @@ l526:
 	VMOVUPD     Y4, 32(R9)(R11*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, 16(SP)
-	JLT         l528
+	JLT         l582
 	MOVQ        $+0, R10
 
-l528:
+l582:
 	ADDQ $+64, R11
 	CMPQ R11, AX
-	JLT  l526
+	JLT  l580
 
-l527:
-	JMP l525
+l581:
+	JMP l579
 
-l524:
+l578:
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -8888,9 +9484,9 @@ l524:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R13
 	CMPQ         R13, AX
-	JGE          l530
+	JGE          l584
 
-l529:
+l583:
 	VMOVUPD     (CX)(R12*1), Y4
 	VMOVUPD     32(CX)(R12*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -8927,18 +9523,18 @@ l529:
 	VMOVUPD     Y5, 32(R11)(R13*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, 24(SP)
-	JLT         l531
+	JLT         l585
 	MOVQ        $+0, R12
 
-l531:
+l585:
 	ADDQ $+64, R13
 	CMPQ R13, AX
-	JLT  l529
+	JLT  l583
 
-l530:
-l525:
-l520:
-l515:
+l584:
+l579:
+l574:
+l569:
 	VZEROUPPER
 	RET
 
@@ -8961,9 +9557,9 @@ TEXT ·avx2Solve(SB), NOSPLIT, $0-9
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l533
+	JGE          l587
 
-l532:
+l586:
 	VMOVUPD      (CX)(R11*1), Y3
 	VMOVUPD      (DX)(R11*1), Y4
 	VMOVUPD      (BX)(R11*1), Y5
@@ -9005,9 +9601,9 @@ l532:
 	VMOVUPD      Y3, (R10)(R11*1)
 	ADDQ         $+32, R11
 	CMPQ         R11, AX
-	JLT          l532
+	JLT          l586
 
-l533:
+l587:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Y3
 	VSUBPD       Y3, Y0, Y0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Y3
@@ -9030,9 +9626,9 @@ TEXT ·avx2SoftplusSum(SB), NOSPLIT, $0-32
 	SHLQ $0x03, DX
 	MOVQ $+0, BX
 	CMPQ BX, DX
-	JGE  l535
+	JGE  l589
 
-l534:
+l588:
 	VMOVUPD      (CX)(BX*1), Y0
 	VMOVUPD      32(CX)(BX*1), Y1
 	VMOVUPD      64(CX)(BX*1), Y2
@@ -9595,9 +10191,9 @@ l534:
 	VMOVUPD      Y4, 480(AX)
 	ADDQ         $+512, BX
 	CMPQ         BX, DX
-	JLT          l534
+	JLT          l588
 
-l535:
+l589:
 	VZEROUPPER
 	RET
 
@@ -9607,9 +10203,9 @@ TEXT ·avx2Multiply(SB), NOSPLIT, $0-8
 	MOVQ op+0(FP), AX
 	MOVQ $+0, CX
 	CMPQ CX, 152(AX)
-	JGE  l537
+	JGE  l591
 
-l536:
+l590:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -9619,7 +10215,7 @@ l536:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPB    168(AX), $0x00
-	JEQ     l538
+	JEQ     l592
 	MOVQ    144(AX), DX
 	SHLQ    $0x03, DX
 	MOVQ    DX, BX
@@ -9640,10 +10236,10 @@ l536:
 	VMOVUPD (BX), Y6
 	VMOVUPD 32(BX), Y7
 	ADDQ    DX, BX
-	JMP     l539
+	JMP     l593
 
-l538:
-l539:
+l592:
+l593:
 	MOVQ  24(AX), DX
 	SHLQ  $0x03, DX
 	MOVQ  32(AX), BX
@@ -9660,7 +10256,7 @@ l539:
 	MOVQ  64(AX), R11
 	MOVQ  160(AX), R12
 
-l540:
+l594:
 	VMOVUPD      (R10), Y8
 	VMOVUPD      32(R10), Y9
 	VMOVUPD      (R11), Y10
@@ -9682,7 +10278,7 @@ l540:
 	ADDQ         SI, R10
 	ADDQ         SI, R11
 	DECQ         R12
-	JNE          l540
+	JNE          l594
 	MOVQ         144(AX), DX
 	SHLQ         $0x03, DX
 	MOVQ         DX, BX
@@ -9705,9 +10301,9 @@ l540:
 	ADDQ         DX, BX
 	ADDQ         $+2, CX
 	CMPQ         CX, 152(AX)
-	JLT          l536
+	JLT          l590
 
-l537:
+l591:
 	VZEROUPPER
 	RET
 
@@ -9715,7 +10311,7 @@ l537:
 // Requires: AVX, FMA3
 TEXT ·avx2CombineAcrossLanes(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l541
+	JGT    l595
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -9724,9 +10320,9 @@ TEXT ·avx2CombineAcrossLanes(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l544
+	JGE    l598
 
-l543:
+l597:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -9739,9 +10335,9 @@ l543:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l546
+	JGE          l600
 
-l545:
+l599:
 	VMOVUPD (DI)(R9*1), Y2
 	VMOVUPD 32(DI)(R9*1), Y3
 	VMULPD  Y2, Y0, Y2
@@ -9750,20 +10346,20 @@ l545:
 	VMOVUPD Y3, 32(R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l545
+	JLT     l599
 
-l546:
+l600:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l543
+	JLT  l597
 
-l544:
-	JMP l542
+l598:
+	JMP l596
 
-l541:
+l595:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l547
+	JGT    l601
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -9772,9 +10368,9 @@ l541:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l550
+	JGE    l604
 
-l549:
+l603:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -9795,9 +10391,9 @@ l549:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l552
+	JGE          l606
 
-l551:
+l605:
 	VMOVUPD     (DI)(R10*1), Y4
 	VMOVUPD     32(DI)(R10*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -9810,20 +10406,20 @@ l551:
 	VMOVUPD     Y5, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l551
+	JLT         l605
 
-l552:
+l606:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l549
+	JLT  l603
 
-l550:
-	JMP l548
+l604:
+	JMP l602
 
-l547:
+l601:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l553
+	JGT    l607
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -9832,9 +10428,9 @@ l547:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l556
+	JGE    l610
 
-l555:
+l609:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -9863,9 +10459,9 @@ l555:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l558
+	JGE          l612
 
-l557:
+l611:
 	VMOVUPD     (DI)(R11*1), Y6
 	VMOVUPD     32(DI)(R11*1), Y7
 	VMULPD      Y6, Y0, Y6
@@ -9882,18 +10478,18 @@ l557:
 	VMOVUPD     Y7, 32(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l557
+	JLT         l611
 
-l558:
+l612:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l555
+	JLT  l609
 
-l556:
-	JMP l554
+l610:
+	JMP l608
 
-l553:
+l607:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -9902,9 +10498,9 @@ l553:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l560
+	JGE    l614
 
-l559:
+l613:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -9941,9 +10537,9 @@ l559:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l562
+	JGE          l616
 
-l561:
+l615:
 	VMOVUPD     (DI)(R12*1), Y8
 	VMOVUPD     32(DI)(R12*1), Y9
 	VMULPD      Y8, Y0, Y8
@@ -9964,18 +10560,18 @@ l561:
 	VMOVUPD     Y9, 32(R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l561
+	JLT         l615
 
-l562:
+l616:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l559
+	JLT  l613
 
-l560:
-l554:
-l548:
-l542:
+l614:
+l608:
+l602:
+l596:
 	VZEROUPPER
 	RET
 
@@ -9990,9 +10586,9 @@ TEXT ·avx2DotAcrossLanes(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l564
+	JGE    l618
 
-l563:
+l617:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -10008,9 +10604,9 @@ l563:
 	MOVQ   $+0, R9
 	LEAQ   -63(CX), R10
 	CMPQ   R9, R10
-	JGE    l567
+	JGE    l621
 
-l566:
+l620:
 	VMOVUPD     (DI)(R9*8), Y8
 	VFMADD231PD (R8)(R9*8), Y8, Y0
 	VMOVUPD     64(DI)(R9*8), Y8
@@ -10029,41 +10625,41 @@ l566:
 	VFMADD231PD 448(R8)(R9*8), Y8, Y7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l566
+	JLT         l620
 
-l567:
+l621:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l565
+	JLE         l619
 	VMOVUPD     (DI)(R9*8), Y8
 	VFMADD231PD (R8)(R9*8), Y8, Y0
 	CMPQ        R10, $+8
-	JLE         l565
+	JLE         l619
 	VMOVUPD     64(DI)(R9*8), Y8
 	VFMADD231PD 64(R8)(R9*8), Y8, Y1
 	CMPQ        R10, $+16
-	JLE         l565
+	JLE         l619
 	VMOVUPD     128(DI)(R9*8), Y8
 	VFMADD231PD 128(R8)(R9*8), Y8, Y2
 	CMPQ        R10, $+24
-	JLE         l565
+	JLE         l619
 	VMOVUPD     192(DI)(R9*8), Y8
 	VFMADD231PD 192(R8)(R9*8), Y8, Y3
 	CMPQ        R10, $+32
-	JLE         l565
+	JLE         l619
 	VMOVUPD     256(DI)(R9*8), Y8
 	VFMADD231PD 256(R8)(R9*8), Y8, Y4
 	CMPQ        R10, $+40
-	JLE         l565
+	JLE         l619
 	VMOVUPD     320(DI)(R9*8), Y8
 	VFMADD231PD 320(R8)(R9*8), Y8, Y5
 	CMPQ        R10, $+48
-	JLE         l565
+	JLE         l619
 	VMOVUPD     384(DI)(R9*8), Y8
 	VFMADD231PD 384(R8)(R9*8), Y8, Y6
 
-l565:
+l619:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -10083,9 +10679,9 @@ l565:
 	MOVQ    $+0, R9
 	LEAQ    -63(CX), R10
 	CMPQ    R9, R10
-	JGE     l570
+	JGE     l624
 
-l569:
+l623:
 	VMOVUPD     32(DI)(R9*8), Y8
 	VFMADD231PD 32(R8)(R9*8), Y8, Y0
 	VMOVUPD     96(DI)(R9*8), Y8
@@ -10104,41 +10700,41 @@ l569:
 	VFMADD231PD 480(R8)(R9*8), Y8, Y7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l569
+	JLT         l623
 
-l570:
+l624:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l568
+	JLE         l622
 	VMOVUPD     32(DI)(R9*8), Y8
 	VFMADD231PD 32(R8)(R9*8), Y8, Y0
 	CMPQ        R10, $+8
-	JLE         l568
+	JLE         l622
 	VMOVUPD     96(DI)(R9*8), Y8
 	VFMADD231PD 96(R8)(R9*8), Y8, Y1
 	CMPQ        R10, $+16
-	JLE         l568
+	JLE         l622
 	VMOVUPD     160(DI)(R9*8), Y8
 	VFMADD231PD 160(R8)(R9*8), Y8, Y2
 	CMPQ        R10, $+24
-	JLE         l568
+	JLE         l622
 	VMOVUPD     224(DI)(R9*8), Y8
 	VFMADD231PD 224(R8)(R9*8), Y8, Y3
 	CMPQ        R10, $+32
-	JLE         l568
+	JLE         l622
 	VMOVUPD     288(DI)(R9*8), Y8
 	VFMADD231PD 288(R8)(R9*8), Y8, Y4
 	CMPQ        R10, $+40
-	JLE         l568
+	JLE         l622
 	VMOVUPD     352(DI)(R9*8), Y8
 	VFMADD231PD 352(R8)(R9*8), Y8, Y5
 	CMPQ        R10, $+48
-	JLE         l568
+	JLE         l622
 	VMOVUPD     416(DI)(R9*8), Y8
 	VFMADD231PD 416(R8)(R9*8), Y8, Y6
 
-l568:
+l622:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -10150,9 +10746,9 @@ l568:
 	ADDQ    $+64, BX
 	ADDQ    $+24, SI
 	CMPQ    SI, DX
-	JLT     l563
+	JLT     l617
 
-l564:
+l618:
 	VZEROUPPER
 	RET
 
@@ -10163,10 +10759,10 @@ TEXT ·avx2SlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l571
+	JNE    l625
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l573
+	JEQ    l627
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -10183,9 +10779,9 @@ TEXT ·avx2SlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l576
+	JGE    l630
 
-l575:
+l629:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -10218,9 +10814,9 @@ l575:
 	VMULPD       Y6, Y4, Y4
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l578
+	JGE          l632
 
-l577:
+l631:
 	VBROADCASTSD (DX)(R12*1), Y6
 	VBROADCASTSD (BX)(R12*1), Y7
 	VBROADCASTSD (SI)(R12*1), Y8
@@ -10253,18 +10849,18 @@ l577:
 	VMOVUPD      Y6, 32(R9)(R12*8)
 	ADDQ         $+8, R12
 	CMPQ         R12, R8
-	JLT          l577
+	JLT          l631
 
-l578:
+l632:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l575
+	JLT  l629
 
-l576:
-	JMP l574
+l630:
+	JMP l628
 
-l573:
+l627:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -10281,9 +10877,9 @@ l573:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l580
+	JGE    l634
 
-l579:
+l633:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -10306,9 +10902,9 @@ l579:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l582
+	JGE          l636
 
-l581:
+l635:
 	VBROADCASTSD (DX)(R11*1), Y4
 	VBROADCASTSD (BX)(R11*1), Y5
 	VBROADCASTSD (SI)(R11*1), Y6
@@ -10337,19 +10933,19 @@ l581:
 	VMOVUPD      Y4, 32(R9)(R11*8)
 	ADDQ         $+8, R11
 	CMPQ         R11, R8
-	JLT          l581
+	JLT          l635
 
-l582:
+l636:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l579
+	JLT  l633
 
-l580:
-l574:
-	JMP l572
+l634:
+l628:
+	JMP l626
 
-l571:
+l625:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -10366,9 +10962,9 @@ l571:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l584
+	JGE    l638
 
-l583:
+l637:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -10388,9 +10984,9 @@ l583:
 	VMULPD       Y4, Y2, Y2
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l586
+	JGE          l640
 
-l585:
+l639:
 	VBROADCASTSD (DX)(R10*1), Y4
 	VBROADCASTSD (BX)(R10*1), Y5
 	VBROADCASTSD (SI)(R10*1), Y6
@@ -10419,16 +11015,16 @@ l585:
 	VMOVUPD      Y4, 32(R9)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R8
-	JLT          l585
+	JLT          l639
 
-l586:
+l640:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 16(SP)
-	JLT  l583
+	JLT  l637
 
-l584:
-l572:
+l638:
+l626:
 	VZEROUPPER
 	RET
 
@@ -10449,14 +11045,14 @@ TEXT ·avx2DenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l588
+	JGE    l642
 
-l587:
+l641:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l590
+	JGE  l644
 
-l589:
+l643:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -10487,9 +11083,9 @@ l589:
 	MOVQ   $+0, R11
 	LEAQ   -63(R9), R12
 	CMPQ   R11, R12
-	JGE    l593
+	JGE    l647
 
-l592:
+l646:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  (SI)(R11*8), Y8, Y0
@@ -10509,42 +11105,42 @@ l592:
 	VFMADD231PD  448(SI)(R11*8), Y8, Y7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l592
+	JLT          l646
 
-l593:
+l647:
 	MOVQ         R9, R12
 	SUBQ         R11, R12
 	CMPQ         R12, $+0
-	JLE          l591
+	JLE          l645
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  (SI)(R11*8), Y8, Y0
 	CMPQ         R12, $+8
-	JLE          l591
+	JLE          l645
 	VBROADCASTSD 8(DI)(R11*1), Y8
 	VFMADD231PD  64(SI)(R11*8), Y8, Y1
 	CMPQ         R12, $+16
-	JLE          l591
+	JLE          l645
 	VBROADCASTSD 16(DI)(R11*1), Y8
 	VFMADD231PD  128(SI)(R11*8), Y8, Y2
 	CMPQ         R12, $+24
-	JLE          l591
+	JLE          l645
 	VBROADCASTSD 24(DI)(R11*1), Y8
 	VFMADD231PD  192(SI)(R11*8), Y8, Y3
 	CMPQ         R12, $+32
-	JLE          l591
+	JLE          l645
 	VBROADCASTSD 32(DI)(R11*1), Y8
 	VFMADD231PD  256(SI)(R11*8), Y8, Y4
 	CMPQ         R12, $+40
-	JLE          l591
+	JLE          l645
 	VBROADCASTSD 40(DI)(R11*1), Y8
 	VFMADD231PD  320(SI)(R11*8), Y8, Y5
 	CMPQ         R12, $+48
-	JLE          l591
+	JLE          l645
 	VBROADCASTSD 48(DI)(R11*1), Y8
 	VFMADD231PD  384(SI)(R11*8), Y8, Y6
 
-l591:
+l645:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -10564,9 +11160,9 @@ l591:
 	MOVQ    $+0, R11
 	LEAQ    -63(R9), R12
 	CMPQ    R11, R12
-	JGE     l596
+	JGE     l650
 
-l595:
+l649:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  32(SI)(R11*8), Y8, Y0
@@ -10586,41 +11182,41 @@ l595:
 	VFMADD231PD  480(SI)(R11*8), Y8, Y7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l595
+	JLT          l649
 
-l596:
+l650:
 	SUBQ         R11, R9
 	CMPQ         R9, $+0
-	JLE          l594
+	JLE          l648
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  32(SI)(R11*8), Y8, Y0
 	CMPQ         R9, $+8
-	JLE          l594
+	JLE          l648
 	VBROADCASTSD 8(DI)(R11*1), Y8
 	VFMADD231PD  96(SI)(R11*8), Y8, Y1
 	CMPQ         R9, $+16
-	JLE          l594
+	JLE          l648
 	VBROADCASTSD 16(DI)(R11*1), Y8
 	VFMADD231PD  160(SI)(R11*8), Y8, Y2
 	CMPQ         R9, $+24
-	JLE          l594
+	JLE          l648
 	VBROADCASTSD 24(DI)(R11*1), Y8
 	VFMADD231PD  224(SI)(R11*8), Y8, Y3
 	CMPQ         R9, $+32
-	JLE          l594
+	JLE          l648
 	VBROADCASTSD 32(DI)(R11*1), Y8
 	VFMADD231PD  288(SI)(R11*8), Y8, Y4
 	CMPQ         R9, $+40
-	JLE          l594
+	JLE          l648
 	VBROADCASTSD 40(DI)(R11*1), Y8
 	VFMADD231PD  352(SI)(R11*8), Y8, Y5
 	CMPQ         R9, $+48
-	JLE          l594
+	JLE          l648
 	VBROADCASTSD 48(DI)(R11*1), Y8
 	VFMADD231PD  416(SI)(R11*8), Y8, Y6
 
-l594:
+l648:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -10632,22 +11228,22 @@ l594:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 8(SP)
-	JLT     l589
+	JLT     l643
 
-l590:
+l644:
 	DECQ   16(SP)
-	JNE    l597
+	JNE    l651
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l597:
+l651:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l587
+	JLT  l641
 
-l588:
+l642:
 	VZEROUPPER
 	RET
 
@@ -10656,7 +11252,7 @@ l588:
 TEXT ·avx2DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l598
+	JNE    l652
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -10671,14 +11267,14 @@ TEXT ·avx2DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l601
+	JGE    l655
 
-l600:
+l654:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l603
+	JGE  l657
 
-l602:
+l656:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -10698,9 +11294,9 @@ l602:
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
-	JGE     l605
+	JGE     l659
 
-l604:
+l658:
 	VBROADCASTSD (R8)(R10*1), Y4
 	VMOVUPD      (SI)(R10*8), Y5
 	VMOVUPD      32(SI)(R10*8), Y6
@@ -10716,31 +11312,31 @@ l604:
 	VMOVUPD      Y6, 32(DI)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R9
-	JLT          l604
+	JLT          l658
 
-l605:
+l659:
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l602
+	JLT  l656
 
-l603:
+l657:
 	DECQ   16(SP)
-	JNE    l606
+	JNE    l660
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l606:
+l660:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l600
+	JLT  l654
 
-l601:
-	JMP l599
+l655:
+	JMP l653
 
-l598:
+l652:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -10755,14 +11351,14 @@ l598:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l608
+	JGE    l662
 
-l607:
+l661:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l610
+	JGE  l664
 
-l609:
+l663:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    (DI), DI
@@ -10779,9 +11375,9 @@ l609:
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
-	JGE     l612
+	JGE     l666
 
-l611:
+l665:
 	VBROADCASTSD (DI)(R9*1), Y2
 	VMOVUPD      (SI)(R9*8), Y3
 	VMOVUPD      32(SI)(R9*8), Y4
@@ -10791,29 +11387,29 @@ l611:
 	VMOVUPD      Y4, 32(SI)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R8
-	JLT          l611
+	JLT          l665
 
-l612:
+l666:
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l609
+	JLT  l663
 
-l610:
+l664:
 	DECQ   40(SP)
-	JNE    l613
+	JNE    l667
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l613:
+l667:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l607
+	JLT  l661
 
-l608:
-l599:
+l662:
+l653:
 	VZEROUPPER
 	RET
 
@@ -10834,14 +11430,14 @@ TEXT ·avx2DenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l615
+	JGE    l669
 
-l614:
+l668:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l617
+	JGE  l671
 
-l616:
+l670:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    add+0(FP), DI
 	MOVQ    (DI), DI
@@ -10881,9 +11477,9 @@ l616:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l620
+	JGE     l674
 
-l619:
+l673:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -10935,13 +11531,13 @@ l619:
 	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l619
+	JLT          l673
 
-l620:
+l674:
 	MOVQ         R10, R13
 	SUBQ         R12, R13
 	CMPQ         R13, $+0
-	JLE          l618
+	JLE          l672
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -10950,7 +11546,7 @@ l620:
 	VMOVUPD      Y11, (SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y1
 	CMPQ         R13, $+8
-	JLE          l618
+	JLE          l672
 	VBROADCASTSD 8(R8)(R12*1), Y9
 	VBROADCASTSD 8(DI)(R12*1), Y10
 	VMOVUPD      64(SI)(R12*8), Y11
@@ -10958,7 +11554,7 @@ l620:
 	VMOVUPD      Y11, 64(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y2
 	CMPQ         R13, $+16
-	JLE          l618
+	JLE          l672
 	VBROADCASTSD 16(R8)(R12*1), Y9
 	VBROADCASTSD 16(DI)(R12*1), Y10
 	VMOVUPD      128(SI)(R12*8), Y11
@@ -10966,7 +11562,7 @@ l620:
 	VMOVUPD      Y11, 128(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y3
 	CMPQ         R13, $+24
-	JLE          l618
+	JLE          l672
 	VBROADCASTSD 24(R8)(R12*1), Y9
 	VBROADCASTSD 24(DI)(R12*1), Y10
 	VMOVUPD      192(SI)(R12*8), Y11
@@ -10974,7 +11570,7 @@ l620:
 	VMOVUPD      Y11, 192(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y4
 	CMPQ         R13, $+32
-	JLE          l618
+	JLE          l672
 	VBROADCASTSD 32(R8)(R12*1), Y9
 	VBROADCASTSD 32(DI)(R12*1), Y10
 	VMOVUPD      256(SI)(R12*8), Y11
@@ -10982,7 +11578,7 @@ l620:
 	VMOVUPD      Y11, 256(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y5
 	CMPQ         R13, $+40
-	JLE          l618
+	JLE          l672
 	VBROADCASTSD 40(R8)(R12*1), Y9
 	VBROADCASTSD 40(DI)(R12*1), Y10
 	VMOVUPD      320(SI)(R12*8), Y11
@@ -10990,7 +11586,7 @@ l620:
 	VMOVUPD      Y11, 320(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y6
 	CMPQ         R13, $+48
-	JLE          l618
+	JLE          l672
 	VBROADCASTSD 48(R8)(R12*1), Y9
 	VBROADCASTSD 48(DI)(R12*1), Y10
 	VMOVUPD      384(SI)(R12*8), Y11
@@ -10998,7 +11594,7 @@ l620:
 	VMOVUPD      Y11, 384(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y7
 
-l618:
+l672:
 	VADDPD  Y5, Y1, Y0
 	VADDPD  Y6, Y2, Y1
 	VADDPD  Y7, Y3, Y2
@@ -11021,9 +11617,9 @@ l618:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l623
+	JGE     l677
 
-l622:
+l676:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -11075,12 +11671,12 @@ l622:
 	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l622
+	JLT          l676
 
-l623:
+l677:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l621
+	JLE          l675
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -11089,7 +11685,7 @@ l623:
 	VMOVUPD      Y11, 32(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y1
 	CMPQ         R10, $+8
-	JLE          l621
+	JLE          l675
 	VBROADCASTSD 8(R8)(R12*1), Y9
 	VBROADCASTSD 8(DI)(R12*1), Y10
 	VMOVUPD      96(SI)(R12*8), Y11
@@ -11097,7 +11693,7 @@ l623:
 	VMOVUPD      Y11, 96(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y2
 	CMPQ         R10, $+16
-	JLE          l621
+	JLE          l675
 	VBROADCASTSD 16(R8)(R12*1), Y9
 	VBROADCASTSD 16(DI)(R12*1), Y10
 	VMOVUPD      160(SI)(R12*8), Y11
@@ -11105,7 +11701,7 @@ l623:
 	VMOVUPD      Y11, 160(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y3
 	CMPQ         R10, $+24
-	JLE          l621
+	JLE          l675
 	VBROADCASTSD 24(R8)(R12*1), Y9
 	VBROADCASTSD 24(DI)(R12*1), Y10
 	VMOVUPD      224(SI)(R12*8), Y11
@@ -11113,7 +11709,7 @@ l623:
 	VMOVUPD      Y11, 224(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y4
 	CMPQ         R10, $+32
-	JLE          l621
+	JLE          l675
 	VBROADCASTSD 32(R8)(R12*1), Y9
 	VBROADCASTSD 32(DI)(R12*1), Y10
 	VMOVUPD      288(SI)(R12*8), Y11
@@ -11121,7 +11717,7 @@ l623:
 	VMOVUPD      Y11, 288(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y5
 	CMPQ         R10, $+40
-	JLE          l621
+	JLE          l675
 	VBROADCASTSD 40(R8)(R12*1), Y9
 	VBROADCASTSD 40(DI)(R12*1), Y10
 	VMOVUPD      352(SI)(R12*8), Y11
@@ -11129,7 +11725,7 @@ l623:
 	VMOVUPD      Y11, 352(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y6
 	CMPQ         R10, $+48
-	JLE          l621
+	JLE          l675
 	VBROADCASTSD 48(R8)(R12*1), Y9
 	VBROADCASTSD 48(DI)(R12*1), Y10
 	VMOVUPD      416(SI)(R12*8), Y11
@@ -11137,7 +11733,7 @@ l623:
 	VMOVUPD      Y11, 416(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y7
 
-l621:
+l675:
 	VADDPD  Y5, Y1, Y0
 	VADDPD  Y6, Y2, Y1
 	VADDPD  Y7, Y3, Y2
@@ -11149,22 +11745,22 @@ l621:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 8(SP)
-	JLT     l616
+	JLT     l670
 
-l617:
+l671:
 	DECQ   16(SP)
-	JNE    l624
+	JNE    l678
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l624:
+l678:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l614
+	JLT  l668
 
-l615:
+l669:
 	VZEROUPPER
 	RET
 
@@ -11173,10 +11769,10 @@ l615:
 TEXT ·avx2SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l625
+	JNE    l679
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l627
+	JNE    l681
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -11191,14 +11787,14 @@ TEXT ·avx2SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l630
+	JGE    l684
 
-l629:
+l683:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l632
+	JGE  l686
 
-l631:
+l685:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -11227,9 +11823,9 @@ l631:
 	MOVQ       24(R11), R11
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l634
+	JGE        l688
 
-l633:
+l687:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -11278,15 +11874,15 @@ l633:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l633
+	JLT          l687
 
-l634:
+l688:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l636
+	JGE  l690
 
-l635:
+l689:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -11312,15 +11908,15 @@ l635:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l635
+	JLT          l689
 
-l636:
+l690:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l638
+	JGE  l692
 
-l637:
+l691:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Y4
@@ -11334,9 +11930,9 @@ l637:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l637
+	JLT          l691
 
-l638:
+l692:
 	ADDQ    $+0, R8
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -11347,25 +11943,25 @@ l638:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l631
+	JLT     l685
 
-l632:
+l686:
 	DECQ   16(SP)
-	JNE    l639
+	JNE    l693
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l639:
+l693:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l629
+	JLT  l683
 
-l630:
-	JMP l628
+l684:
+	JMP l682
 
-l627:
+l681:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -11380,14 +11976,14 @@ l627:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l641
+	JGE    l695
 
-l640:
+l694:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l643
+	JGE  l697
 
-l642:
+l696:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -11413,9 +12009,9 @@ l642:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l645
+	JGE        l699
 
-l644:
+l698:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -11448,15 +12044,15 @@ l644:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l644
+	JLT          l698
 
-l645:
+l699:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l647
+	JGE  l701
 
-l646:
+l700:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -11474,15 +12070,15 @@ l646:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l646
+	JLT          l700
 
-l647:
+l701:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l649
+	JGE  l703
 
-l648:
+l702:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Y2
@@ -11492,9 +12088,9 @@ l648:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l648
+	JLT          l702
 
-l649:
+l703:
 	ADDQ    $+0, DI
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -11503,29 +12099,29 @@ l649:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l642
+	JLT     l696
 
-l643:
+l697:
 	DECQ   40(SP)
-	JNE    l650
+	JNE    l704
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l650:
+l704:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l640
+	JLT  l694
 
-l641:
-l628:
-	JMP l626
+l695:
+l682:
+	JMP l680
 
-l625:
+l679:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l651
+	JNE    l705
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -11540,14 +12136,14 @@ l625:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l654
+	JGE    l708
 
-l653:
+l707:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l656
+	JGE  l710
 
-l655:
+l709:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -11571,9 +12167,9 @@ l655:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l658
+	JGE        l712
 
-l657:
+l711:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -11618,15 +12214,15 @@ l657:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l657
+	JLT     l711
 
-l658:
+l712:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l660
+	JGE  l714
 
-l659:
+l713:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -11650,15 +12246,15 @@ l659:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l659
+	JLT     l713
 
-l660:
+l714:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l662
+	JGE  l716
 
-l661:
+l715:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Y4
@@ -11671,9 +12267,9 @@ l661:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l661
+	JLT     l715
 
-l662:
+l716:
 	ADDQ         $+0, R8
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -11691,25 +12287,25 @@ l662:
 	ADDQ         $+128, AX
 	ADDQ         $+48, BX
 	CMPQ         BX, 56(SP)
-	JLT          l655
+	JLT          l709
 
-l656:
+l710:
 	DECQ   64(SP)
-	JNE    l663
+	JNE    l717
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l663:
+l717:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l653
+	JLT  l707
 
-l654:
-	JMP l652
+l708:
+	JMP l706
 
-l651:
+l705:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -11724,14 +12320,14 @@ l651:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l665
+	JGE    l719
 
-l664:
+l718:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l667
+	JGE  l721
 
-l666:
+l720:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -11752,9 +12348,9 @@ l666:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l669
+	JGE        l723
 
-l668:
+l722:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -11783,15 +12379,15 @@ l668:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l668
+	JLT     l722
 
-l669:
+l723:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l671
+	JGE  l725
 
-l670:
+l724:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -11807,15 +12403,15 @@ l670:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l670
+	JLT     l724
 
-l671:
+l725:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l673
+	JGE  l727
 
-l672:
+l726:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Y2
@@ -11824,9 +12420,9 @@ l672:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l672
+	JLT     l726
 
-l673:
+l727:
 	ADDQ         $+0, DI
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -11840,24 +12436,24 @@ l673:
 	ADDQ         $+64, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 80(SP)
-	JLT          l666
+	JLT          l720
 
-l667:
+l721:
 	DECQ   88(SP)
-	JNE    l674
+	JNE    l728
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l674:
+l728:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l664
+	JLT  l718
 
-l665:
-l652:
-l626:
+l719:
+l706:
+l680:
 	VZEROUPPER
 	RET
 
@@ -11866,10 +12462,10 @@ l626:
 TEXT ·avx2SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l675
+	JNE    l729
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l677
+	JNE    l731
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -11884,14 +12480,14 @@ TEXT ·avx2SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l680
+	JGE    l734
 
-l679:
+l733:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l682
+	JGE  l736
 
-l681:
+l735:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -11910,9 +12506,9 @@ l681:
 	MOVQ    24(R11), R11
 	SUBQ    $+3, R8
 	CMPQ    R9, R8
-	JGE     l684
+	JGE     l738
 
-l683:
+l737:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -11977,15 +12573,15 @@ l683:
 	VMOVUPD      Y6, 32(DI)(R13*8)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l683
+	JLT          l737
 
-l684:
+l738:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l686
+	JGE  l740
 
-l685:
+l739:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -12019,15 +12615,15 @@ l685:
 	VMOVUPD      Y6, 32(DI)(R12*8)
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l685
+	JLT          l739
 
-l686:
+l740:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l688
+	JGE  l742
 
-l687:
+l741:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Y4
@@ -12045,32 +12641,32 @@ l687:
 	VMOVUPD      Y6, 32(DI)(R12*8)
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l687
+	JLT          l741
 
-l688:
+l742:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l681
+	JLT  l735
 
-l682:
+l736:
 	DECQ   16(SP)
-	JNE    l689
+	JNE    l743
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l689:
+l743:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l679
+	JLT  l733
 
-l680:
-	JMP l678
+l734:
+	JMP l732
 
-l677:
+l731:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -12085,14 +12681,14 @@ l677:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l691
+	JGE    l745
 
-l690:
+l744:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l693
+	JGE  l747
 
-l692:
+l746:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    176(DI), DI
@@ -12108,9 +12704,9 @@ l692:
 	MOVQ    24(R10), R10
 	SUBQ    $+3, DI
 	CMPQ    R8, DI
-	JGE     l695
+	JGE     l749
 
-l694:
+l748:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -12151,15 +12747,15 @@ l694:
 	VMOVUPD      Y4, 32(SI)(R12*8)
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l694
+	JLT          l748
 
-l695:
+l749:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l697
+	JGE  l751
 
-l696:
+l750:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -12181,15 +12777,15 @@ l696:
 	VMOVUPD      Y4, 32(SI)(R11*8)
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l696
+	JLT          l750
 
-l697:
+l751:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l699
+	JGE  l753
 
-l698:
+l752:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Y2
@@ -12201,36 +12797,36 @@ l698:
 	VMOVUPD      Y4, 32(SI)(R11*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l698
+	JLT          l752
 
-l699:
+l753:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l692
+	JLT  l746
 
-l693:
+l747:
 	DECQ   40(SP)
-	JNE    l700
+	JNE    l754
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l700:
+l754:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l690
+	JLT  l744
 
-l691:
-l678:
-	JMP l676
+l745:
+l732:
+	JMP l730
 
-l675:
+l729:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l701
+	JNE    l755
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -12245,14 +12841,14 @@ l675:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l704
+	JGE    l758
 
-l703:
+l757:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l706
+	JGE  l760
 
-l705:
+l759:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         24(CX)(BX*1), DI
 	MOVQ         op+0(FP), R8
@@ -12278,9 +12874,9 @@ l705:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, R8
 	CMPQ         R9, R8
-	JGE          l708
+	JGE          l762
 
-l707:
+l761:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -12341,15 +12937,15 @@ l707:
 	VMOVUPD Y5, 32(DI)(R12*8)
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l707
+	JLT     l761
 
-l708:
+l762:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l710
+	JGE  l764
 
-l709:
+l763:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -12381,15 +12977,15 @@ l709:
 	VMOVUPD Y5, 32(DI)(R11*8)
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l709
+	JLT     l763
 
-l710:
+l764:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l712
+	JGE  l766
 
-l711:
+l765:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Y4
@@ -12406,32 +13002,32 @@ l711:
 	VMOVUPD Y5, 32(DI)(R11*8)
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l711
+	JLT     l765
 
-l712:
+l766:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 56(SP)
-	JLT  l705
+	JLT  l759
 
-l706:
+l760:
 	DECQ   64(SP)
-	JNE    l713
+	JNE    l767
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l713:
+l767:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l703
+	JLT  l757
 
-l704:
-	JMP l702
+l758:
+	JMP l756
 
-l701:
+l755:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -12446,14 +13042,14 @@ l701:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l715
+	JGE    l769
 
-l714:
+l768:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l717
+	JGE  l771
 
-l716:
+l770:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -12474,9 +13070,9 @@ l716:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l719
+	JGE          l773
 
-l718:
+l772:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -12513,15 +13109,15 @@ l718:
 	VMOVUPD Y3, 32(SI)(R11*8)
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l718
+	JLT     l772
 
-l719:
+l773:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l721
+	JGE  l775
 
-l720:
+l774:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -12541,15 +13137,15 @@ l720:
 	VMOVUPD Y3, 32(SI)(R10*8)
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l720
+	JLT     l774
 
-l721:
+l775:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l723
+	JGE  l777
 
-l722:
+l776:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Y2
@@ -12560,31 +13156,31 @@ l722:
 	VMOVUPD Y3, 32(SI)(R10*8)
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l722
+	JLT     l776
 
-l723:
+l777:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 80(SP)
-	JLT  l716
+	JLT  l770
 
-l717:
+l771:
 	DECQ   88(SP)
-	JNE    l724
+	JNE    l778
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l724:
+l778:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l714
+	JLT  l768
 
-l715:
-l702:
-l676:
+l769:
+l756:
+l730:
 	VZEROUPPER
 	RET
 
@@ -12592,7 +13188,7 @@ l676:
 // Requires: AVX, FMA3
 TEXT ·avx2CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l725
+	JGT    l779
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -12601,9 +13197,9 @@ TEXT ·avx2CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l728
+	JGE    l782
 
-l727:
+l781:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -12614,9 +13210,9 @@ l727:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l730
+	JGE          l784
 
-l729:
+l783:
 	VMOVUPD (DI)(R9*1), Y1
 	VMOVUPD 32(DI)(R9*1), Y2
 	VMULPD  Y1, Y0, Y1
@@ -12625,20 +13221,20 @@ l729:
 	VMOVUPD Y2, 32(R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l729
+	JLT     l783
 
-l730:
+l784:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l727
+	JLT  l781
 
-l728:
-	JMP l726
+l782:
+	JMP l780
 
-l725:
+l779:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l731
+	JGT    l785
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -12647,9 +13243,9 @@ l725:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l734
+	JGE    l788
 
-l733:
+l787:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -12666,9 +13262,9 @@ l733:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l736
+	JGE          l790
 
-l735:
+l789:
 	VMOVUPD     (DI)(R10*1), Y2
 	VMOVUPD     32(DI)(R10*1), Y3
 	VMULPD      Y2, Y0, Y2
@@ -12681,20 +13277,20 @@ l735:
 	VMOVUPD     Y3, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l735
+	JLT         l789
 
-l736:
+l790:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l733
+	JLT  l787
 
-l734:
-	JMP l732
+l788:
+	JMP l786
 
-l731:
+l785:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l737
+	JGT    l791
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -12703,9 +13299,9 @@ l731:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l740
+	JGE    l794
 
-l739:
+l793:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -12728,9 +13324,9 @@ l739:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l742
+	JGE          l796
 
-l741:
+l795:
 	VMOVUPD     (DI)(R11*1), Y3
 	VMOVUPD     32(DI)(R11*1), Y4
 	VMULPD      Y3, Y0, Y3
@@ -12747,18 +13343,18 @@ l741:
 	VMOVUPD     Y4, 32(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l741
+	JLT         l795
 
-l742:
+l796:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l739
+	JLT  l793
 
-l740:
-	JMP l738
+l794:
+	JMP l792
 
-l737:
+l791:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -12767,9 +13363,9 @@ l737:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l744
+	JGE    l798
 
-l743:
+l797:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -12798,9 +13394,9 @@ l743:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l746
+	JGE          l800
 
-l745:
+l799:
 	VMOVUPD     (DI)(R12*1), Y4
 	VMOVUPD     32(DI)(R12*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -12821,18 +13417,18 @@ l745:
 	VMOVUPD     Y5, 32(R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l745
+	JLT         l799
 
-l746:
+l800:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l743
+	JLT  l797
 
-l744:
-l738:
-l732:
-l726:
+l798:
+l792:
+l786:
+l780:
 	VZEROUPPER
 	RET
 
@@ -12847,9 +13443,9 @@ TEXT ·avx2DotAlongCoordinates(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l748
+	JGE    l802
 
-l747:
+l801:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -12858,9 +13454,9 @@ l747:
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, R9
 	CMPQ   R9, CX
-	JGE    l750
+	JGE    l804
 
-l749:
+l803:
 	VMOVUPD     (DI)(R9*1), Y2
 	VMOVUPD     32(DI)(R9*1), Y3
 	VMOVUPD     (R8)(R9*1), Y4
@@ -12869,9 +13465,9 @@ l749:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, CX
-	JLT         l749
+	JLT         l803
 
-l750:
+l804:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -12881,9 +13477,9 @@ l750:
 	ADDQ         $+8, BX
 	ADDQ         $+24, SI
 	CMPQ         SI, DX
-	JLT          l747
+	JLT          l801
 
-l748:
+l802:
 	VZEROUPPER
 	RET
 
@@ -12894,10 +13490,10 @@ TEXT ·avx2SlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l751
+	JNE    l805
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l753
+	JEQ    l807
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -12914,9 +13510,9 @@ TEXT ·avx2SlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l756
+	JGE    l810
 
-l755:
+l809:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -12943,9 +13539,9 @@ l755:
 	VMULPD       Y3, Y2, Y2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l758
+	JGE          l812
 
-l757:
+l811:
 	VMOVUPD     (DX)(R12*1), Y3
 	VMOVUPD     (BX)(R12*1), Y4
 	VMOVUPD     (SI)(R12*1), Y5
@@ -12978,18 +13574,18 @@ l757:
 	VMOVUPD     Y3, 32(R9)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, R8
-	JLT         l757
+	JLT         l811
 
-l758:
+l812:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l755
+	JLT  l809
 
-l756:
-	JMP l754
+l810:
+	JMP l808
 
-l753:
+l807:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -13006,9 +13602,9 @@ l753:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l760
+	JGE    l814
 
-l759:
+l813:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -13027,9 +13623,9 @@ l759:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l762
+	JGE          l816
 
-l761:
+l815:
 	VMOVUPD     (DX)(R11*1), Y2
 	VMOVUPD     (BX)(R11*1), Y3
 	VMOVUPD     (SI)(R11*1), Y4
@@ -13058,19 +13654,19 @@ l761:
 	VMOVUPD     Y2, 32(R9)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, R8
-	JLT         l761
+	JLT         l815
 
-l762:
+l816:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l759
+	JLT  l813
 
-l760:
-l754:
-	JMP l752
+l814:
+l808:
+	JMP l806
 
-l751:
+l805:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -13087,9 +13683,9 @@ l751:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l764
+	JGE    l818
 
-l763:
+l817:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -13105,9 +13701,9 @@ l763:
 	VMULPD       Y2, Y1, Y1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l766
+	JGE          l820
 
-l765:
+l819:
 	VMOVUPD     (DX)(R10*1), Y2
 	VMOVUPD     (BX)(R10*1), Y3
 	VMOVUPD     (SI)(R10*1), Y4
@@ -13136,16 +13732,16 @@ l765:
 	VMOVUPD     Y2, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R8
-	JLT         l765
+	JLT         l819
 
-l766:
+l820:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 16(SP)
-	JLT  l763
+	JLT  l817
 
-l764:
-l752:
+l818:
+l806:
 	VZEROUPPER
 	RET
 
@@ -13166,14 +13762,14 @@ TEXT ·avx2DenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l768
+	JGE    l822
 
-l767:
+l821:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l770
+	JGE  l824
 
-l769:
+l823:
 	MOVQ (CX)(BX*1), SI
 	MOVQ op+0(FP), DI
 	MOVQ (DI), DI
@@ -13201,23 +13797,23 @@ l769:
 	LEAQ (R11)(R12*8), R11
 	MOVQ $+0, R12
 	CMPQ R12, R9
-	JGE  l772
+	JGE  l826
 
-l771:
+l825:
 	PREFETCHT0 (R11)(R12*1)
 	ADDQ       $+4096, R12
 	CMPQ       R12, R9
-	JLT        l771
+	JLT        l825
 
-l772:
+l826:
 	PREFETCHT0 -8(R11)(R9*1)
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	MOVQ       $+0, R11
 	CMPQ       R11, R9
-	JGE        l774
+	JGE        l828
 
-l773:
+l827:
 	PREFETCHT0  (R8)(R11*1)
 	VMOVUPD     (DI)(R11*1), Y2
 	VMOVUPD     32(DI)(R11*1), Y3
@@ -13227,9 +13823,9 @@ l773:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R11
 	CMPQ        R11, R9
-	JLT         l773
+	JLT         l827
 
-l774:
+l828:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -13239,22 +13835,22 @@ l774:
 	ADDQ         $+8, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 8(SP)
-	JLT          l769
+	JLT          l823
 
-l770:
+l824:
 	DECQ   16(SP)
-	JNE    l775
+	JNE    l829
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l775:
+l829:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l767
+	JLT  l821
 
-l768:
+l822:
 	VZEROUPPER
 	RET
 
@@ -13275,14 +13871,14 @@ TEXT ·avx2DenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l777
+	JGE    l831
 
-l776:
+l830:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l779
+	JGE  l833
 
-l778:
+l832:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         (DI), DI
@@ -13298,9 +13894,9 @@ l778:
 	SHLQ         $0x03, R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          l781
+	JGE          l835
 
-l780:
+l834:
 	VMOVUPD     (DI)(R9*1), Y1
 	VMOVUPD     32(DI)(R9*1), Y2
 	VMOVUPD     (SI)(R9*1), Y3
@@ -13311,28 +13907,28 @@ l780:
 	VMOVUPD     Y4, 32(SI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JLT         l780
+	JLT         l834
 
-l781:
+l835:
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l778
+	JLT  l832
 
-l779:
+l833:
 	DECQ   16(SP)
-	JNE    l782
+	JNE    l836
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l782:
+l836:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l776
+	JLT  l830
 
-l777:
+l831:
 	VZEROUPPER
 	RET
 
@@ -13353,14 +13949,14 @@ TEXT ·avx2DenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l784
+	JGE    l838
 
-l783:
+l837:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l786
+	JGE  l840
 
-l785:
+l839:
 	MOVQ (CX)(BX*1), SI
 	MOVQ add+0(FP), DI
 	MOVQ (DI), DI
@@ -13394,15 +13990,15 @@ l785:
 	LEAQ (R12)(R13*8), R12
 	MOVQ $+0, R13
 	CMPQ R13, R10
-	JGE  l788
+	JGE  l842
 
-l787:
+l841:
 	PREFETCHT0 (R12)(R13*1)
 	ADDQ       $+4096, R13
 	CMPQ       R13, R10
-	JLT        l787
+	JLT        l841
 
-l788:
+l842:
 	PREFETCHT0   -8(R12)(R10*1)
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
@@ -13411,9 +14007,9 @@ l788:
 	VBROADCASTSD (R12)(AX*1), Y2
 	MOVQ         $+0, R12
 	CMPQ         R12, R10
-	JGE          l790
+	JGE          l844
 
-l789:
+l843:
 	PREFETCHT0  (R9)(R12*1)
 	VMOVUPD     (R8)(R12*1), Y3
 	VMOVUPD     32(R8)(R12*1), Y4
@@ -13429,9 +14025,9 @@ l789:
 	VFMADD231PD Y8, Y4, Y1
 	ADDQ        $+64, R12
 	CMPQ        R12, R10
-	JLT         l789
+	JLT         l843
 
-l790:
+l844:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -13441,22 +14037,22 @@ l790:
 	ADDQ         $+8, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 8(SP)
-	JLT          l785
+	JLT          l839
 
-l786:
+l840:
 	DECQ   16(SP)
-	JNE    l791
+	JNE    l845
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l791:
+l845:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l783
+	JLT  l837
 
-l784:
+l838:
 	VZEROUPPER
 	RET
 
@@ -13465,7 +14061,7 @@ l784:
 TEXT ·avx2SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l792
+	JNE    l846
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -13480,14 +14076,14 @@ TEXT ·avx2SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l795
+	JGE    l849
 
-l794:
+l848:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l797
+	JGE  l851
 
-l796:
+l850:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -13512,9 +14108,9 @@ l796:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l799
+	JGE        l853
 
-l798:
+l852:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -13531,15 +14127,15 @@ l798:
 	VFMADD231SD 24(R9)(R8*8), X1, X0
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l798
+	JLT         l852
 
-l799:
+l853:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l801
+	JGE  l855
 
-l800:
+l854:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -13549,23 +14145,23 @@ l800:
 	VFMADD231SD 8(R9)(R8*8), X1, X0
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l800
+	JLT         l854
 
-l801:
+l855:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l803
+	JGE  l857
 
-l802:
+l856:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X1, X0
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l802
+	JLT         l856
 
-l803:
+l857:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   176(SI), SI
@@ -13573,25 +14169,25 @@ l803:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 8(SP)
-	JLT    l796
+	JLT    l850
 
-l797:
+l851:
 	DECQ   16(SP)
-	JNE    l804
+	JNE    l858
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l804:
+l858:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l794
+	JLT  l848
 
-l795:
-	JMP l793
+l849:
+	JMP l847
 
-l792:
+l846:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -13606,14 +14202,14 @@ l792:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l806
+	JGE    l860
 
-l805:
+l859:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l808
+	JGE  l862
 
-l807:
+l861:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -13633,9 +14229,9 @@ l807:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l810
+	JGE        l864
 
-l809:
+l863:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -13652,15 +14248,15 @@ l809:
 	VADDSD X1, X0, X0
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l809
+	JLT    l863
 
-l810:
+l864:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l812
+	JGE  l866
 
-l811:
+l865:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -13670,23 +14266,23 @@ l811:
 	VADDSD X1, X0, X0
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l811
+	JLT    l865
 
-l812:
+l866:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l814
+	JGE  l868
 
-l813:
+l867:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X1, X0, X0
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l813
+	JLT    l867
 
-l814:
+l868:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   64(SI), SI
@@ -13698,23 +14294,23 @@ l814:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 32(SP)
-	JLT    l807
+	JLT    l861
 
-l808:
+l862:
 	DECQ   40(SP)
-	JNE    l815
+	JNE    l869
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l815:
+l869:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l805
+	JLT  l859
 
-l806:
-l793:
+l860:
+l847:
 	VZEROUPPER
 	RET
 
@@ -13723,7 +14319,7 @@ l793:
 TEXT ·avx2SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l816
+	JNE    l870
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -13738,14 +14334,14 @@ TEXT ·avx2SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l819
+	JGE    l873
 
-l818:
+l872:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l821
+	JGE  l875
 
-l820:
+l874:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -13760,9 +14356,9 @@ l820:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l823
+	JGE          l877
 
-l822:
+l876:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -13783,15 +14379,15 @@ l822:
 	VMOVSD      X1, (SI)(R12*8)
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l822
+	JLT         l876
 
-l823:
+l877:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l825
+	JGE  l879
 
-l824:
+l878:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -13803,47 +14399,47 @@ l824:
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l824
+	JLT         l878
 
-l825:
+l879:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l827
+	JGE  l881
 
-l826:
+l880:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X0, X1
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l826
+	JLT         l880
 
-l827:
+l881:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l820
+	JLT  l874
 
-l821:
+l875:
 	DECQ   16(SP)
-	JNE    l828
+	JNE    l882
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l828:
+l882:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l818
+	JLT  l872
 
-l819:
-	JMP l817
+l873:
+	JMP l871
 
-l816:
+l870:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -13858,14 +14454,14 @@ l816:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l830
+	JGE    l884
 
-l829:
+l883:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l832
+	JGE  l886
 
-l831:
+l885:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -13884,9 +14480,9 @@ l831:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l834
+	JGE          l888
 
-l833:
+l887:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -13907,15 +14503,15 @@ l833:
 	VMOVSD X1, (SI)(R11*8)
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l833
+	JLT    l887
 
-l834:
+l888:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l836
+	JGE  l890
 
-l835:
+l889:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -13927,44 +14523,44 @@ l835:
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l835
+	JLT    l889
 
-l836:
+l890:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l838
+	JGE  l892
 
-l837:
+l891:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X0, X1, X1
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l837
+	JLT    l891
 
-l838:
+l892:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l831
+	JLT  l885
 
-l832:
+l886:
 	DECQ   40(SP)
-	JNE    l839
+	JNE    l893
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l839:
+l893:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l829
+	JLT  l883
 
-l830:
-l817:
+l884:
+l871:
 	VZEROUPPER
 	RET

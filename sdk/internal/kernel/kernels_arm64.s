@@ -13,9 +13,9 @@ TEXT ·neonSqrt(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l841
+	BGE  l895
 
-l840:
+l894:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -28,9 +28,9 @@ l840:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l840
+	BLT   l894
 
-l841:
+l895:
 	RET
 
 // func neonAbs(dst []float64, x []float64)
@@ -43,9 +43,9 @@ TEXT ·neonAbs(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l843
+	BGE  l897
 
-l842:
+l896:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -59,9 +59,9 @@ l842:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l842
+	BLT   l896
 
-l843:
+l897:
 	RET
 
 // func neonFloor(dst []float64, x []float64)
@@ -73,9 +73,9 @@ TEXT ·neonFloor(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l845
+	BGE  l899
 
-l844:
+l898:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -88,9 +88,9 @@ l844:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l844
+	BLT   l898
 
-l845:
+l899:
 	RET
 
 // func neonSign(dst []float64, x []float64)
@@ -103,9 +103,9 @@ TEXT ·neonSign(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l847
+	BGE  l901
 
-l846:
+l900:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -137,9 +137,9 @@ l846:
 	FSTPQ (F8, F9), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l846
+	BLT   l900
 
-l847:
+l901:
 	RET
 
 // func neonExp(dst []float64, x []float64)
@@ -152,9 +152,9 @@ TEXT ·neonExp(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l849
+	BGE  l903
 
-l848:
+l902:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -327,9 +327,9 @@ l848:
 	FSTPQ (F1, F2), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l848
+	BLT   l902
 
-l849:
+l903:
 	RET
 
 // func neonLog(dst []float64, x []float64)
@@ -342,9 +342,9 @@ TEXT ·neonLog(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l851
+	BGE  l905
 
-l850:
+l904:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -565,9 +565,9 @@ l850:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l850
+	BLT   l904
 
-l851:
+l905:
 	RET
 
 // func neonSoftplus(dst []float64, x []float64)
@@ -580,9 +580,9 @@ TEXT ·neonSoftplus(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l853
+	BGE  l907
 
-l852:
+l906:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -912,9 +912,9 @@ l852:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l852
+	BLT   l906
 
-l853:
+l907:
 	RET
 
 // func neonSoftplusSlope(dst []float64, x []float64)
@@ -927,9 +927,9 @@ TEXT ·neonSoftplusSlope(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l855
+	BGE  l909
 
-l854:
+l908:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1060,9 +1060,9 @@ l854:
 	FSTPQ (F0, F1), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l854
+	BLT   l908
 
-l855:
+l909:
 	RET
 
 // func neonMul(dst []float64, a []float64, b []float64)
@@ -1075,9 +1075,9 @@ TEXT ·neonMul(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l857
+	BGE  l911
 
-l856:
+l910:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1093,9 +1093,9 @@ l856:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l856
+	BLT   l910
 
-l857:
+l911:
 	RET
 
 // func neonDiv(dst []float64, a []float64, b []float64)
@@ -1108,9 +1108,9 @@ TEXT ·neonDiv(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l859
+	BGE  l913
 
-l858:
+l912:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1126,9 +1126,9 @@ l858:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l858
+	BLT   l912
 
-l859:
+l913:
 	RET
 
 // func neonMin(dst []float64, a []float64, b []float64)
@@ -1141,9 +1141,9 @@ TEXT ·neonMin(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l861
+	BGE  l915
 
-l860:
+l914:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1187,9 +1187,9 @@ l860:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l860
+	BLT   l914
 
-l861:
+l915:
 	RET
 
 // func neonMax(dst []float64, a []float64, b []float64)
@@ -1202,9 +1202,9 @@ TEXT ·neonMax(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l863
+	BGE  l917
 
-l862:
+l916:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1248,9 +1248,9 @@ l862:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l862
+	BLT   l916
 
-l863:
+l917:
 	RET
 
 // func neonLess(dst []float64, a []float64, b []float64)
@@ -1264,9 +1264,9 @@ TEXT ·neonLess(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l865
+	BGE  l919
 
-l864:
+l918:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1309,9 +1309,9 @@ l864:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l864
+	BLT   l918
 
-l865:
+l919:
 	RET
 
 // func neonOver(dst []float64, a []float64, b []float64)
@@ -1325,9 +1325,9 @@ TEXT ·neonOver(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l867
+	BGE  l921
 
-l866:
+l920:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1353,9 +1353,9 @@ l866:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l866
+	BLT   l920
 
-l867:
+l921:
 	RET
 
 // func neonBlend(dst []float64, ka float64, a []float64, kb float64, b []float64)
@@ -1370,9 +1370,9 @@ TEXT ·neonBlend(SB), NOSPLIT, $0-88
 	MOVD  b_base+64(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l869
+	BGE   l923
 
-l868:
+l922:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1392,9 +1392,9 @@ l868:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l868
+	BLT   l922
 
-l869:
+l923:
 	RET
 
 // func neonAffine(dst []float64, k float64, x []float64, c float64)
@@ -1409,9 +1409,9 @@ TEXT ·neonAffine(SB), NOSPLIT, $0-64
 	MOVD  x_base+32(FP), R3
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l871
+	BGE   l925
 
-l870:
+l924:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1428,9 +1428,63 @@ l870:
 	FSTPQ (F3, F4), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l870
+	BLT   l924
 
-l871:
+l925:
+	RET
+
+// func neonClamp(dst []float64, x []float64, limit float64)
+TEXT ·neonClamp(SB), NOSPLIT, $0-56
+	MOVD  $constants<>+0(SB), R26
+	FMOVD limit+48(FP), F0
+	VDUP  V0.D[0], V0.D2
+	FMOVQ 704(R26), F1
+	VORR  V1.B16, V0.B16, V1.B16
+	MOVD  dst_base+0(FP), R0
+	MOVD  dst_len+8(FP), R1
+	LSL   $0x03, R1
+	MOVD  $+0, R2
+	MOVD  x_base+24(FP), R3
+	ADD   $-63, R1, R1
+	CMP   R1, R2
+	BGE   l927
+
+l926:
+	ADD   R2, R3, R19
+	FLDPQ 0(R19), (F2, F3)
+	FLDPQ 32(R19), (F4, F5)
+	WORD  $0x6ee0e45f // FCMGT V31, V2, V0
+	VBSL  V2.B16, V0.B16, V31.B16
+	VMOV  V31.B16, V2.B16
+	WORD  $0x6ee0e47f // FCMGT V31, V3, V0
+	VBSL  V3.B16, V0.B16, V31.B16
+	VMOV  V31.B16, V3.B16
+	WORD  $0x6ee0e49f // FCMGT V31, V4, V0
+	VBSL  V4.B16, V0.B16, V31.B16
+	VMOV  V31.B16, V4.B16
+	WORD  $0x6ee0e4bf // FCMGT V31, V5, V0
+	VBSL  V5.B16, V0.B16, V31.B16
+	VMOV  V31.B16, V5.B16
+	WORD  $0x6ee2e43f // FCMGT V31, V1, V2
+	VBSL  V2.B16, V1.B16, V31.B16
+	VMOV  V31.B16, V2.B16
+	WORD  $0x6ee3e43f // FCMGT V31, V1, V3
+	VBSL  V3.B16, V1.B16, V31.B16
+	VMOV  V31.B16, V3.B16
+	WORD  $0x6ee4e43f // FCMGT V31, V1, V4
+	VBSL  V4.B16, V1.B16, V31.B16
+	VMOV  V31.B16, V4.B16
+	WORD  $0x6ee5e43f // FCMGT V31, V1, V5
+	VBSL  V5.B16, V1.B16, V31.B16
+	VMOV  V31.B16, V5.B16
+	ADD   R2, R0, R20
+	FSTPQ (F2, F3), 0(R20)
+	FSTPQ (F4, F5), 32(R20)
+	ADD   $+64, R2
+	CMP   R1, R2
+	BLT   l926
+
+l927:
 	RET
 
 // func neonProduct(dst []float64, k float64, a []float64, b []float64)
@@ -1444,9 +1498,9 @@ TEXT ·neonProduct(SB), NOSPLIT, $0-80
 	MOVD  b_base+56(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l873
+	BGE   l929
 
-l872:
+l928:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1466,9 +1520,9 @@ l872:
 	FSTPQ (F3, F4), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l872
+	BLT   l928
 
-l873:
+l929:
 	RET
 
 // func neonFlatDot(a []float64, b []float64) float64
@@ -1483,9 +1537,9 @@ TEXT ·neonFlatDot(SB), NOSPLIT, $0-56
 	VMOVI $0, V3.B16
 	MOVD  $+0, R3
 	CMP   R2, R3
-	BGE   l875
+	BGE   l931
 
-l874:
+l930:
 	ADD   R3, R0, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1498,15 +1552,309 @@ l874:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R3
 	CMP   R2, R3
-	BLT   l874
+	BLT   l930
 
-l875:
+l931:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
 	VZIP2 V0.D2, V0.D2, V1.D2
 	FADDD F0, F1, F1
 	FMOVD F1, ret+48(FP)
+	RET
+
+// func neonDots(out []float64, matrix []float64, x []float64)
+TEXT ·neonDots(SB), NOSPLIT, $0-72
+	MOVD matrix_base+24(FP), R0
+	MOVD x_base+48(FP), R1
+	MOVD x_len+56(FP), R2
+	LSL  $0x03, R2
+	MOVD out_base+0(FP), R3
+	MOVD R2, R6
+	LSR  $0x06, R6
+	LSL  $0x06, R6
+	MOVD out_len+8(FP), R7
+	LSL  $0x03, R7
+	MOVD $+0, R8
+	CMP  R7, R8
+	BGE  l933
+
+l932:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD  $+0, R9
+	CMP   R6, R9
+	BGE   l935
+
+l934:
+	ADD   R9, R1, R19
+	FLDPQ 0(R19), (F4, F5)
+	FLDPQ 32(R19), (F6, F7)
+	ADD   R9, R0, R20
+	FLDPQ 0(R20), (F8, F9)
+	FLDPQ 32(R20), (F10, F11)
+	WORD  $0x4e64cd00 // FMLA V0, V8, V4
+	WORD  $0x4e65cd21 // FMLA V1, V9, V5
+	WORD  $0x4e66cd42 // FMLA V2, V10, V6
+	WORD  $0x4e67cd63 // FMLA V3, V11, V7
+	ADD   $+64, R9
+	CMP   R6, R9
+	BLT   l934
+
+l935:
+	WORD  $0x4e60d440 // FADD V0, V2, V0
+	WORD  $0x4e61d461 // FADD V1, V3, V1
+	WORD  $0x4e60d420 // FADD V0, V1, V0
+	VZIP2 V0.D2, V0.D2, V1.D2
+	FADDD F0, F1, F1
+	MOVD  R6, R9
+	CMP   R2, R9
+	BGE   l937
+
+l936:
+	ADD    R9, R1, R19
+	FMOVD  0(R19), F0
+	ADD    R9, R0, R20
+	FMOVD  0(R20), F31
+	FMADDD F31, F1, F0, F1
+	ADD    $+8, R9
+	CMP    R2, R9
+	BLT    l936
+
+l937:
+	ADD   R8, R3, R19
+	FMOVD F1, 0(R19)
+	ADD   R2, R0
+	ADD   $+8, R8
+	CMP   R7, R8
+	BLT   l932
+
+l933:
+	RET
+
+// func neonAddOuter(matrix []float64, a []float64, x []float64)
+TEXT ·neonAddOuter(SB), NOSPLIT, $0-72
+	MOVD matrix_base+0(FP), R0
+	MOVD x_base+48(FP), R1
+	MOVD x_len+56(FP), R2
+	LSL  $0x03, R2
+	MOVD a_base+24(FP), R3
+	MOVD R2, R6
+	LSR  $0x06, R6
+	LSL  $0x06, R6
+	MOVD a_len+32(FP), R7
+	LSL  $0x03, R7
+	MOVD $+0, R8
+	CMP  R7, R8
+	BGE  l939
+
+l938:
+	ADD   R8, R3, R19
+	FMOVD 0(R19), F0
+	VDUP  V0.D[0], V0.D2
+	MOVD  $+0, R9
+	CMP   R6, R9
+	BGE   l941
+
+l940:
+	ADD   R9, R0, R19
+	FLDPQ 0(R19), (F1, F2)
+	FLDPQ 32(R19), (F3, F4)
+	ADD   R9, R1, R20
+	FLDPQ 0(R20), (F5, F6)
+	FLDPQ 32(R20), (F7, F8)
+	WORD  $0x4e60cca1 // FMLA V1, V5, V0
+	WORD  $0x4e60ccc2 // FMLA V2, V6, V0
+	WORD  $0x4e60cce3 // FMLA V3, V7, V0
+	WORD  $0x4e60cd04 // FMLA V4, V8, V0
+	FSTPQ (F1, F2), 0(R19)
+	FSTPQ (F3, F4), 32(R19)
+	ADD   $+64, R9
+	CMP   R6, R9
+	BLT   l940
+
+l941:
+	MOVD R6, R9
+	CMP  R2, R9
+	BGE  l943
+
+l942:
+	ADD    R9, R0, R19
+	FMOVD  0(R19), F1
+	ADD    R9, R1, R20
+	FMOVD  0(R20), F31
+	FMADDD F31, F1, F0, F1
+	FMOVD  F1, 0(R19)
+	ADD    $+8, R9
+	CMP    R2, R9
+	BLT    l942
+
+l943:
+	ADD R2, R0
+	ADD $+8, R8
+	CMP R7, R8
+	BLT l938
+
+l939:
+	RET
+
+// func neonDifferences(dst [][]float64, src [][]float64, size int, k float64, forward bool)
+TEXT ·neonDifferences(SB), NOSPLIT, $0-65
+	FMOVD k+56(FP), F0
+	MOVD  size+48(FP), R0
+	LSL   $0x03, R0
+	MOVD  $+0, R1
+	MOVD  $+64, R2
+	MOVB  forward+64(FP), R16
+	CMP   $0x00, R16
+	BEQ   l944
+	ADD   $-64, R0, R1
+	MOVD  $-64, R2
+	JMP   l945
+
+l944:
+l945:
+	MOVD dst_base+0(FP), R3
+	MOVD src_base+24(FP), R6
+	MOVD dst_len+8(FP), R7
+	MOVD $+0, R8
+	MOVD $+24, R17
+	MUL  R17, R7, R7
+	MOVD $+0, R9
+	CMP  R7, R9
+	BGE  l947
+
+l946:
+	ADD   R9, R3, R19
+	MOVD  0(R19), R10
+	ADD   R9, R6, R20
+	MOVD  0(R20), R11
+	MOVD  R1, R12
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	MOVD  $+0, R13
+	CMP   R0, R13
+	BGE   l949
+
+l948:
+	ADD   R12, R11, R19
+	FLDPQ 0(R19), (F5, F6)
+	FLDPQ 32(R19), (F7, F8)
+	WORD  $0x4ee1d4a1 // FSUB V1, V5, V1
+	WORD  $0x4ee2d4c2 // FSUB V2, V6, V2
+	WORD  $0x4ee3d4e3 // FSUB V3, V7, V3
+	WORD  $0x4ee4d504 // FSUB V4, V8, V4
+	WORD  $0x4fc09021 // FMUL[0] V1, V1, V0
+	WORD  $0x4fc09042 // FMUL[0] V2, V2, V0
+	WORD  $0x4fc09063 // FMUL[0] V3, V3, V0
+	WORD  $0x4fc09084 // FMUL[0] V4, V4, V0
+	ADD   R12, R10, R20
+	FSTPQ (F1, F2), 0(R20)
+	FSTPQ (F3, F4), 32(R20)
+	VMOV  V5.B16, V1.B16
+	VMOV  V6.B16, V2.B16
+	VMOV  V7.B16, V3.B16
+	VMOV  V8.B16, V4.B16
+	ADD   R2, R12
+	ADD   $+64, R13
+	CMP   R0, R13
+	BLT   l948
+
+l949:
+	ADD $+64, R8
+	ADD $+24, R9
+	CMP R7, R9
+	BLT l946
+
+l947:
+	RET
+
+// func neonProgress(out []float64, columns [][]float64, dim int, start float64, threshold float64)
+TEXT ·neonProgress(SB), NOSPLIT, $0-72
+	MOVD  $constants<>+0(SB), R26
+	MOVD  out_base+0(FP), R0
+	MOVD  columns_base+24(FP), R1
+	FMOVD threshold+64(FP), F0
+	VDUP  V0.D[0], V0.D2
+	FMOVQ 32(R26), F1
+	VMOVI $0, V2.B16
+	MOVD  columns_len+32(FP), R2
+	MOVD  $+0, R3
+	MOVD  $+24, R17
+	MUL   R17, R2, R2
+	MOVD  $+0, R6
+	CMP   R2, R6
+	BGE   l951
+
+l950:
+	ADD   R6, R1, R19
+	MOVD  0(R19), R7
+	MOVD  dim+48(FP), R8
+	LSL   $0x03, R8
+	MOVD  R8, R8
+	LSL   $0x03, R8
+	FMOVD start+56(FP), F3
+	VDUP  V3.D[0], V3.D2
+	VMOV  V3.B16, V4.B16
+	VMOV  V3.B16, V5.B16
+	VMOV  V3.B16, V6.B16
+	WORD  $0x4ee1d447 // FSUB V7, V2, V1
+	VMOV  V7.B16, V8.B16
+	VMOV  V7.B16, V9.B16
+	VMOV  V7.B16, V10.B16
+
+l952:
+	SUB   $+64, R8
+	ADD   R8, R7, R19
+	FLDPQ 0(R19), (F11, F12)
+	FLDPQ 32(R19), (F13, F14)
+	FMOVQ 0(R26), F15
+	VAND  V15.B16, V11.B16, V11.B16
+	VAND  V15.B16, V12.B16, V12.B16
+	VAND  V15.B16, V13.B16, V13.B16
+	VAND  V15.B16, V14.B16, V14.B16
+	WORD  $0x6e6be40b // FCMGE V11, V0, V11
+	VBSL  V2.B16, V8.B16, V11.B16
+	WORD  $0x6e6ce40c // FCMGE V12, V0, V12
+	VBSL  V2.B16, V9.B16, V12.B16
+	WORD  $0x6e6de40d // FCMGE V13, V0, V13
+	VBSL  V2.B16, V10.B16, V13.B16
+	WORD  $0x6e6ee40e // FCMGE V14, V0, V14
+	VBSL  V2.B16, V7.B16, V14.B16
+	VMOV  V11.B16, V8.B16
+	WORD  $0x4e6bd484 // FADD V4, V4, V11
+	VMOV  V12.B16, V9.B16
+	WORD  $0x4e6cd4a5 // FADD V5, V5, V12
+	VORR  V12.B16, V11.B16, V7.B16
+	VMOV  V13.B16, V10.B16
+	WORD  $0x4e6dd4c6 // FADD V6, V6, V13
+	VORR  V13.B16, V7.B16, V11.B16
+	VMOV  V14.B16, V7.B16
+	WORD  $0x4e6ed463 // FADD V3, V3, V14
+	VORR  V14.B16, V11.B16, V11.B16
+	VUSHR $63, V11.D2, V31.D2
+	VMOV  V31.D[0], R16
+	VMOV  V31.D[1], R17
+	ORR   R17<<1, R16, R9
+	TSTW  R9, R9
+	BEQ   l953
+	CMP   $+0, R8
+	BGT   l952
+
+l953:
+	ADD   R3, R0, R19
+	FSTPQ (F4, F5), 0(R19)
+	FSTPQ (F6, F3), 32(R19)
+	ADD   $+64, R3
+	ADD   $+24, R6
+	CMP   R2, R6
+	BLT   l950
+
+l951:
 	RET
 
 // func neonSpread(dst []float64, src []float64, times int)
@@ -1518,29 +1866,29 @@ TEXT ·neonSpread(SB), NOSPLIT, $0-56
 	MOVD src_len+32(FP), R3
 	MOVD $+0, R6
 	CMP  R3, R6
-	BGE  l877
+	BGE  l955
 
-l876:
+l954:
 	FMOVD (R1)(R6<<3), F0
 	VDUP  V0.D[0], V0.D2
 	MOVD  $+0, R7
 	CMP   R2, R7
-	BGE   l879
+	BGE   l957
 
-l878:
+l956:
 	ADD   R7, R0, R19
 	FMOVQ F0, 0(R19)
 	ADD   $+16, R7
 	CMP   R2, R7
-	BLT   l878
+	BLT   l956
 
-l879:
+l957:
 	ADD R2, R0
 	ADD $+1, R6
 	CMP R3, R6
-	BLT l876
+	BLT l954
 
-l877:
+l955:
 	RET
 
 // func neonRescale(dst []float64, step []float64, scale []float64, factor []float64) bool
@@ -1556,9 +1904,9 @@ TEXT ·neonRescale(SB), NOSPLIT, $0-97
 	LSL   $0x03, R6
 	MOVD  $+0, R7
 	CMP   R6, R7
-	BGE   l881
+	BGE   l959
 
-l880:
+l958:
 	ADD   R7, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R7, R3, R20
@@ -1580,9 +1928,9 @@ l880:
 	VMOV  V31.B16, V1.B16
 	ADD   $+16, R7
 	CMP   R6, R7
-	BLT   l880
+	BLT   l958
 
-l881:
+l959:
 	FMOVQ 880(R26), F2
 	WORD  $0x4ee2d400 // FSUB V0, V0, V2
 	FMOVQ 896(R26), F2
@@ -1601,7 +1949,7 @@ l881:
 TEXT ·neonSumProducts(SB), NOSPLIT, $32-48
 	MOVD  products_len+32(FP), R16
 	CMP   $+1, R16
-	BGT   l882
+	BGT   l960
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1615,9 +1963,9 @@ TEXT ·neonSumProducts(SB), NOSPLIT, $32-48
 	LSL   $0x03, R0
 	MOVD  $+0, R7
 	CMP   R0, R7
-	BGE   l885
+	BGE   l963
 
-l884:
+l962:
 	ADD   R6, R1, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1638,21 +1986,21 @@ l884:
 	ADD   $+64, R6
 	MOVD  8(RSP), R17
 	CMP   R17, R6
-	BLT   l886
+	BLT   l964
 	MOVD  $+0, R6
 
-l886:
+l964:
 	ADD $+64, R7
 	CMP R0, R7
-	BLT l884
+	BLT l962
 
-l885:
-	JMP l883
+l963:
+	JMP l961
 
-l882:
+l960:
 	MOVD  products_len+32(FP), R16
 	CMP   $+2, R16
-	BGT   l887
+	BGT   l965
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1669,9 +2017,9 @@ l882:
 	LSL   $0x03, R0
 	MOVD  $+0, R9
 	CMP   R0, R9
-	BGE   l890
+	BGE   l968
 
-l889:
+l967:
 	ADD   R8, R1, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1706,21 +2054,21 @@ l889:
 	ADD   $+64, R8
 	MOVD  16(RSP), R17
 	CMP   R17, R8
-	BLT   l891
+	BLT   l969
 	MOVD  $+0, R8
 
-l891:
+l969:
 	ADD $+64, R9
 	CMP R0, R9
-	BLT l889
+	BLT l967
 
-l890:
-	JMP l888
+l968:
+	JMP l966
 
-l887:
+l965:
 	MOVD  products_len+32(FP), R16
 	CMP   $+3, R16
-	BGT   l892
+	BGT   l970
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1740,9 +2088,9 @@ l887:
 	LSL   $0x03, R0
 	MOVD  $+0, R11
 	CMP   R0, R11
-	BGE   l895
+	BGE   l973
 
-l894:
+l972:
 	ADD   R10, R1, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -1791,18 +2139,18 @@ l894:
 	ADD   $+64, R10
 	MOVD  24(RSP), R17
 	CMP   R17, R10
-	BLT   l896
+	BLT   l974
 	MOVD  $+0, R10
 
-l896:
+l974:
 	ADD $+64, R11
 	CMP R0, R11
-	BLT l894
+	BLT l972
 
-l895:
-	JMP l893
+l973:
+	JMP l971
 
-l892:
+l970:
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1825,9 +2173,9 @@ l892:
 	LSL   $0x03, R0
 	MOVD  $+0, R13
 	CMP   R0, R13
-	BGE   l898
+	BGE   l976
 
-l897:
+l975:
 	ADD   R12, R1, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1890,18 +2238,18 @@ l897:
 	ADD   $+64, R12
 	MOVD  32(RSP), R17
 	CMP   R17, R12
-	BLT   l899
+	BLT   l977
 	MOVD  $+0, R12
 
-l899:
+l977:
 	ADD $+64, R13
 	CMP R0, R13
-	BLT l897
+	BLT l975
 
-l898:
-l893:
-l888:
-l883:
+l976:
+l971:
+l966:
+l961:
 	RET
 
 // func neonSolve(op *SolveOp) bool
@@ -1923,9 +2271,9 @@ TEXT ·neonSolve(SB), NOSPLIT, $0-9
 	LSL   $0x03, R0
 	MOVD  $+0, R11
 	CMP   R0, R11
-	BGE   l901
+	BGE   l979
 
-l900:
+l978:
 	ADD   R11, R1, R19
 	FMOVQ 0(R19), F3
 	ADD   R11, R2, R20
@@ -1983,9 +2331,9 @@ l900:
 	FMOVQ F3, 0(R19)
 	ADD   $+16, R11
 	CMP   R0, R11
-	BLT   l900
+	BLT   l978
 
-l901:
+l979:
 	FMOVQ 880(R26), F3
 	WORD  $0x4ee3d400 // FSUB V0, V0, V3
 	FMOVQ 896(R26), F3
@@ -2010,9 +2358,9 @@ TEXT ·neonSoftplusSum(SB), NOSPLIT, $0-32
 	LSL  $0x03, R2
 	MOVD $+0, R3
 	CMP  R2, R3
-	BGE  l903
+	BGE  l981
 
-l902:
+l980:
 	ADD   R3, R1, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -3280,9 +3628,9 @@ l902:
 	FSTPQ (F5, F6), 480(R0)
 	ADD   $+512, R3
 	CMP   R2, R3
-	BLT   l902
+	BLT   l980
 
-l903:
+l981:
 	RET
 
 // func neonMultiply(op *MatrixOp)
@@ -3291,9 +3639,9 @@ TEXT ·neonMultiply(SB), NOSPLIT, $0-8
 	MOVD $+0, R1
 	MOVD 152(R0), R17
 	CMP  R17, R1
-	BGE  l905
+	BGE  l983
 
-l904:
+l982:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -3312,7 +3660,7 @@ l904:
 	VMOVI $0, V15.B16
 	MOVB  168(R0), R16
 	CMP   $0x00, R16
-	BEQ   l906
+	BEQ   l984
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -3335,10 +3683,10 @@ l904:
 	FLDPQ 0(R3), (F12, F13)
 	FLDPQ 32(R3), (F14, F15)
 	ADD   R2, R3
-	JMP   l907
+	JMP   l985
 
-l906:
-l907:
+l984:
+l985:
 	MOVD 24(R0), R2
 	LSL  $0x03, R2
 	MOVD 32(R0), R3
@@ -3356,7 +3704,7 @@ l907:
 	MOVD 64(R0), R11
 	MOVD 160(R0), R12
 
-l908:
+l986:
 	FLDPQ 0(R10), (F16, F17)
 	FLDPQ 32(R10), (F18, F19)
 	FLDPQ 0(R11), (F20, F21)
@@ -3387,7 +3735,7 @@ l908:
 	ADD   R6, R10
 	ADD   R6, R11
 	SUBS  $+1, R12
-	BNE   l908
+	BNE   l986
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -3413,16 +3761,16 @@ l908:
 	ADD   $+2, R1
 	MOVD  152(R0), R17
 	CMP   R17, R1
-	BLT   l904
+	BLT   l982
 
-l905:
+l983:
 	RET
 
 // func neonCombineAcrossLanes(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l909
+	BGT  l987
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3432,9 +3780,9 @@ TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l912
+	BGE  l990
 
-l911:
+l989:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3452,9 +3800,9 @@ l911:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l914
+	BGE   l992
 
-l913:
+l991:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -3467,21 +3815,21 @@ l913:
 	FSTPQ (F6, F7), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l913
+	BLT   l991
 
-l914:
+l992:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l911
+	BLT l989
 
-l912:
-	JMP l910
+l990:
+	JMP l988
 
-l909:
+l987:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l915
+	BGT  l993
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3491,9 +3839,9 @@ l909:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l918
+	BGE  l996
 
-l917:
+l995:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3523,9 +3871,9 @@ l917:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l920
+	BGE   l998
 
-l919:
+l997:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F8, F9)
 	FLDPQ 32(R19), (F10, F11)
@@ -3545,21 +3893,21 @@ l919:
 	FSTPQ (F10, F11), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l919
+	BLT   l997
 
-l920:
+l998:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l917
+	BLT l995
 
-l918:
-	JMP l916
+l996:
+	JMP l994
 
-l915:
+l993:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l921
+	BGT  l999
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3569,9 +3917,9 @@ l915:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l924
+	BGE  l1002
 
-l923:
+l1001:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3613,9 +3961,9 @@ l923:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l926
+	BGE   l1004
 
-l925:
+l1003:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F12, F13)
 	FLDPQ 32(R19), (F14, F15)
@@ -3642,18 +3990,18 @@ l925:
 	FSTPQ (F14, F15), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l925
+	BLT   l1003
 
-l926:
+l1004:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l923
+	BLT l1001
 
-l924:
-	JMP l922
+l1002:
+	JMP l1000
 
-l921:
+l999:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3663,9 +4011,9 @@ l921:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l928
+	BGE  l1006
 
-l927:
+l1005:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3719,9 +4067,9 @@ l927:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l930
+	BGE   l1008
 
-l929:
+l1007:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	FLDPQ 32(R19), (F18, F19)
@@ -3755,18 +4103,18 @@ l929:
 	FSTPQ (F18, F19), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l929
+	BLT   l1007
 
-l930:
+l1008:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l927
+	BLT l1005
 
-l928:
-l922:
-l916:
-l910:
+l1006:
+l1000:
+l994:
+l988:
 	RET
 
 // func neonDotAcrossLanes(out []float64, a [][]float64, b [][]float64, dim int)
@@ -3780,9 +4128,9 @@ TEXT ·neonDotAcrossLanes(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l932
+	BGE  l1010
 
-l931:
+l1009:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -3808,9 +4156,9 @@ l931:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l935
+	BGE   l1013
 
-l934:
+l1012:
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3855,13 +4203,13 @@ l934:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l934
+	BLT   l1012
 
-l935:
+l1013:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l933
+	BLE   l1011
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3870,49 +4218,49 @@ l935:
 	FMOVQ 16(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l933
+	BLE   l1011
 	FLDPQ 64(R19), (F16, F17)
 	FMOVQ 64(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 80(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l933
+	BLE   l1011
 	FLDPQ 128(R19), (F16, F17)
 	FMOVQ 128(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 144(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l933
+	BLE   l1011
 	FLDPQ 192(R19), (F16, F17)
 	FMOVQ 192(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 208(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l933
+	BLE   l1011
 	FLDPQ 256(R19), (F16, F17)
 	FMOVQ 256(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 272(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l933
+	BLE   l1011
 	FLDPQ 320(R19), (F16, F17)
 	FMOVQ 320(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 336(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l933
+	BLE   l1011
 	FLDPQ 384(R19), (F16, F17)
 	FMOVQ 384(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 400(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l933:
+l1011:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -3948,9 +4296,9 @@ l933:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l938
+	BGE   l1016
 
-l937:
+l1015:
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -3995,13 +4343,13 @@ l937:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l937
+	BLT   l1015
 
-l938:
+l1016:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l936
+	BLE   l1014
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -4010,49 +4358,49 @@ l938:
 	FMOVQ 48(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l936
+	BLE   l1014
 	FLDPQ 96(R19), (F16, F17)
 	FMOVQ 96(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 112(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l936
+	BLE   l1014
 	FLDPQ 160(R19), (F16, F17)
 	FMOVQ 160(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 176(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l936
+	BLE   l1014
 	FLDPQ 224(R19), (F16, F17)
 	FMOVQ 224(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 240(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l936
+	BLE   l1014
 	FLDPQ 288(R19), (F16, F17)
 	FMOVQ 288(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 304(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l936
+	BLE   l1014
 	FLDPQ 352(R19), (F16, F17)
 	FMOVQ 352(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 368(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l936
+	BLE   l1014
 	FLDPQ 416(R19), (F16, F17)
 	FMOVQ 416(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 432(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l936:
+l1014:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4072,9 +4420,9 @@ l936:
 	ADD   $+64, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l931
+	BLT   l1009
 
-l932:
+l1010:
 	RET
 
 // func neonSlopeAcrossLanes(op *SlopeOp)
@@ -4084,11 +4432,11 @@ TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R2
 	MOVB 288(R2), R16
 	CMP  $0x00, R16
-	BNE  l939
+	BNE  l1017
 	MOVD op+0(FP), R2
 	MOVD 184(R2), R16
 	CMP  $+0, R16
-	BEQ  l941
+	BEQ  l1019
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4108,9 +4456,9 @@ TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
 	LSL  $0x03, R8
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BGE  l944
+	BGE  l1022
 
-l943:
+l1021:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4155,9 +4503,9 @@ l943:
 	WORD  $0x4fc89188 // FMUL[0] V8, V12, V8
 	MOVD  $+0, R12
 	CMP   R8, R12
-	BGE   l946
+	BGE   l1024
 
-l945:
+l1023:
 	ADD   R12, R2, R19
 	FMOVD 0(R19), F12
 	VDUP  V12.D[0], V12.D2
@@ -4239,19 +4587,19 @@ l945:
 	FMOVQ F13, 48(R25)
 	ADD   $+8, R12
 	CMP   R8, R12
-	BLT   l945
+	BLT   l1023
 
-l946:
+l1024:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BLT  l943
+	BLT  l1021
 
-l944:
-	JMP l942
+l1022:
+	JMP l1020
 
-l941:
+l1019:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4271,9 +4619,9 @@ l941:
 	LSL  $0x03, R8
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BGE  l948
+	BGE  l1026
 
-l947:
+l1025:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4304,9 +4652,9 @@ l947:
 	MOVD  0(R22), R10
 	MOVD  $+0, R11
 	CMP   R8, R11
-	BGE   l950
+	BGE   l1028
 
-l949:
+l1027:
 	ADD   R11, R2, R19
 	FMOVD 0(R19), F8
 	VDUP  V8.D[0], V8.D2
@@ -4379,20 +4727,20 @@ l949:
 	FMOVQ F8, 48(R24)
 	ADD   $+8, R11
 	CMP   R8, R11
-	BLT   l949
+	BLT   l1027
 
-l950:
+l1028:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BLT  l947
+	BLT  l1025
 
-l948:
-l942:
-	JMP l940
+l1026:
+l1020:
+	JMP l1018
 
-l939:
+l1017:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4412,9 +4760,9 @@ l939:
 	LSL  $0x03, R8
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BGE  l952
+	BGE  l1030
 
-l951:
+l1029:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4441,9 +4789,9 @@ l951:
 	WORD  $0x4fc49104 // FMUL[0] V4, V8, V4
 	MOVD  $+0, R10
 	CMP   R8, R10
-	BGE   l954
+	BGE   l1032
 
-l953:
+l1031:
 	ADD   R10, R2, R19
 	FMOVD 0(R19), F8
 	VDUP  V8.D[0], V8.D2
@@ -4519,17 +4867,17 @@ l953:
 	FMOVQ F9, 48(R23)
 	ADD   $+8, R10
 	CMP   R8, R10
-	BLT   l953
+	BLT   l1031
 
-l954:
+l1032:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BLT  l951
+	BLT  l1029
 
-l952:
-l940:
+l1030:
+l1018:
 	RET
 
 // func neonDenseDotAcrossLanes(op *RowOp)
@@ -4555,15 +4903,15 @@ TEXT ·neonDenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l956
+	BGE  l1034
 
-l955:
+l1033:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l958
+	BGE  l1036
 
-l957:
+l1035:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -4605,9 +4953,9 @@ l957:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l961
+	BGE   l1039
 
-l960:
+l1038:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4654,13 +5002,13 @@ l960:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l960
+	BLT   l1038
 
-l961:
+l1039:
 	MOVD  R9, R12
 	SUB   R11, R12
 	CMP   $+0, R12
-	BLE   l959
+	BLE   l1037
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4671,49 +5019,49 @@ l961:
 	FMOVQ 16(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R12
-	BLE   l959
+	BLE   l1037
 	FMOVD 8(R20), F16
 	FMOVQ 64(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 80(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R12
-	BLE   l959
+	BLE   l1037
 	FMOVD 16(R20), F16
 	FMOVQ 128(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 144(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R12
-	BLE   l959
+	BLE   l1037
 	FMOVD 24(R20), F16
 	FMOVQ 192(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 208(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R12
-	BLE   l959
+	BLE   l1037
 	FMOVD 32(R20), F16
 	FMOVQ 256(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 272(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R12
-	BLE   l959
+	BLE   l1037
 	FMOVD 40(R20), F16
 	FMOVQ 320(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 336(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R12
-	BLE   l959
+	BLE   l1037
 	FMOVD 48(R20), F16
 	FMOVQ 384(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 400(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l959:
+l1037:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4748,9 +5096,9 @@ l959:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l964
+	BGE   l1042
 
-l963:
+l1041:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4797,13 +5145,13 @@ l963:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l963
+	BLT   l1041
 
-l964:
+l1042:
 	MOVD  R9, R9
 	SUB   R11, R9
 	CMP   $+0, R9
-	BLE   l962
+	BLE   l1040
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -4814,49 +5162,49 @@ l964:
 	FMOVQ 48(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R9
-	BLE   l962
+	BLE   l1040
 	FMOVD 8(R20), F16
 	FMOVQ 96(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 112(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R9
-	BLE   l962
+	BLE   l1040
 	FMOVD 16(R20), F16
 	FMOVQ 160(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 176(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R9
-	BLE   l962
+	BLE   l1040
 	FMOVD 24(R20), F16
 	FMOVQ 224(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 240(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R9
-	BLE   l962
+	BLE   l1040
 	FMOVD 32(R20), F16
 	FMOVQ 288(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 304(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R9
-	BLE   l962
+	BLE   l1040
 	FMOVD 40(R20), F16
 	FMOVQ 352(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 368(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R9
-	BLE   l962
+	BLE   l1040
 	FMOVD 48(R20), F16
 	FMOVQ 416(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 432(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l962:
+l1040:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4876,13 +5224,13 @@ l962:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l957
+	BLT   l1035
 
-l958:
+l1036:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l965
+	BNE  l1043
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -4891,13 +5239,13 @@ l958:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l965:
+l1043:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l955
+	BLT  l1033
 
-l956:
+l1034:
 	RET
 
 // func neonDenseAddAcrossLanes(op *RowOp)
@@ -4905,7 +5253,7 @@ TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l966
+	BNE  l1044
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -4927,15 +5275,15 @@ TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l969
+	BGE  l1047
 
-l968:
+l1046:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l971
+	BGE  l1049
 
-l970:
+l1048:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -4958,9 +5306,9 @@ l970:
 	LSL   $0x03, R9
 	MOVD  $+0, R10
 	CMP   R9, R10
-	BGE   l973
+	BGE   l1051
 
-l972:
+l1050:
 	ADD   R10, R8, R19
 	FMOVD 0(R19), F8
 	ADD   R10<<3, R6, R20
@@ -4983,20 +5331,20 @@ l972:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+8, R10
 	CMP   R9, R10
-	BLT   l972
+	BLT   l1050
 
-l973:
+l1051:
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l970
+	BLT  l1048
 
-l971:
+l1049:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l974
+	BNE  l1052
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5005,16 +5353,16 @@ l971:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l974:
+l1052:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l968
+	BLT  l1046
 
-l969:
-	JMP l967
+l1047:
+	JMP l1045
 
-l966:
+l1044:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -5036,15 +5384,15 @@ l966:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l976
+	BGE  l1054
 
-l975:
+l1053:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l978
+	BGE  l1056
 
-l977:
+l1055:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -5064,9 +5412,9 @@ l977:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l980
+	BGE   l1058
 
-l979:
+l1057:
 	ADD   R9, R7, R19
 	FMOVD 0(R19), F4
 	ADD   R9<<3, R6, R20
@@ -5080,20 +5428,20 @@ l979:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+8, R9
 	CMP   R8, R9
-	BLT   l979
+	BLT   l1057
 
-l980:
+l1058:
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l977
+	BLT  l1055
 
-l978:
+l1056:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l981
+	BNE  l1059
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5102,14 +5450,14 @@ l978:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l981:
+l1059:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l975
+	BLT  l1053
 
-l976:
-l967:
+l1054:
+l1045:
 	RET
 
 // func neonDenseAddDotAcrossLanes(add *RowOp, op *RowOp)
@@ -5135,15 +5483,15 @@ TEXT ·neonDenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l983
+	BGE  l1061
 
-l982:
+l1060:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l985
+	BGE  l1063
 
-l984:
+l1062:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  add+0(FP), R7
@@ -5196,9 +5544,9 @@ l984:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l988
+	BGE   l1066
 
-l987:
+l1065:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5270,13 +5618,13 @@ l987:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l987
+	BLT   l1065
 
-l988:
+l1066:
 	MOVD  R10, R13
 	SUB   R12, R13
 	CMP   $+0, R13
-	BLE   l986
+	BLE   l1064
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5291,7 +5639,7 @@ l988:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R13
-	BLE   l986
+	BLE   l1064
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 64(R22), (F20, F21)
@@ -5301,7 +5649,7 @@ l988:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R13
-	BLE   l986
+	BLE   l1064
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 128(R22), (F20, F21)
@@ -5311,7 +5659,7 @@ l988:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R13
-	BLE   l986
+	BLE   l1064
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 192(R22), (F20, F21)
@@ -5321,7 +5669,7 @@ l988:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R13
-	BLE   l986
+	BLE   l1064
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 256(R22), (F20, F21)
@@ -5331,7 +5679,7 @@ l988:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R13
-	BLE   l986
+	BLE   l1064
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 320(R22), (F20, F21)
@@ -5341,7 +5689,7 @@ l988:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R13
-	BLE   l986
+	BLE   l1064
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 384(R22), (F20, F21)
@@ -5351,7 +5699,7 @@ l988:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l986:
+l1064:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -5390,9 +5738,9 @@ l986:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l991
+	BGE   l1069
 
-l990:
+l1068:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5464,13 +5812,13 @@ l990:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l990
+	BLT   l1068
 
-l991:
+l1069:
 	MOVD  R10, R10
 	SUB   R12, R10
 	CMP   $+0, R10
-	BLE   l989
+	BLE   l1067
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5485,7 +5833,7 @@ l991:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R10
-	BLE   l989
+	BLE   l1067
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 96(R22), (F20, F21)
@@ -5495,7 +5843,7 @@ l991:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R10
-	BLE   l989
+	BLE   l1067
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 160(R22), (F20, F21)
@@ -5505,7 +5853,7 @@ l991:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R10
-	BLE   l989
+	BLE   l1067
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 224(R22), (F20, F21)
@@ -5515,7 +5863,7 @@ l991:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R10
-	BLE   l989
+	BLE   l1067
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 288(R22), (F20, F21)
@@ -5525,7 +5873,7 @@ l991:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R10
-	BLE   l989
+	BLE   l1067
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 352(R22), (F20, F21)
@@ -5535,7 +5883,7 @@ l991:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R10
-	BLE   l989
+	BLE   l1067
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 416(R22), (F20, F21)
@@ -5545,7 +5893,7 @@ l991:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l989:
+l1067:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -5565,13 +5913,13 @@ l989:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l984
+	BLT   l1062
 
-l985:
+l1063:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l992
+	BNE  l1070
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
@@ -5580,13 +5928,13 @@ l985:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l992:
+l1070:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l982
+	BLT  l1060
 
-l983:
+l1061:
 	RET
 
 // func neonSparseDotAcrossLanes(op *RowOp)
@@ -5594,11 +5942,11 @@ TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l993
+	BNE  l1071
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l995
+	BNE  l1073
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -5620,15 +5968,15 @@ TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l998
+	BGE  l1076
 
-l997:
+l1075:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1000
+	BGE  l1078
 
-l999:
+l1077:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -5666,9 +6014,9 @@ l999:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1002
+	BGE   l1080
 
-l1001:
+l1079:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -5743,15 +6091,15 @@ l1001:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1001
+	BLT   l1079
 
-l1002:
+l1080:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1004
+	BGE l1082
 
-l1003:
+l1081:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -5791,15 +6139,15 @@ l1003:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1003
+	BLT   l1081
 
-l1004:
+l1082:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1006
+	BGE l1084
 
-l1005:
+l1083:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -5820,9 +6168,9 @@ l1005:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1005
+	BLT   l1083
 
-l1006:
+l1084:
 	ADD   $+0, R8
 	MOVD  op+0(FP), R6
 	MOVD  176(R6), R6
@@ -5835,13 +6183,13 @@ l1006:
 	ADD   $+48, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l999
+	BLT   l1077
 
-l1000:
+l1078:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1007
+	BNE  l1085
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5850,16 +6198,16 @@ l1000:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1007:
+l1085:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l997
+	BLT  l1075
 
-l998:
-	JMP l996
+l1076:
+	JMP l1074
 
-l995:
+l1073:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -5881,15 +6229,15 @@ l995:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1009
+	BGE  l1087
 
-l1008:
+l1086:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1011
+	BGE  l1089
 
-l1010:
+l1088:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -5922,9 +6270,9 @@ l1010:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1013
+	BGE   l1091
 
-l1012:
+l1090:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -5971,15 +6319,15 @@ l1012:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1012
+	BLT   l1090
 
-l1013:
+l1091:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1015
+	BGE l1093
 
-l1014:
+l1092:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6005,15 +6353,15 @@ l1014:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1014
+	BLT   l1092
 
-l1015:
+l1093:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1017
+	BGE l1095
 
-l1016:
+l1094:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -6027,9 +6375,9 @@ l1016:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1016
+	BLT   l1094
 
-l1017:
+l1095:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  176(R6), R6
@@ -6040,13 +6388,13 @@ l1017:
 	ADD   $+24, R3
 	MOVD  40(RSP), R17
 	CMP   R17, R3
-	BLT   l1010
+	BLT   l1088
 
-l1011:
+l1089:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1018
+	BNE  l1096
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6055,21 +6403,21 @@ l1011:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1018:
+l1096:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1008
+	BLT  l1086
 
-l1009:
-l996:
-	JMP l994
+l1087:
+l1074:
+	JMP l1072
 
-l993:
+l1071:
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1019
+	BNE  l1097
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6091,15 +6439,15 @@ l993:
 	MOVD $+0, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BGE  l1022
+	BGE  l1100
 
-l1021:
+l1099:
 	MOVD $+0, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BGE  l1024
+	BGE  l1102
 
-l1023:
+l1101:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -6131,9 +6479,9 @@ l1023:
 	MOVD  24(R10), R10
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1026
+	BGE   l1104
 
-l1025:
+l1103:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -6203,15 +6551,15 @@ l1025:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1025
+	BLT   l1103
 
-l1026:
+l1104:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1028
+	BGE l1106
 
-l1027:
+l1105:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6248,15 +6596,15 @@ l1027:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1027
+	BLT   l1105
 
-l1028:
+l1106:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1030
+	BGE l1108
 
-l1029:
+l1107:
 	ADD   R9<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -6276,9 +6624,9 @@ l1029:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1029
+	BLT   l1107
 
-l1030:
+l1108:
 	ADD   $+0, R8
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -6303,13 +6651,13 @@ l1030:
 	ADD   $+48, R3
 	MOVD  64(RSP), R17
 	CMP   R17, R3
-	BLT   l1023
+	BLT   l1101
 
-l1024:
+l1102:
 	MOVD 72(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 72(RSP)
-	BNE  l1031
+	BNE  l1109
 	MOVD 64(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6318,16 +6666,16 @@ l1024:
 	MUL  R17, R16, R3
 	MOVD R3, 72(RSP)
 
-l1031:
+l1109:
 	ADD  $+32, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BLT  l1021
+	BLT  l1099
 
-l1022:
-	JMP l1020
+l1100:
+	JMP l1098
 
-l1019:
+l1097:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6349,15 +6697,15 @@ l1019:
 	MOVD $+0, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BGE  l1033
+	BGE  l1111
 
-l1032:
+l1110:
 	MOVD $+0, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BGE  l1035
+	BGE  l1113
 
-l1034:
+l1112:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -6384,9 +6732,9 @@ l1034:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1037
+	BGE   l1115
 
-l1036:
+l1114:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -6428,15 +6776,15 @@ l1036:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1036
+	BLT   l1114
 
-l1037:
+l1115:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1039
+	BGE l1117
 
-l1038:
+l1116:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -6459,15 +6807,15 @@ l1038:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1038
+	BLT   l1116
 
-l1039:
+l1117:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1041
+	BGE l1119
 
-l1040:
+l1118:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	LSL   $0x03, R10
@@ -6480,9 +6828,9 @@ l1040:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1040
+	BLT   l1118
 
-l1041:
+l1119:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -6501,13 +6849,13 @@ l1041:
 	ADD   $+24, R3
 	MOVD  88(RSP), R17
 	CMP   R17, R3
-	BLT   l1034
+	BLT   l1112
 
-l1035:
+l1113:
 	MOVD 96(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 96(RSP)
-	BNE  l1042
+	BNE  l1120
 	MOVD 88(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6516,15 +6864,15 @@ l1035:
 	MUL  R17, R16, R3
 	MOVD R3, 96(RSP)
 
-l1042:
+l1120:
 	ADD  $+32, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BLT  l1032
+	BLT  l1110
 
-l1033:
-l1020:
-l994:
+l1111:
+l1098:
+l1072:
 	RET
 
 // func neonSparseAddAcrossLanes(op *RowOp)
@@ -6532,11 +6880,11 @@ TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1043
+	BNE  l1121
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1045
+	BNE  l1123
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6558,15 +6906,15 @@ TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1048
+	BGE  l1126
 
-l1047:
+l1125:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1050
+	BGE  l1128
 
-l1049:
+l1127:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -6588,9 +6936,9 @@ l1049:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1052
+	BGE   l1130
 
-l1051:
+l1129:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -6681,15 +7029,15 @@ l1051:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1051
+	BLT   l1129
 
-l1052:
+l1130:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1054
+	BGE l1132
 
-l1053:
+l1131:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -6737,15 +7085,15 @@ l1053:
 	FSTPQ (F11, F12), 32(R24)
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1053
+	BLT   l1131
 
-l1054:
+l1132:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1056
+	BGE l1134
 
-l1055:
+l1133:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -6770,21 +7118,21 @@ l1055:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1055
+	BLT   l1133
 
-l1056:
+l1134:
 	ADD  $+0, R8
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1049
+	BLT  l1127
 
-l1050:
+l1128:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1057
+	BNE  l1135
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6793,16 +7141,16 @@ l1050:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1057:
+l1135:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1047
+	BLT  l1125
 
-l1048:
-	JMP l1046
+l1126:
+	JMP l1124
 
-l1045:
+l1123:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6824,15 +7172,15 @@ l1045:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1059
+	BGE  l1137
 
-l1058:
+l1136:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1061
+	BGE  l1139
 
-l1060:
+l1138:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -6851,9 +7199,9 @@ l1060:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1063
+	BGE   l1141
 
-l1062:
+l1140:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -6908,15 +7256,15 @@ l1062:
 	FSTPQ (F7, F8), 32(R24)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1062
+	BLT   l1140
 
-l1063:
+l1141:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1065
+	BGE l1143
 
-l1064:
+l1142:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6946,15 +7294,15 @@ l1064:
 	FSTPQ (F7, F8), 32(R22)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1064
+	BLT   l1142
 
-l1065:
+l1143:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1067
+	BGE l1145
 
-l1066:
+l1144:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -6970,21 +7318,21 @@ l1066:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1066
+	BLT   l1144
 
-l1067:
+l1145:
 	ADD  $+0, R7
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l1060
+	BLT  l1138
 
-l1061:
+l1139:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1068
+	BNE  l1146
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6993,21 +7341,21 @@ l1061:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1068:
+l1146:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1058
+	BLT  l1136
 
-l1059:
-l1046:
-	JMP l1044
+l1137:
+l1124:
+	JMP l1122
 
-l1043:
+l1121:
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1069
+	BNE  l1147
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -7029,15 +7377,15 @@ l1043:
 	MOVD $+0, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BGE  l1072
+	BGE  l1150
 
-l1071:
+l1149:
 	MOVD $+0, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BGE  l1074
+	BGE  l1152
 
-l1073:
+l1151:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -7071,9 +7419,9 @@ l1073:
 	MOVD  24(R10), R10
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1076
+	BGE   l1154
 
-l1075:
+l1153:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -7159,15 +7507,15 @@ l1075:
 	FSTPQ (F10, F11), 32(R20)
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1075
+	BLT   l1153
 
-l1076:
+l1154:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1078
+	BGE l1156
 
-l1077:
+l1155:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -7212,15 +7560,15 @@ l1077:
 	FSTPQ (F10, F11), 32(R23)
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1077
+	BLT   l1155
 
-l1078:
+l1156:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1080
+	BGE l1158
 
-l1079:
+l1157:
 	ADD   R9<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -7244,21 +7592,21 @@ l1079:
 	FSTPQ (F10, F11), 32(R21)
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1079
+	BLT   l1157
 
-l1080:
+l1158:
 	ADD  $+0, R8
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BLT  l1073
+	BLT  l1151
 
-l1074:
+l1152:
 	MOVD 72(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 72(RSP)
-	BNE  l1081
+	BNE  l1159
 	MOVD 64(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7267,16 +7615,16 @@ l1074:
 	MUL  R17, R16, R3
 	MOVD R3, 72(RSP)
 
-l1081:
+l1159:
 	ADD  $+32, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BLT  l1071
+	BLT  l1149
 
-l1072:
-	JMP l1070
+l1150:
+	JMP l1148
 
-l1069:
+l1147:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -7298,15 +7646,15 @@ l1069:
 	MOVD $+0, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BGE  l1083
+	BGE  l1161
 
-l1082:
+l1160:
 	MOVD $+0, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BGE  l1085
+	BGE  l1163
 
-l1084:
+l1162:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -7333,9 +7681,9 @@ l1084:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1087
+	BGE   l1165
 
-l1086:
+l1164:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -7385,15 +7733,15 @@ l1086:
 	FSTPQ (F6, F7), 32(R23)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1086
+	BLT   l1164
 
-l1087:
+l1165:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1089
+	BGE l1167
 
-l1088:
+l1166:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -7420,15 +7768,15 @@ l1088:
 	FSTPQ (F6, F7), 32(R21)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1088
+	BLT   l1166
 
-l1089:
+l1167:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1091
+	BGE l1169
 
-l1090:
+l1168:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	LSL   $0x03, R10
@@ -7443,21 +7791,21 @@ l1090:
 	FSTPQ (F6, F7), 32(R20)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1090
+	BLT   l1168
 
-l1091:
+l1169:
 	ADD  $+0, R7
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BLT  l1084
+	BLT  l1162
 
-l1085:
+l1163:
 	MOVD 96(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 96(RSP)
-	BNE  l1092
+	BNE  l1170
 	MOVD 88(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7466,22 +7814,22 @@ l1085:
 	MUL  R17, R16, R3
 	MOVD R3, 96(RSP)
 
-l1092:
+l1170:
 	ADD  $+32, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BLT  l1082
+	BLT  l1160
 
-l1083:
-l1070:
-l1044:
+l1161:
+l1148:
+l1122:
 	RET
 
 // func neonCombineAlongCoordinates(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l1093
+	BGT  l1171
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7491,9 +7839,9 @@ TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1096
+	BGE  l1174
 
-l1095:
+l1173:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7508,9 +7856,9 @@ l1095:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l1098
+	BGE   l1176
 
-l1097:
+l1175:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -7523,21 +7871,21 @@ l1097:
 	FSTPQ (F3, F4), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l1097
+	BLT   l1175
 
-l1098:
+l1176:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1095
+	BLT l1173
 
-l1096:
-	JMP l1094
+l1174:
+	JMP l1172
 
-l1093:
+l1171:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l1099
+	BGT  l1177
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7547,9 +7895,9 @@ l1093:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1102
+	BGE  l1180
 
-l1101:
+l1179:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7573,9 +7921,9 @@ l1101:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l1104
+	BGE   l1182
 
-l1103:
+l1181:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -7595,21 +7943,21 @@ l1103:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l1103
+	BLT   l1181
 
-l1104:
+l1182:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1101
+	BLT l1179
 
-l1102:
-	JMP l1100
+l1180:
+	JMP l1178
 
-l1099:
+l1177:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l1105
+	BGT  l1183
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7619,9 +7967,9 @@ l1099:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1108
+	BGE  l1186
 
-l1107:
+l1185:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7654,9 +8002,9 @@ l1107:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l1110
+	BGE   l1188
 
-l1109:
+l1187:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -7683,18 +8031,18 @@ l1109:
 	FSTPQ (F5, F6), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l1109
+	BLT   l1187
 
-l1110:
+l1188:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1107
+	BLT l1185
 
-l1108:
-	JMP l1106
+l1186:
+	JMP l1184
 
-l1105:
+l1183:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7704,9 +8052,9 @@ l1105:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1112
+	BGE  l1190
 
-l1111:
+l1189:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7748,9 +8096,9 @@ l1111:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l1114
+	BGE   l1192
 
-l1113:
+l1191:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -7784,18 +8132,18 @@ l1113:
 	FSTPQ (F6, F7), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l1113
+	BLT   l1191
 
-l1114:
+l1192:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1111
+	BLT l1189
 
-l1112:
-l1106:
-l1100:
-l1094:
+l1190:
+l1184:
+l1178:
+l1172:
 	RET
 
 // func neonDotAlongCoordinates(out []float64, a [][]float64, b [][]float64, dim int)
@@ -7809,9 +8157,9 @@ TEXT ·neonDotAlongCoordinates(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1116
+	BGE  l1194
 
-l1115:
+l1193:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -7824,9 +8172,9 @@ l1115:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l1118
+	BGE   l1196
 
-l1117:
+l1195:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -7839,9 +8187,9 @@ l1117:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l1117
+	BLT   l1195
 
-l1118:
+l1196:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -7852,9 +8200,9 @@ l1118:
 	ADD   $+8, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l1115
+	BLT   l1193
 
-l1116:
+l1194:
 	RET
 
 // func neonSlopeAlongCoordinates(op *SlopeOp)
@@ -7864,11 +8212,11 @@ TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R2
 	MOVB 288(R2), R16
 	CMP  $0x00, R16
-	BNE  l1119
+	BNE  l1197
 	MOVD op+0(FP), R2
 	MOVD 184(R2), R16
 	CMP  $+0, R16
-	BEQ  l1121
+	BEQ  l1199
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -7888,9 +8236,9 @@ TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	LSL  $0x03, R8
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BGE  l1124
+	BGE  l1202
 
-l1123:
+l1201:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -7926,9 +8274,9 @@ l1123:
 	WORD  $0x4fc39042 // FMUL[0] V2, V2, V3
 	MOVD  $+0, R12
 	CMP   R8, R12
-	BGE   l1126
+	BGE   l1204
 
-l1125:
+l1203:
 	ADD   R12, R2, R19
 	FMOVQ 0(R19), F3
 	ADD   R12, R3, R20
@@ -7998,19 +8346,19 @@ l1125:
 	FMOVQ F4, 48(R25)
 	ADD   $+64, R12
 	CMP   R8, R12
-	BLT   l1125
+	BLT   l1203
 
-l1126:
+l1204:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BLT  l1123
+	BLT  l1201
 
-l1124:
-	JMP l1122
+l1202:
+	JMP l1200
 
-l1121:
+l1199:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -8030,9 +8378,9 @@ l1121:
 	LSL  $0x03, R8
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BGE  l1128
+	BGE  l1206
 
-l1127:
+l1205:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -8057,9 +8405,9 @@ l1127:
 	MOVD  0(R22), R10
 	MOVD  $+0, R11
 	CMP   R8, R11
-	BGE   l1130
+	BGE   l1208
 
-l1129:
+l1207:
 	ADD   R11, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R11, R3, R20
@@ -8120,20 +8468,20 @@ l1129:
 	FMOVQ F2, 48(R24)
 	ADD   $+64, R11
 	CMP   R8, R11
-	BLT   l1129
+	BLT   l1207
 
-l1130:
+l1208:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BLT  l1127
+	BLT  l1205
 
-l1128:
-l1122:
-	JMP l1120
+l1206:
+l1200:
+	JMP l1198
 
-l1119:
+l1197:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -8153,9 +8501,9 @@ l1119:
 	LSL  $0x03, R8
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BGE  l1132
+	BGE  l1210
 
-l1131:
+l1209:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -8176,9 +8524,9 @@ l1131:
 	WORD  $0x4fc29021 // FMUL[0] V1, V1, V2
 	MOVD  $+0, R10
 	CMP   R8, R10
-	BGE   l1134
+	BGE   l1212
 
-l1133:
+l1211:
 	ADD   R10, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R10, R3, R20
@@ -8242,17 +8590,17 @@ l1133:
 	FMOVQ F3, 48(R23)
 	ADD   $+64, R10
 	CMP   R8, R10
-	BLT   l1133
+	BLT   l1211
 
-l1134:
+l1212:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BLT  l1131
+	BLT  l1209
 
-l1132:
-l1120:
+l1210:
+l1198:
 	RET
 
 // func neonDenseDotAlongCoordinates(op *RowOp)
@@ -8278,15 +8626,15 @@ TEXT ·neonDenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1136
+	BGE  l1214
 
-l1135:
+l1213:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1138
+	BGE  l1216
 
-l1137:
+l1215:
 	ADD  R3, R1, R19
 	MOVD 0(R19), R6
 	MOVD op+0(FP), R7
@@ -8318,16 +8666,16 @@ l1137:
 	ADD  R12<<3, R11, R11
 	MOVD $+0, R12
 	CMP  R9, R12
-	BGE  l1140
+	BGE  l1218
 
-l1139:
+l1217:
 	ADD  R12, R11, R19
 	PRFM 0(R19), PLDL1KEEP
 	ADD  $+4096, R12
 	CMP  R9, R12
-	BLT  l1139
+	BLT  l1217
 
-l1140:
+l1218:
 	ADD   R9, R11, R19
 	PRFM  -8(R19), PLDL1KEEP
 	VMOVI $0, V0.B16
@@ -8336,9 +8684,9 @@ l1140:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R11
 	CMP   R9, R11
-	BGE   l1142
+	BGE   l1220
 
-l1141:
+l1219:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -8353,9 +8701,9 @@ l1141:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R11
 	CMP   R9, R11
-	BLT   l1141
+	BLT   l1219
 
-l1142:
+l1220:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -8366,13 +8714,13 @@ l1142:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1137
+	BLT   l1215
 
-l1138:
+l1216:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1143
+	BNE  l1221
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8381,13 +8729,13 @@ l1138:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1143:
+l1221:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1135
+	BLT  l1213
 
-l1136:
+l1214:
 	RET
 
 // func neonDenseAddAlongCoordinates(op *RowOp)
@@ -8413,15 +8761,15 @@ TEXT ·neonDenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1145
+	BGE  l1223
 
-l1144:
+l1222:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1147
+	BGE  l1225
 
-l1146:
+l1224:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -8440,9 +8788,9 @@ l1146:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l1149
+	BGE   l1227
 
-l1148:
+l1226:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -8457,20 +8805,20 @@ l1148:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+64, R9
 	CMP   R8, R9
-	BLT   l1148
+	BLT   l1226
 
-l1149:
+l1227:
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1146
+	BLT  l1224
 
-l1147:
+l1225:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1150
+	BNE  l1228
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8479,13 +8827,13 @@ l1147:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1150:
+l1228:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1144
+	BLT  l1222
 
-l1145:
+l1223:
 	RET
 
 // func neonDenseAddDotAlongCoordinates(add *RowOp, op *RowOp)
@@ -8511,15 +8859,15 @@ TEXT ·neonDenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1152
+	BGE  l1230
 
-l1151:
+l1229:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1154
+	BGE  l1232
 
-l1153:
+l1231:
 	ADD  R3, R1, R19
 	MOVD 0(R19), R6
 	MOVD add+0(FP), R7
@@ -8558,16 +8906,16 @@ l1153:
 	ADD  R13<<3, R12, R12
 	MOVD $+0, R13
 	CMP  R10, R13
-	BGE  l1156
+	BGE  l1234
 
-l1155:
+l1233:
 	ADD  R13, R12, R19
 	PRFM 0(R19), PLDL1KEEP
 	ADD  $+4096, R13
 	CMP  R10, R13
-	BLT  l1155
+	BLT  l1233
 
-l1156:
+l1234:
 	ADD   R10, R12, R19
 	PRFM  -8(R19), PLDL1KEEP
 	VMOVI $0, V0.B16
@@ -8580,9 +8928,9 @@ l1156:
 	FMOVD 0(R20), F4
 	MOVD  $+0, R12
 	CMP   R10, R12
-	BGE   l1158
+	BGE   l1236
 
-l1157:
+l1235:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -8606,9 +8954,9 @@ l1157:
 	WORD  $0x4e68ce03 // FMLA V3, V16, V8
 	ADD   $+64, R12
 	CMP   R10, R12
-	BLT   l1157
+	BLT   l1235
 
-l1158:
+l1236:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -8619,13 +8967,13 @@ l1158:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1153
+	BLT   l1231
 
-l1154:
+l1232:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1159
+	BNE  l1237
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
@@ -8634,13 +8982,13 @@ l1154:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1159:
+l1237:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1151
+	BLT  l1229
 
-l1152:
+l1230:
 	RET
 
 // func neonSparseDotAlongCoordinates(op *RowOp)
@@ -8648,7 +8996,7 @@ TEXT ·neonSparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1160
+	BNE  l1238
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -8670,15 +9018,15 @@ TEXT ·neonSparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1163
+	BGE  l1241
 
-l1162:
+l1240:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1165
+	BGE  l1243
 
-l1164:
+l1242:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -8708,9 +9056,9 @@ l1164:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1167
+	BGE   l1245
 
-l1166:
+l1244:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -8733,15 +9081,15 @@ l1166:
 	FMADDD F31, F0, F1, F0
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l1166
+	BLT    l1244
 
-l1167:
+l1245:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1169
+	BGE l1247
 
-l1168:
+l1246:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -8755,15 +9103,15 @@ l1168:
 	FMADDD F31, F0, F1, F0
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l1168
+	BLT    l1246
 
-l1169:
+l1247:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1171
+	BGE l1249
 
-l1170:
+l1248:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R6)(R11<<3), F1
@@ -8772,9 +9120,9 @@ l1170:
 	FMADDD F31, F0, F1, F0
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l1170
+	BLT    l1248
 
-l1171:
+l1249:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  176(R6), R6
@@ -8784,13 +9132,13 @@ l1171:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1164
+	BLT   l1242
 
-l1165:
+l1243:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1172
+	BNE  l1250
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8799,16 +9147,16 @@ l1165:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1172:
+l1250:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1162
+	BLT  l1240
 
-l1163:
-	JMP l1161
+l1241:
+	JMP l1239
 
-l1160:
+l1238:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -8830,15 +9178,15 @@ l1160:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1174
+	BGE  l1252
 
-l1173:
+l1251:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1176
+	BGE  l1254
 
-l1175:
+l1253:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -8862,9 +9210,9 @@ l1175:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1178
+	BGE   l1256
 
-l1177:
+l1255:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -8882,15 +9230,15 @@ l1177:
 	FADDD F1, F0, F0
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1177
+	BLT   l1255
 
-l1178:
+l1256:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1180
+	BGE l1258
 
-l1179:
+l1257:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -8901,24 +9249,24 @@ l1179:
 	FADDD F1, F0, F0
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1179
+	BLT   l1257
 
-l1180:
+l1258:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1182
+	BGE l1260
 
-l1181:
+l1259:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	FMOVD (R6)(R10<<3), F1
 	FADDD F1, F0, F0
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1181
+	BLT   l1259
 
-l1182:
+l1260:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -8933,13 +9281,13 @@ l1182:
 	ADD   $+24, R3
 	MOVD  40(RSP), R17
 	CMP   R17, R3
-	BLT   l1175
+	BLT   l1253
 
-l1176:
+l1254:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1183
+	BNE  l1261
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8948,14 +9296,14 @@ l1176:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1183:
+l1261:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1173
+	BLT  l1251
 
-l1174:
-l1161:
+l1252:
+l1239:
 	RET
 
 // func neonSparseAddAlongCoordinates(op *RowOp)
@@ -8963,7 +9311,7 @@ TEXT ·neonSparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1184
+	BNE  l1262
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -8985,15 +9333,15 @@ TEXT ·neonSparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1187
+	BGE  l1265
 
-l1186:
+l1264:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1189
+	BGE  l1267
 
-l1188:
+l1266:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -9012,9 +9360,9 @@ l1188:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1191
+	BGE   l1269
 
-l1190:
+l1268:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -9041,15 +9389,15 @@ l1190:
 	FMOVD  F1, (R6)(R12<<3)
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l1190
+	BLT    l1268
 
-l1191:
+l1269:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1193
+	BGE l1271
 
-l1192:
+l1270:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -9065,15 +9413,15 @@ l1192:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l1192
+	BLT    l1270
 
-l1193:
+l1271:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1195
+	BGE l1273
 
-l1194:
+l1272:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R6)(R11<<3), F1
@@ -9083,21 +9431,21 @@ l1194:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l1194
+	BLT    l1272
 
-l1195:
+l1273:
 	ADD  $+0, R7
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1188
+	BLT  l1266
 
-l1189:
+l1267:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1196
+	BNE  l1274
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9106,16 +9454,16 @@ l1189:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1196:
+l1274:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1186
+	BLT  l1264
 
-l1187:
-	JMP l1185
+l1265:
+	JMP l1263
 
-l1184:
+l1262:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -9137,15 +9485,15 @@ l1184:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1198
+	BGE  l1276
 
-l1197:
+l1275:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1200
+	BGE  l1278
 
-l1199:
+l1277:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -9169,9 +9517,9 @@ l1199:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1202
+	BGE   l1280
 
-l1201:
+l1279:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -9193,15 +9541,15 @@ l1201:
 	FMOVD F1, (R6)(R11<<3)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1201
+	BLT   l1279
 
-l1202:
+l1280:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1204
+	BGE l1282
 
-l1203:
+l1281:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -9214,15 +9562,15 @@ l1203:
 	FMOVD F1, (R6)(R10<<3)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1203
+	BLT   l1281
 
-l1204:
+l1282:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1206
+	BGE l1284
 
-l1205:
+l1283:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	FMOVD (R6)(R10<<3), F1
@@ -9230,21 +9578,21 @@ l1205:
 	FMOVD F1, (R6)(R10<<3)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1205
+	BLT   l1283
 
-l1206:
+l1284:
 	ADD  $+0, R7
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l1199
+	BLT  l1277
 
-l1200:
+l1278:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1207
+	BNE  l1285
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9253,14 +9601,14 @@ l1200:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1207:
+l1285:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1197
+	BLT  l1275
 
-l1198:
-l1185:
+l1276:
+l1263:
 	RET
 
 DATA constants<>+0(SB)/8, $0x7fffffffffffffff

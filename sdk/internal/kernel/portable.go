@@ -16,7 +16,8 @@ var portable = Set{
 	Min: binary(smaller), Max: binary(larger), Less: binary(less), Over: binary(over),
 
 	Blend: blend, Affine: affine, Product: product, Spread: spread, Rescale: rescale,
-	FlatDot:     func(a, b []float64) float64 { return dotPadded(a, b, len(a)) },
+	FlatDot: func(a, b []float64) float64 { return dotPadded(a, b, len(a)) },
+	Dots:    dots, AddOuter: addOuter, Clamp: clamp, Differences: differences, Progress: progress,
 	SumProducts: sumProducts, Solve: solve, Open: open, Uniforms: uniforms, Signs: signs,
 	SoftplusSum: softplusSum, Multiply: multiply,
 

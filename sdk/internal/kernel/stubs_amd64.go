@@ -36,9 +36,19 @@ func avx512Blend(dst []float64, ka float64, a []float64, kb float64, b []float64
 
 func avx512Affine(dst []float64, k float64, x []float64, c float64)
 
+func avx512Clamp(dst []float64, x []float64, limit float64)
+
 func avx512Product(dst []float64, k float64, a []float64, b []float64)
 
 func avx512FlatDot(a []float64, b []float64) float64
+
+func avx512Dots(out []float64, matrix []float64, x []float64)
+
+func avx512AddOuter(matrix []float64, a []float64, x []float64)
+
+func avx512Differences(dst [][]float64, src [][]float64, size int, k float64, forward bool)
+
+func avx512Progress(out []float64, columns [][]float64, dim int, start float64, threshold float64)
 
 func avx512Spread(dst []float64, src []float64, times int)
 
@@ -122,9 +132,19 @@ func avx2Blend(dst []float64, ka float64, a []float64, kb float64, b []float64)
 
 func avx2Affine(dst []float64, k float64, x []float64, c float64)
 
+func avx2Clamp(dst []float64, x []float64, limit float64)
+
 func avx2Product(dst []float64, k float64, a []float64, b []float64)
 
 func avx2FlatDot(a []float64, b []float64) float64
+
+func avx2Dots(out []float64, matrix []float64, x []float64)
+
+func avx2AddOuter(matrix []float64, a []float64, x []float64)
+
+func avx2Differences(dst [][]float64, src [][]float64, size int, k float64, forward bool)
+
+func avx2Progress(out []float64, columns [][]float64, dim int, start float64, threshold float64)
 
 func avx2Spread(dst []float64, src []float64, times int)
 

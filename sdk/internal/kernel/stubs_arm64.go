@@ -36,9 +36,19 @@ func neonBlend(dst []float64, ka float64, a []float64, kb float64, b []float64)
 
 func neonAffine(dst []float64, k float64, x []float64, c float64)
 
+func neonClamp(dst []float64, x []float64, limit float64)
+
 func neonProduct(dst []float64, k float64, a []float64, b []float64)
 
 func neonFlatDot(a []float64, b []float64) float64
+
+func neonDots(out []float64, matrix []float64, x []float64)
+
+func neonAddOuter(matrix []float64, a []float64, x []float64)
+
+func neonDifferences(dst [][]float64, src [][]float64, size int, k float64, forward bool)
+
+func neonProgress(out []float64, columns [][]float64, dim int, start float64, threshold float64)
 
 func neonSpread(dst []float64, src []float64, times int)
 

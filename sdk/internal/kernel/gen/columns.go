@@ -161,6 +161,11 @@ func (l layout) dotAcross(out operand.Mem, columns []reg.Register, size, ahead r
 }
 
 func (t target) dotAlong(out operand.Mem, a, column, size, ahead reg.Register, first *update) {
+	asm.VMOVSD(t.sumAlong(a, column, size, ahead, first), out)
+}
+
+// sumAlong returns a register whose first float is the dot product.
+func (t target) sumAlong(a, column, size, ahead reg.Register, first *update) reg.VecVirtual {
 	parts := t.zeros(t.perBlock())
 	first.loadCoefficients(0, len(parts))
 	count(size, blockSize, func(j reg.Register) {
@@ -188,5 +193,5 @@ func (t target) dotAlong(out operand.Mem, a, column, size, ahead reg.Register, f
 	one := asm.XMM()
 	asm.VUNPCKHPD(two, two, one)
 	asm.VADDSD(two, one, one)
-	asm.VMOVSD(one, out)
+	return one
 }

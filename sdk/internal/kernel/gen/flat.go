@@ -52,6 +52,11 @@ func (t target) maps() {
 		k, c := factor("k"), factor("c")
 		t.mapFloats(full, []string{"x"}, func(in []pack) pack { return in[0].timesPlus(k, c) })
 	})
+	t.kernel("Clamp", "func(dst, x []float64, limit float64)", func() {
+		high := factor("limit")
+		low := t.minusAbs(high)
+		t.mapFloats(full, []string{"x"}, func(in []pack) pack { return t.apply(asm.VMAXPD, low, t.apply(asm.VMINPD, high, in[0])) })
+	})
 	t.kernel("Product", "func(dst []float64, k float64, a, b []float64)", func() {
 		k := factor("k")
 		t.mapFloats(full, []string{"a", "b"}, func(in []pack) pack { return t.mul(t.mul(k, in[0]), in[1]) })
@@ -78,12 +83,6 @@ func (t target) mapFloats(together int, inputs []string, f func([]pack) pack) {
 	for n := together; n >= t.perBlock(); n /= 2 {
 		pass(n)
 	}
-}
-
-func (t target) flatDot() {
-	t.kernel("FlatDot", "func(a, b []float64) float64", func() {
-		t.dotAlong(address(asm.ReturnIndex(0)), base("a"), base("b"), bytes(address(asm.Param("a").Len())), nil, nil)
-	})
 }
 
 func (t target) spread() {
@@ -129,9 +128,9 @@ func (r scaleRange) margin() pack {
 	return r.or(r.sub(r.least, r.constant(1/approx.ScaleLimit)), r.sub(r.constant(approx.ScaleLimit), r.most))
 }
 
-// returnAnyNegative makes the kernel return whether a sign bit is set in the register.
-func (t target) returnAnyNegative(x pack) {
-	lanes, found := asm.GP32(), asm.GP8()
+// testNegative clears the zero flag if a sign bit is set in the register.
+func (t target) testNegative(x pack) {
+	lanes := asm.GP32()
 	if t.width == 8 {
 		mask := asm.K()
 		asm.VPMOVQ2M(x[0], mask)
@@ -140,6 +139,11 @@ func (t target) returnAnyNegative(x pack) {
 		asm.VMOVMSKPD(x[0], lanes)
 	}
 	asm.TESTL(lanes, lanes)
+}
+
+func (t target) returnAnyNegative(x pack) {
+	found := asm.GP8()
+	t.testNegative(x)
 	asm.SETNE(found)
 	asm.Store(found, asm.ReturnIndex(0))
 }

@@ -44,7 +44,8 @@ func writeSets(path string, targets ...target) {
 		t.set = &sets
 		fmt.Fprintf(&sets, "\nvar %s = func() Set {\ns := portable\ns.Name = %[1]q\n", t.name)
 		t.maps()
-		t.flatDot()
+		t.matrices()
+		t.chains()
 		t.spread()
 		t.rescale()
 		t.sumProducts()

@@ -220,6 +220,8 @@ func (t *translator) compare(predicate operand.U8, to, a, b vector) {
 		t.word("FCMEQ", to, a, b)
 	case below:
 		t.word("FCMGT", to, b, a)
+	case notAbove:
+		t.word("FCMGE", to, b, a)
 	case notBelow:
 		t.word("FCMGT", to, b, a)
 		t.word("NOT", to, to)

@@ -125,6 +125,7 @@ const (
 	equal     = 0x00
 	unordered = 0x03
 	below     = 0x11
+	notAbove  = 0x12 // and ordered
 	notBelow  = 0x15 // or unordered
 )
 
