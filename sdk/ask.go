@@ -89,10 +89,7 @@ func (m *Machines) ask(x Vec, z Sample, n int) Vec {
 	if s.mixture != nil {
 		s.mixture.absorb()
 	}
-	if point.form == blank || point.isFormula() {
-		s.settle()
-		point.load()
-	}
+	point.readyPoint()
 	if !m.chosen && point.scope == s {
 		if m.points == 0 || m.iterate != x {
 			m.iterate, m.points = x, m.points+1

@@ -97,7 +97,10 @@ func (e *engine) startRound() {
 }
 
 func (e *engine) endRound(iterate, output Vec) {
-	e.server.resolve()
+	const mostRescaled = 16
+	if e.server.resolve(); len(e.server.rescaled) > mostRescaled { // the list would keep every stage's iterate alive
+		e.server.storeRescaled()
+	}
 	if e.recorder.watching {
 		e.recorder.watchPoints(e.server, iterate.v)
 	}

@@ -23,6 +23,8 @@ type model struct {
 	Level     bool    `param:"level" default:"false"`
 	// Kinked puts a Diagonal in the linear model's place.
 	Kinked bool `param:"kinked" default:"false"`
+	// Wrapper names a way in which another oracle calls the linear model's.
+	Wrapper string `param:"wrapper" default:""`
 }
 
 func (m model) linear(clients int) sdk.LinearModel {
@@ -41,6 +43,9 @@ func (m model) linear(clients int) sdk.LinearModel {
 					value = float64(i%5-2) / 8
 				}
 				rows.Values, rows.Indices = append(rows.Values, 2*value), append(rows.Indices, int32(j))
+				if i%7 == 0 { // a coordinate may be listed twice
+					rows.Values, rows.Indices = append(rows.Values, 2*value), append(rows.Indices, int32(j))
+				}
 			}
 		}
 		if m.Sparse {
@@ -64,7 +69,13 @@ func (m model) linear(clients int) sdk.LinearModel {
 
 func (m model) Build(env *sdk.Env) (*sdk.Instance, error) {
 	if !m.Kinked {
-		return m.linear(env.Graph().Clients).Instance(), nil
+		in := m.linear(env.Graph().Clients).Instance()
+		if m.Wrapper != "" {
+			other := m.linear(env.Graph().Clients)
+			slices.Reverse(other.Rows.Indices)
+			in.Oracle = wrapped{in.Oracle, other.Instance().Oracle, m.Wrapper}
+		}
+		return in, nil
 	}
 	var numbers [4][]float64
 	for i, r := 0, sdk.NewRand("test diagonal", 0); i < 4*m.Dimension; i++ {
@@ -74,6 +85,30 @@ func (m model) Build(env *sdk.Env) (*sdk.Instance, error) {
 	return &sdk.Instance{Facts: sdk.Facts{Dimension: m.Dimension}, Oracle: oracle}, nil
 }
 
+type wrapped struct {
+	sdk.Oracle
+	other sdk.Oracle
+	way   string
+}
+
+func (w wrapped) Gradient(q *sdk.Query) sdk.Vec {
+	switch {
+	case w.way == "two" && q.Step()%2 == 1:
+		return w.other.Gradient(q)
+	case w.way == "shift":
+		defer func(x sdk.Vec) { q.Point = x }(q.Point)
+		q.Point = q.Sum(q.Point.By(0.5), q.Ones().By(0.1))
+	case w.way == "origin":
+		defer func(x sdk.Vec) { q.Point = x }(q.Point)
+		q.Point = q.Zeros()
+	case w.way == "noise":
+		g := w.Oracle.Gradient(q)
+		g.Add(q.Point.Times(q.Uniform().By(0.1)), g.Times(q.Sign().By(0.5)))
+		return g
+	}
+	return w.Oracle.Gradient(q)
+}
+
 type kinked struct{ *sdk.Diagonal }
 
 func (k kinked) Gradient(q *sdk.Query) sdk.Vec { return k.Tilted(&q.Points, q.Sign().Mul(q.Uniform())) }
@@ -81,7 +116,7 @@ func (k kinked) Gradient(q *sdk.Query) sdk.Vec { return k.Tilted(&q.Points, q.Si
 func (m model) params() sdktest.Params {
 	return sdktest.Params{
 		"dimension": m.Dimension, "rows": m.Rows, "sparse": m.Sparse, "squared": m.Squared, "sharded": m.Sharded, "l2": m.L2, "batch": m.Batch,
-		"level": m.Level, "kinked": m.Kinked,
+		"level": m.Level, "kinked": m.Kinked, "wrapper": m.Wrapper,
 	}
 }
 

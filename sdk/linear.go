@@ -123,6 +123,7 @@ func (o *linearOracle) Gradient(q *Query) Vec {
 	q.columnsPerStream()
 	s, x := q.scope, q.Point.v
 	s.resolve()
+	x.readyPoint() // an oracle that wraps this one may have set a point of its own
 	picks, ahead := o.pick(q)
 	g := s.take()
 	g.form, g.model, g.point, g.picks, g.ridge = rankOne, o, x, picks, nil

@@ -18,7 +18,7 @@ func plainRow(m sdk.LinearModel, i int, x []float64) (loss float64, g []float64)
 		if m.Rows.Sparse() {
 			k = int(indices[k])
 		}
-		row[k] = v
+		row[k] += v
 	}
 	z, norm := 0.0, 0.0
 	for j := range x {

@@ -180,7 +180,8 @@ func (m *mixture) release(mark int) {
 	}
 	dead := func(v *vector) bool { return !m.outlasts(v, mark) }
 	m.derived = slices.DeleteFunc(m.derived, dead)
-	if m.absorb(); slices.ContainsFunc(m.bases, dead) {
+	// Bases that no vector needs must go too, or the next machines would find them.
+	if m.absorb(); len(m.members)+len(m.derived) == 0 || slices.ContainsFunc(m.bases, dead) {
 		m.members = slices.DeleteFunc(m.members, dead)
 		m.dissolve()
 	}

@@ -18,8 +18,9 @@ type copying struct {
 
 // A patcher is what a scope needs to keep patched copies.
 type patcher struct {
-	engine  *engine
-	indices []int32
+	engine *engine
+	// model is the one whose rows patches list.
+	model *linearOracle
 	// unseen has a 1 for each coordinate, except while they are listed.
 	unseen      []uint8
 	coordinates []int32
@@ -55,10 +56,20 @@ func (s *scope) copyOf(v, origin *vector) {
 // touch notes the rows that are added to v, so many for each stream.
 func (v *vector) touch(o *linearOracle, picks []kernel.Span, each int) {
 	if c := &v.copying; c.origin != nil {
-		v.scope.patcher.indices = o.Rows.Indices
-		for stream := range len(picks) / each {
-			c.touched[stream] = append(c.touched[stream], picks[stream*each:][:each]...)
-		}
+		v.scope.patcher.note(c, o, picks, each)
+	}
+}
+
+func (p *patcher) note(c *copying, o *linearOracle, picks []kernel.Span, each int) {
+	if p.model == nil && o.Rows.Sparse() {
+		p.model = o
+	}
+	if o != p.model { // an oracle may wrap several
+		c.everywhere = true
+		return
+	}
+	for stream := range len(picks) / each {
+		c.touched[stream] = append(c.touched[stream], picks[stream*each:][:each]...)
 	}
 }
 
@@ -82,7 +93,7 @@ func (s *scope) eachTouched(v *vector, stream, end int, f func(column int, coord
 // listOnce lists the coordinates that the rows have.
 func (p *patcher) listOnce(rows []kernel.Span) {
 	for _, row := range rows {
-		n, indices := len(p.coordinates), p.indices[row.Start:row.End]
+		n, indices := len(p.coordinates), p.model.Rows.Indices[row.Start:row.End]
 		list := append(p.coordinates, indices...)
 		for _, j := range indices {
 			list[n], n, p.unseen[j] = j, n+int(p.unseen[j]), 0 // a branch would be mispredicted

@@ -184,6 +184,13 @@ func (v *vector) load() {
 	}
 }
 
+// readyPoint is load for a query, which can read any form that has columns.
+func (v *vector) readyPoint() {
+	if v.form == blank || v.form >= rankOne {
+		v.store()
+	}
+}
+
 func (v *vector) store() {
 	s := v.scope
 	switch s.tape.interrupt(); v.form {
@@ -285,12 +292,17 @@ func (s *scope) freeze() {
 	if s.settle(); s.mixture != nil {
 		s.mixture.dissolve()
 	}
+	s.storeRescaled()
+	s.frozen = true
+}
+
+func (s *scope) storeRescaled() {
 	for _, v := range s.rescaled {
 		if v.form == scaled {
 			v.load()
 		}
 	}
-	s.rescaled, s.frozen = s.rescaled[:0], true
+	s.rescaled = s.rescaled[:0]
 }
 
 // flat returns the columns in use of a vector in which they are adjacent.

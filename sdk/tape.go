@@ -47,7 +47,7 @@ func appendPart(parts []part, columns columns, k float64, weights []float64) []p
 	return parts
 }
 
-// newWeights returns room that lasts until the tape has been played.
+// newWeights returns room for a write. Once the tape is empty, the next call may hand it out again.
 func (t *tape) newWeights(n int) []float64 {
 	if t.used+n > len(t.weights) {
 		t.weights, t.used = aligned(2*(len(t.weights)+n)), 0
@@ -83,15 +83,18 @@ func (t *tape) read(columns columns, weights []float64) {
 // write adds k·weights times the part of g that is along its row to the columns of dst. The weights must not
 // change until the tape has been played.
 func (t *tape) write(g, dst *vector, k float64, weights []float64) {
+	const most = 16
 	dst.touch(g.model, g.picks, 1)
 	if g == t.open {
-		e := &t.entries[len(t.entries)-1]
-		e.writes = appendPart(e.writes, dst.columns, k, weights)
-		return
+		if e := &t.entries[len(t.entries)-1]; len(e.writes) < most {
+			e.writes = appendPart(e.writes, dst.columns, k, weights)
+			return
+		}
 	}
 	t.interrupt()
 	all := machineRange{end: t.s.n, lanes: t.s.padded()}
 	t.addition(&all, g.model, g.picks, &part{dst.columns, k, weights}, g.numbers).add(t.s)
+	t.used = 0 // or steps that make no query would pile up weights
 }
 
 func (t *tape) interrupt() {
