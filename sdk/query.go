@@ -70,6 +70,8 @@ type Query struct {
 	streams []Rand
 	draws   []float64
 	ahead   lookahead
+	draw    Draw
+	batch   plainBatch
 	// taped is set if the steps are known to stay on the tape for long.
 	taped bool
 }
@@ -258,7 +260,7 @@ func (z *Draw) Chosen() bool { return z.component >= 0 }
 // and x, the point, must not be changed.
 func (q *Query) Each(f func(g, x []float64, z *Draw)) Vec {
 	rands := q.rands()
-	z, before := new(Draw), Rand{}
+	z, before := &q.draw, Rand{}
 	return q.each(func(lane int, g, x []float64) {
 		stream := lane / q.share
 		if lane%q.share == 0 {

@@ -81,8 +81,14 @@ func (s Softmax) Shape() Shape {
 }
 
 // Eval implements [Loss]. The state is the classes' probabilities.
-func (Softmax) Eval(target float64, z, slope, state []float64) float64 {
-	top, label := 0, int(target)
+func (s Softmax) Eval(target float64, z, slope, state []float64) float64 {
+	top := s.Exponents(z, state)
+	sdk.ExpAll(state)
+	return z[top] - z[int(target)] + log1p(s.Slope(target, top, slope, state))
+}
+
+// Exponents is the first part of Eval: it sets the state to z less its largest entry, whose place it returns.
+func (Softmax) Exponents(z, state []float64) (top int) {
 	for k := range z {
 		if z[k] > z[top] {
 			top = k
@@ -91,10 +97,14 @@ func (Softmax) Eval(target float64, z, slope, state []float64) float64 {
 	for k := range z {
 		state[k] = z[k] - z[top]
 	}
-	sdk.ExpAll(state)
+	return top
+}
+
+// Slope is the next part, once the state has been exponentiated. It returns the sum of all but its top entry.
+func (Softmax) Slope(target float64, top int, slope, state []float64) (belowTop float64) {
 	// Sums leave out the term that may be near 1, so that small losses and slopes keep their digits.
-	belowTop, wrong := 0.0, 0.0
-	for k := range z {
+	label, wrong := int(target), 0.0
+	for k := range state {
 		if k != top {
 			belowTop += state[k]
 		}
@@ -105,10 +115,10 @@ func (Softmax) Eval(target float64, z, slope, state []float64) float64 {
 	share := 1 / (1 + belowTop)
 	for k := range state {
 		state[k] *= share
+		slope[k] = state[k]
 	}
-	copy(slope, state)
 	slope[label] = -wrong * share
-	return z[top] - z[label] + log1p(belowTop)
+	return belowTop
 }
 
 // Bend implements [Loss].

@@ -58,43 +58,35 @@ type Network struct {
 
 // Size returns the number of parameters.
 func (n *Network) Size() int {
-	size := 0
-	for l := range len(n.Widths) - 1 {
-		size += n.layerSize(l)
+	layers := n.layers()
+	return layers[len(layers)-1].end
+}
+
+// A layer has its weights in the parameters from start, and its biases from middle to end.
+type layer struct{ inputs, units, start, middle, end int }
+
+func (n *Network) layers() (layers []layer) {
+	end := 0
+	for i, units := range n.Widths[1:] {
+		l := layer{inputs: n.Widths[i], units: units, start: end, middle: end + n.Widths[i]*units}
+		if l.end = l.middle; n.Biases {
+			l.end += units
+		}
+		layers, end = append(layers, l), l.end
 	}
-	return size
+	return layers
 }
 
-func (n *Network) layerSize(l int) int {
-	if n.Biases {
-		return (n.Widths[l] + 1) * n.Widths[l+1]
-	}
-	return n.Widths[l] * n.Widths[l+1]
-}
-
-// A layer is one layer's part of a vector of parameters.
-type layer struct {
-	inputs          int
-	weights, biases []float64
-}
-
-func (n *Network) layer(x []float64, l int) layer {
-	for before := range l {
-		x = x[n.layerSize(before):]
-	}
-	weights := n.Widths[l] * n.Widths[l+1]
-	return layer{n.Widths[l], x[:weights], x[weights:n.layerSize(l)]}
-}
-
-func (l layer) unit(k int) []float64 { return l.weights[k*l.inputs:][:l.inputs] }
+func (l *layer) weights(x []float64) []float64 { return x[l.start:l.middle] }
+func (l *layer) biases(x []float64) []float64  { return x[l.middle:l.end] }
 
 // Glorot returns zero biases and Gaussian weights of variance 2/(inputs + units) (Glorot & Bengio 2010).
 func (n *Network) Glorot(seed int64) []float64 {
 	x := make([]float64, n.Size())
-	for l := range len(n.Widths) - 1 {
-		random, weights := sdk.NewRand("weights", seed, l), n.layer(x, l).weights
+	for i, l := range n.layers() {
+		random, weights := sdk.NewRand("weights", seed, i), l.weights(x)
 		for j := range weights {
-			weights[j] = random.Normal() * math.Sqrt(2/float64(n.Widths[l]+n.Widths[l+1]))
+			weights[j] = random.Normal() * math.Sqrt(2/float64(l.inputs+l.units))
 		}
 	}
 	return x

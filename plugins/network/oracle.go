@@ -10,7 +10,7 @@ import (
 )
 
 // An Objective is the mean over the clients of a network's mean loss on their rows, plus (l2/2)·|x|².
-// It is an [sdk.StochasticFunction].
+// It is an [sdk.BatchedFunction].
 type Objective struct {
 	network *Network
 	data    *data.Loaded
@@ -60,14 +60,14 @@ func (o *Objective) Loss(x []float64) float64 {
 func (o *Objective) mean(x []float64, samples *data.Samples, weights []float64, mistakes bool) float64 {
 	p, terms := o.passes.Get().(*pass), make([]float64, len(weights))
 	defer o.passes.Put(p)
-	p.begin(x, &samples.Rows, len(weights))
+	p.begin([][]float64{x}, &samples.Rows, len(weights))
 	for first := 0; first < len(weights); first += matrix.BlockRows {
 		z := p.forward(&samples.Rows, first, min(matrix.BlockRows, len(weights)-first))
 		for i := range z.Count {
 			if label := samples.Labels[first+i]; mistakes {
 				terms[first+i] = weights[first+i] * loss.Mistake(label, z.Row(i))
 			} else {
-				terms[first+i] = weights[first+i] * p.evaluate(i, label, 1)
+				terms[first+i] = weights[first+i] * p.value(i, label)
 			}
 		}
 	}
@@ -76,52 +76,57 @@ func (o *Objective) mean(x []float64, samples *data.Samples, weights []float64, 
 
 // Gradient implements [sdk.Function].
 func (o *Objective) Gradient(g, x []float64) {
-	o.addGradients(g, x, len(o.weights), func(i int) (int32, float64) { return int32(i), o.weights[i] })
+	o.addGradients([][]float64{g}, [][]float64{x}, len(o.weights), func(i int) (int32, float64) { return int32(i), o.weights[i] })
 }
 
-// SampleGradient implements [sdk.StochasticFunction].
-func (o *Objective) SampleGradient(g, x []float64, z *sdk.Draw) {
-	size, batch := o.size(z.Client), o.data.BatchSize
-	if z.Chosen() {
-		batch = 1
-	}
-	full := batch == sdk.FullBatch
-	if full {
-		batch = size
-	}
-	o.addGradients(g, x, batch, func(i int) (int32, float64) {
-		if !full {
-			i = z.Component(size)
+// SampleGradients implements [sdk.BatchedFunction]. Queries of one row each share a block.
+func (o *Objective) SampleGradients(g, x [][]float64, z []sdk.Draw) {
+	for len(z) > 0 {
+		queries := 1
+		switch size := o.size(z[0].Client); {
+		case o.data.BatchSize == 1 || z[0].Chosen():
+			queries = min(len(z), matrix.BlockRows, max(1, blockParameters/len(x[0])))
+			o.addGradients(g[:queries], x[:queries], 1, func(k int) (int32, float64) { return o.draw(&z[k]), 1 })
+		case o.data.BatchSize == sdk.FullBatch:
+			o.addGradients(g[:1], x[:1], size, func(i int) (int32, float64) { return o.row(z[0].Client, i), 1 / float64(size) })
+		default:
+			o.addGradients(g[:1], x[:1], o.data.BatchSize, func(int) (int32, float64) { return o.draw(&z[0]), 1 / float64(o.data.BatchSize) })
 		}
-		if o.data.Shards != nil {
-			i = int(o.data.Members(z.Client)[i])
-		}
-		return int32(i), 1 / float64(batch)
-	})
+		g, x, z = g[queries:], x[queries:], z[queries:]
+	}
 }
 
-// addGradients adds the gradients of n weighted training rows, and that of the penalty.
-func (o *Objective) addGradients(g, x []float64, n int, pick func(k int) (row int32, weight float64)) {
+// blockParameters is how many stay in the cache from the forward pass to the backward one.
+const blockParameters = 4096
+
+func (o *Objective) draw(z *sdk.Draw) int32 { return o.row(z.Client, z.Component(o.size(z.Client))) }
+
+func (o *Objective) row(client, i int) int32 {
+	if o.data.Shards == nil {
+		return int32(i)
+	}
+	return o.data.Members(client)[i]
+}
+
+// addGradients adds, at each point, the gradients of n weighted training rows and that of the penalty.
+func (o *Objective) addGradients(g, x [][]float64, n int, pick func(k int) (row int32, weight float64)) {
 	p, train := o.passes.Get().(*pass), &o.data.Train
 	defer o.passes.Put(p)
 	p.begin(x, &train.Rows, n)
-	var rows [matrix.BlockRows]int32
-	var weights [matrix.BlockRows]float64
-	for first := 0; first < n; first += matrix.BlockRows {
-		count := min(matrix.BlockRows, n-first)
+	for first := 0; first < n*len(x); first += matrix.BlockRows {
+		count := min(matrix.BlockRows, n*len(x)-first)
 		for i := range count {
-			rows[i], weights[i] = pick(first + i)
+			p.rows[i], p.weights[i] = pick(first + i)
+			p.targets[i] = train.Labels[p.rows[i]]
 		}
-		train.Rows.SelectInto(&p.block, rows[:count])
+		train.Rows.SelectInto(&p.block, p.rows[:count])
 		p.forward(&p.block, 0, count)
-		for i := range count {
-			p.evaluate(i, train.Labels[rows[i]], weights[i])
-		}
+		p.weighSlopes(count)
 		p.backward(g)
 	}
-	p.finish(g)
-	if o.l2 != 0 {
-		sdk.Axpy(g, o.l2, x)
+	p.finish(g[0])
+	for i := 0; o.l2 != 0 && i < len(x); i++ {
+		sdk.Axpy(g[i], o.l2, x[i])
 	}
 }
 

@@ -2,16 +2,22 @@ package network
 
 import (
 	"github.com/optsweep/optsweep/plugins/data/matrix"
+	"github.com/optsweep/optsweep/plugins/loss"
 	"github.com/optsweep/optsweep/sdk"
 )
 
-// A pass takes rows through a network at one point, a block at a time.
+// A pass takes rows through a network, a block at a time.
 type pass struct {
 	*Network
 	stages []stage
+	// points has the parameters of all rows, or of each row of the block.
+	points [][]float64
 	// block has the rows that backward goes back to.
-	block matrix.Matrix
-	state []float64
+	block            matrix.Matrix
+	rows             [matrix.BlockRows]int32
+	weights, targets [matrix.BlockRows]float64
+	states           []float64
+	tops             [matrix.BlockRows]int
 }
 
 // A stage is a layer in a pass.
@@ -25,29 +31,32 @@ type stage struct {
 }
 
 func (n *Network) newPass() *pass {
-	p := &pass{Network: n, state: make([]float64, n.Loss.Shape().Outputs)}
-	for _, width := range n.Widths[1:] {
-		p.stages = append(p.stages, stage{outputs: matrix.NewDense(matrix.BlockRows, width), slopes: matrix.NewDense(matrix.BlockRows, width)})
+	p := &pass{Network: n, states: make([]float64, matrix.BlockRows*n.Loss.Shape().Outputs)}
+	for _, l := range n.layers() {
+		p.stages = append(p.stages, stage{layer: l, outputs: matrix.NewDense(matrix.BlockRows, l.units), slopes: matrix.NewDense(matrix.BlockRows, l.units)})
 	}
 	return p
 }
 
-// begin starts a pass at x over count of the rows.
-func (p *pass) begin(x []float64, rows *matrix.Matrix, count int) {
+// of returns row i's vector.
+func of(vectors [][]float64, i int) []float64 { return vectors[min(i, len(vectors)-1)] }
+
+// begin starts a pass over count of the rows at each of the points. If those are several, count is 1.
+func (p *pass) begin(points [][]float64, rows *matrix.Matrix, count int) {
+	p.points = append(p.points[:0], points...)
 	for l := range p.stages {
-		s, units := &p.stages[l], p.Widths[l+1]
-		s.layer = p.layer(x, l)
+		s := &p.stages[l]
 		uses := float64(count) / 8 // Dense rows have SIMD products either way.
 		if l == 0 && rows.Sparse() {
 			uses = float64(count) * float64(len(rows.Values)) / float64(rows.Count) / float64(s.inputs)
 		}
-		if s.bulk = units >= matrix.PanelFrom && uses >= 2; !s.bulk {
+		if s.bulk = s.units >= matrix.PanelFrom && uses >= 2; !s.bulk {
 			continue
 		}
 		if s.panel == nil {
-			s.panel, s.gradient = sdk.NewPanel(units, s.inputs), sdk.NewPanel(units, s.inputs)
+			s.panel, s.gradient = sdk.NewPanel(s.units, s.inputs), sdk.NewPanel(s.units, s.inputs)
 		}
-		s.panel.Set(s.weights)
+		s.panel.Set(s.weights(points[0]))
 	}
 }
 
@@ -59,12 +68,12 @@ func (p *pass) forward(rows *matrix.Matrix, first, count int) *matrix.Matrix {
 		if s.bulk {
 			s.panel.Multiply(s.outputs.Rows(), rows.Rows(), first)
 		}
+		for i := 0; !s.bulk && i < count; i++ {
+			rows.Dots(s.outputs.Row(i), first+i, s.weights(of(p.points, i)))
+		}
 		for i := range count {
 			z := s.outputs.Row(i)
-			if !s.bulk {
-				rows.Dots(z, first+i, s.weights)
-			}
-			for k, bias := range s.biases {
+			for k, bias := range s.biases(of(p.points, i)) {
 				z[k] += bias
 			}
 		}
@@ -76,39 +85,61 @@ func (p *pass) forward(rows *matrix.Matrix, first, count int) *matrix.Matrix {
 	return rows
 }
 
-// evaluate returns the loss of row i of the block, and notes its slopes times the weight.
-func (p *pass) evaluate(i int, target, weight float64) float64 {
-	last := &p.stages[len(p.stages)-1]
-	value := p.Loss.Eval(target, last.outputs.Row(i), last.slopes.Row(i), p.state)
-	matrix.Scale(last.slopes.Row(i), weight)
-	return value
+func (p *pass) last() *stage { return &p.stages[len(p.stages)-1] }
+
+func (p *pass) state(i int) []float64 { return p.states[i*p.last().units:][:p.last().units] }
+
+// value returns the loss of row i of the block, and notes its slopes.
+func (p *pass) value(i int, target float64) float64 {
+	return p.Loss.Eval(target, p.last().outputs.Row(i), p.last().slopes.Row(i), p.state(i))
 }
 
-// backward adds the gradient for the block, once its rows are evaluated. Some of it waits for finish.
-func (p *pass) backward(gradient []float64) {
+// weighSlopes notes the slopes of the block's rows, times their weights.
+func (p *pass) weighSlopes(count int) {
+	last, targets := p.last(), p.targets[:count]
+	softmax, isSoftmax := p.Loss.(loss.Softmax)
+	if isSoftmax { // a few classes fill no SIMD register, so all rows share their exponentials
+		for i := range targets {
+			p.tops[i] = softmax.Exponents(last.outputs.Row(i), p.state(i))
+		}
+		sdk.ExpAll(p.states[:len(targets)*last.units])
+	}
+	for i, target := range targets {
+		if isSoftmax {
+			softmax.Slope(target, p.tops[i], last.slopes.Row(i), p.state(i))
+		} else {
+			p.value(i, target)
+		}
+		matrix.Scale(last.slopes.Row(i), p.weights[i])
+	}
+}
+
+// backward adds the block's gradient to one vector for each point. Some of it waits for finish.
+func (p *pass) backward(gradients [][]float64) {
 	for l := len(p.stages) - 1; l > 0; l-- {
 		s, below := &p.stages[l], &p.stages[l-1]
-		s.addGradient(p.layer(gradient, l), &below.outputs)
+		s.addGradient(gradients, &below.outputs)
+		slopes := below.slopes.Values[:s.slopes.Count*below.slopes.Rows().Stride()]
+		clear(slopes)
 		for i := range s.slopes.Count {
-			slopes := below.slopes.Row(i)
-			clear(slopes)
+			row, weights := below.slopes.Row(i), s.weights(of(p.points, i))
 			for k, slope := range s.slopes.Row(i) {
-				sdk.Axpy(slopes, slope, s.unit(k))
+				sdk.Axpy(row, slope, weights[k*s.inputs:])
 			}
-			p.Activation.Chain(slopes, below.outputs.Row(i))
 		}
+		p.Activation.Chain(slopes, below.outputs.Values[:len(slopes)])
 	}
-	p.stages[0].addGradient(p.layer(gradient, 0), &p.block)
+	p.stages[0].addGradient(gradients, &p.block)
 }
 
-func (s *stage) addGradient(into layer, inputs *matrix.Matrix) {
+func (s *stage) addGradient(gradients [][]float64, inputs *matrix.Matrix) {
 	if s.bulk {
 		s.gradient.AddRows(s.slopes.Rows(), inputs.Rows(), 0)
 	}
 	for i := range s.slopes.Count {
-		slopes := s.slopes.Row(i)
-		if sdk.Axpy(into.biases, 1, slopes); !s.bulk {
-			inputs.AddOuter(into.weights, slopes, i)
+		slopes, into := s.slopes.Row(i), of(gradients, i)
+		if sdk.Axpy(s.biases(into), 1, slopes); !s.bulk {
+			inputs.AddOuter(s.weights(into), slopes, i)
 		}
 	}
 }
@@ -117,7 +148,7 @@ func (s *stage) addGradient(into layer, inputs *matrix.Matrix) {
 func (p *pass) finish(gradient []float64) {
 	for l := range p.stages {
 		if s := &p.stages[l]; s.bulk {
-			s.gradient.AddTo(p.layer(gradient, l).weights)
+			s.gradient.AddTo(s.weights(gradient))
 			s.gradient.Clear()
 		}
 	}
