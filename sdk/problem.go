@@ -68,6 +68,11 @@ type Facts struct {
 	Components []int
 }
 
+func (f Facts) equal(g Facts) bool {
+	return f.Dimension == g.Dimension && f.Nonconvex == g.Nonconvex && f.Heterogeneous == g.Heterogeneous &&
+		f.Unrepeatable == g.Unrepeatable && slices.Equal(f.Components, g.Components) && maps.Equal(f.Constants, g.Constants)
+}
+
 // ComponentsOf returns the size of a client's finite sum.
 func (f Facts) ComponentsOf(client int) int { return f.Components[client%len(f.Components)] }
 

@@ -35,6 +35,15 @@ func (s Schedule) Constant() (value float64, ok bool) {
 	return s.At(1).Value(), s.rule.Kind == ""
 }
 
+// Varies reports whether At may give another value for another t. If not, what a method works out from
+// it need not be worked out again.
+func (s Schedule) Varies() bool {
+	if s.lanes == nil {
+		return s.rule.Kind != ""
+	}
+	return s.lanes.recent != nil
+}
+
 // At returns the value for the method's t-th update, counted from 1 across rounds.
 func (s Schedule) At(t int) Scalar {
 	switch {

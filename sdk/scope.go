@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/optsweep/optsweep/sdk/internal/kernel"
+	"github.com/optsweep/optsweep/sdk/internal/largest"
 )
 
 // A form is how a vector's value is held. All but the first are shortcuts, which load undoes.
@@ -73,8 +74,9 @@ type scope struct {
 	// mixture is set if the problem's rows are sparse enough for one.
 	mixture *mixture
 	// patcher is set for machines that touch few coordinates in a round.
-	patcher *patcher
-	rowRoom rowRoom
+	patcher  *patcher
+	rowRoom  rowRoom
+	selector *largest.Selector
 
 	// Most oracles have a few constants, which a list finds sooner than a map.
 	firstConstants []knownConstant

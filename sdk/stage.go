@@ -132,7 +132,7 @@ func (r *Run) Stage(inner Inner, stage Stage) Vec {
 }
 
 func (in Inner) planToRun(r *Run, stage Stage) []*Plan {
-	if in.latest.rounds == stage.Rounds && reflect.DeepEqual(in.latest.problem, stage.Problem) {
+	if in.latest.rounds == stage.Rounds && in.latest.problem.equal(stage.Problem) {
 		return in.latest.plans
 	}
 	plans, err := in.plan(r.catalog, r.Graph, stage)

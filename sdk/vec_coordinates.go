@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/optsweep/optsweep/sdk/internal/kernel"
+	"github.com/optsweep/optsweep/sdk/internal/largest"
 )
 
 // The operations here work coordinate by coordinate. All of them pass NaN on, so that none can hide
@@ -128,8 +129,16 @@ func (x Vec) differences(a Vec, k float64, by int) {
 		kernel.Active.Differences(s.overwrite(x.v), from, s.size, k, by > 0)
 		return
 	}
+	const short = 32 // below this, the kernels would mostly wait for each other's stores
 	gap := sized(&s.rowRoom.margins, s.size)
 	for c, column := range s.overwrite(x.v) {
+		if s.dim < short {
+			own, neighbour := from[c][:s.dim], 0.0
+			for j := max(0, by) * (s.dim - 1); uint(j) < uint(len(own)); j -= by {
+				column[j], neighbour = k*(own[j]-neighbour), own[j]
+			}
+			continue
+		}
 		shift(gap, from[c][:s.dim], by)
 		kernel.Active.Blend(gap, 1, from[c], -1, gap)
 		kernel.Active.Affine(column, k, gap, negativeZero)
@@ -200,6 +209,22 @@ func (x Vec) edit(f func(lane int, x []float64)) {
 	s := x.writable()
 	s.read(x)
 	s.eachLane(s.overwrite(x.v), true, f)
+}
+
+// KeepLargest sets all but the k coordinates of the greatest magnitude to zero. Ties go to the lower
+// index, and NaN counts as infinite.
+func (x Vec) KeepLargest(k int) {
+	const listed = 32 // a longer list of the largest is slower than selecting in each lane
+	s := x.writable()
+	if s.checkCoordinate(k - 1); s.width > 1 && k <= listed {
+		s.read(x)
+		kernel.Active.KeepLargest(s.overwrite(x.v), s.size, sized(&s.rowRoom.margins, k*kernel.Block))
+		return
+	}
+	if s.selector == nil || s.selector.K != k {
+		s.selector = largest.NewSelector(k, s.dim)
+	}
+	x.Edit(s.selector.Keep)
 }
 
 // Reduce returns f of the coordinates of x in each run and on each machine. It must not change them.

@@ -1,10 +1,6 @@
 package compression
 
-import (
-	"sync"
-
-	"github.com/optsweep/optsweep/sdk"
-)
+import "github.com/optsweep/optsweep/sdk"
 
 // TopK keeps the k coordinates of the greatest magnitude, and sets the others to zero.
 //
@@ -18,11 +14,6 @@ type topK struct{ Size sparsity }
 
 func (b topK) codec(d int) codec {
 	k, c := b.Size.sparse("top_k", d)
-	selectors := &sync.Pool{New: func() any { return newSelector(k, d) }}
-	c.compress = func(_ *sdk.Machines, v sdk.Vec) {
-		s := selectors.Get().(*selector)
-		v.Edit(s.keepLargest)
-		selectors.Put(s)
-	}
+	c.compress = func(_ *sdk.Machines, v sdk.Vec) { v.KeepLargest(k) }
 	return c
 }

@@ -56,6 +56,9 @@ func (c client) start(run *sdk.Run) *clients {
 
 // beginRound works out the steps once for all machines, with Adam's bias correction folded into η and ε.
 func (c *clients) beginRound() {
+	if c.run.Round() > 1 && !c.StepSize.Varies() && (c.Rule != adam || c.State != keep) {
+		return // the paces are those of the last round
+	}
 	if c.State != keep || c.run.Round() == 1 {
 		c.power1, c.power2 = sdk.Const(1), sdk.Const(1)
 	}

@@ -38,7 +38,7 @@ func (a fedProx) Run(run *sdk.Run) {
 		m.AverageInto(x, y)
 	}
 	for run.NextRound(x) {
-		for k := range pulls {
+		for k := 0; k < len(pulls) && (run.Round() == 1 || a.StepSize.Varies()); k++ {
 			pulls[k] = a.StepSize.At(stepsBefore(run) + k + 1).Mul(a.Mu)
 		}
 		run.Parallel(work)

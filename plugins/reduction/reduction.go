@@ -72,11 +72,19 @@ func (a staged) length(ask guarantee, task task, t, left int) int {
 	return high
 }
 
+// settled returns a stage from which on all tasks are the same as the one before.
+func (a staged) settled() int {
+	return int(min(math.Ceil(sdk.Log(negligible)/-sdk.Log(a.Theta))+4, math.MaxInt32))
+}
+
 // stages yields each stage with its number. The last one takes all the rounds that are left.
 func (a staged) stages(ask guarantee, task task, rounds int) iter.Seq2[int, sdk.Stage] {
 	return func(yield func(int, sdk.Stage) bool) {
-		for t, length := 1, a.length(ask, task, 1, rounds); rounds > 0; t++ {
-			stage, _ := task(t)
+		var stage sdk.Stage
+		for t, length, settled := 1, a.length(ask, task, 1, rounds), a.settled(); rounds > 0; t++ {
+			if t < settled {
+				stage, _ = task(t)
+			}
 			next := 0
 			if length > 0 {
 				next = a.length(ask, task, t+1, rounds-length)
@@ -95,8 +103,9 @@ func (a staged) stages(ask guarantee, task task, rounds int) iter.Seq2[int, sdk.
 // plan checks every stage, and returns their number if each is guaranteed to reach its goal, or else 0.
 func (a staged) plan(p *sdk.Plan, task task) (proven int, err error) {
 	reached, span, respecting := !p.Problem.Nonconvex, true, true
+	settled := a.settled()
 	for t, stage := range a.stages(p.Stage, task, p.Graph.Rounds) {
-		if a.shrink(t-3) == negligible && a.Rounds != nil && stage.Rounds == *a.Rounds {
+		if t >= settled && a.Rounds != nil && stage.Rounds == *a.Rounds {
 			continue // it is the same as the one before
 		}
 		if _, err := p.Stage(a.Inner, stage); err != nil {

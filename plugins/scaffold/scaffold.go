@@ -66,12 +66,12 @@ func (a scaffold) Run(run *sdk.Run) {
 }
 
 type state struct {
-	x, c, deltaY, deltaC sdk.Vec
-	variates             *sdk.Memory
+	x, c, deltaY sdk.Vec
+	variates     *sdk.Memory
 }
 
 func newState(run *sdk.Run) state {
-	return state{run.Start(), run.Zeros(), run.Zeros(), run.Zeros(), run.NewMemory()}
+	return state{run.Start(), run.Zeros(), run.Zeros(), run.NewMemory()}
 }
 
 func (a scaffold) round(run *sdk.Run, s state) {
@@ -82,13 +82,12 @@ func (a scaffold) round(run *sdk.Run, s state) {
 		for range m.Steps() {
 			y.Add(m.Gradient(y).Times(step), correction.Times(step))
 		}
-		deltaY, deltaC := m.Zeros(), m.Zeros()
-		deltaY.Set(y.By(1), s.x.By(-1))
-		deltaC.Set(s.c.By(-1), deltaY.Times(perStep.Neg()))
-		own.Add(deltaC.By(1))
-		m.AverageInto(s.deltaY, deltaY)
-		m.AverageInto(s.deltaC, deltaC)
+		y.Add(s.x.By(-1))
+		own.Add(s.c.By(-1), y.Times(perStep.Neg()))
+		// The change of its variate follows from that of y, and is counted as the paper sends it.
+		m.AverageCodedInto(s.deltaY, y, 2*64*y.Dimension())
 	})
+	share := float64(run.Graph.Machines) / float64(run.Graph.Clients)
 	s.x.AddScaled(a.ServerStep, s.deltaY)
-	s.c.Add(s.deltaC.By(float64(run.Graph.Machines) / float64(run.Graph.Clients)))
+	s.c.Set(s.c.By(1-share), s.deltaY.Times(perStep.By(-share)))
 }

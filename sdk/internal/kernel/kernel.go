@@ -50,6 +50,8 @@ type Set struct {
 	Dots     func(out, matrix, x []float64)
 	AddOuter func(matrix, a, x []float64)
 
+	// KeepLargest is a largest.Selector across lanes, for as many coordinates as room has blocks.
+	KeepLargest func(columns [][]float64, size int, room []float64)
 	// Differences gives k times each coordinate less the next one, or else the one before, across lanes.
 	Differences func(dst, src [][]float64, size int, k float64, forward bool)
 	// Progress gives, across lanes, the number of the last coordinate that is not within ±threshold.

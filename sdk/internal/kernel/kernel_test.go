@@ -114,7 +114,7 @@ func TestMixingKernelsAgree(t *testing.T) {
 	})
 }
 
-func TestChainKernelsAgree(t *testing.T) {
+func TestKernelsAlongALaneAgree(t *testing.T) {
 	agree(t, func(s *Set, d *drawer) {
 		n, dim := d.IntN(4), 1+d.IntN(12)
 		x := d.columns(n, dim*Block)
@@ -122,6 +122,7 @@ func TestChainKernelsAgree(t *testing.T) {
 		s.Differences(x, x, dim*Block, 1, d.IntN(2) == 0)
 		x = append(x, d.floats(dim*Block, true))
 		s.Progress(d.floats(len(x)*Block, false), x, dim, float64(dim), []float64{0, 1, 30, math.Inf(1)}[d.IntN(4)])
+		s.KeepLargest(x, dim*Block, make([]float64, Block*(1+d.IntN(dim))))
 	})
 }
 

@@ -2700,6 +2700,118 @@ l128:
 	VZEROUPPER
 	RET
 
+// func avx512KeepLargest(columns [][]float64, size int, room []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512KeepLargest(SB), NOSPLIT, $0-56
+	MOVQ         room_base+32(FP), AX
+	MOVQ         room_len+40(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         size+24(FP), DX
+	SHLQ         $0x03, DX
+	VXORPD       Z0, Z0, Z0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z1
+	VBROADCASTSD c7ff0000000000000<>+0(SB), Z2
+	MOVQ         columns_len+8(FP), BX
+	MOVQ         $+0, SI
+	IMUL3Q       $+24, BX, BX
+	MOVQ         $+0, DI
+	CMPQ         DI, BX
+	JGE          l132
+
+l131:
+	MOVQ columns_base+0(FP), R8
+	MOVQ (R8)(DI*1), R8
+	MOVQ $+0, R9
+	CMPQ R9, CX
+	JGE  l134
+
+l133:
+	VXORPD  Z3, Z3, Z3
+	VMOVUPD Z3, (AX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, CX
+	JLT     l133
+
+l134:
+	MOVQ $+0, R9
+	CMPQ R9, DX
+	JGE  l136
+
+l135:
+	VMOVUPD      (R8)(R9*1), Z3
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z3
+	VMINPD       Z2, Z3, Z3
+	MOVQ         $+0, R10
+	CMPQ         R10, CX
+	JGE          l138
+
+l137:
+	VMOVUPD (AX)(R10*1), Z4
+	VMAXPD  Z3, Z4, Z5
+	VMOVUPD Z5, (AX)(R10*1)
+	VMINPD  Z4, Z3, Z3
+	ADDQ    $+64, R10
+	CMPQ    R10, CX
+	JLT     l137
+
+l138:
+	ADDQ $+64, R9
+	CMPQ R9, DX
+	JLT  l135
+
+l136:
+	VMOVUPD -64(AX)(CX*1), Z3
+	VXORPD  Z4, Z4, Z4
+	MOVQ    $+0, R9
+	CMPQ    R9, CX
+	JGE     l140
+
+l139:
+	VMOVUPD     (AX)(R9*1), Z5
+	VCMPPD      $0x00, Z3, Z5, K1
+	VBLENDMPD   Z1, Z0, K1, Z5
+	VFMADD231PD Z1, Z5, Z4
+	ADDQ        $+64, R9
+	CMPQ        R9, CX
+	JLT         l139
+
+l140:
+	MOVQ $+0, R9
+	CMPQ R9, DX
+	JGE  l142
+
+l141:
+	VMOVUPD      (R8)(R9*1), Z5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z5, Z6
+	VMINPD       Z2, Z6, Z6
+	VCMPPD       $0x00, Z3, Z6, K1
+	VBLENDMPD    Z1, Z0, K1, Z6
+	VSUBPD       Z6, Z4, Z4
+	VMULPD       Z4, Z6, Z6
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z7
+	VANDPD       Z7, Z5, Z7
+	VMINPD       Z2, Z7, Z7
+	VCMPPD       $0x11, Z3, Z7, K1
+	VBLENDMPD    Z0, Z5, K1, Z5
+	VCMPPD       $0x11, Z0, Z6, K1
+	VBLENDMPD    Z0, Z5, K1, Z5
+	VMOVUPD      Z5, (R8)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, DX
+	JLT          l141
+
+l142:
+	ADDQ $+64, SI
+	ADDQ $+24, DI
+	CMPQ DI, BX
+	JLT  l131
+
+l132:
+	VZEROUPPER
+	RET
+
 // func avx512Spread(dst []float64, src []float64, times int)
 // Requires: AVX, AVX512F
 TEXT ·avx512Spread(SB), NOSPLIT, $0-56
@@ -2710,27 +2822,27 @@ TEXT ·avx512Spread(SB), NOSPLIT, $0-56
 	MOVQ src_len+32(FP), BX
 	MOVQ $+0, SI
 	CMPQ SI, BX
-	JGE  l132
+	JGE  l144
 
-l131:
+l143:
 	VBROADCASTSD (CX)(SI*8), Z0
 	MOVQ         $+0, DI
 	CMPQ         DI, DX
-	JGE          l134
+	JGE          l146
 
-l133:
+l145:
 	VMOVUPD Z0, (AX)(DI*1)
 	ADDQ    $+64, DI
 	CMPQ    DI, DX
-	JLT     l133
+	JLT     l145
 
-l134:
+l146:
 	ADDQ DX, AX
 	ADDQ $+1, SI
 	CMPQ SI, BX
-	JLT  l131
+	JLT  l143
 
-l132:
+l144:
 	VZEROUPPER
 	RET
 
@@ -2747,9 +2859,9 @@ TEXT ·avx512Rescale(SB), NOSPLIT, $0-97
 	SHLQ         $0x03, SI
 	MOVQ         $+0, DI
 	CMPQ         DI, SI
-	JGE          l136
+	JGE          l148
 
-l135:
+l147:
 	VMOVUPD      (DX)(DI*1), Z2
 	VMOVUPD      (BX)(DI*1), Z3
 	VMULPD       Z3, Z2, Z2
@@ -2763,9 +2875,9 @@ l135:
 	VMAXPD       Z1, Z2, Z1
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JLT          l135
+	JLT          l147
 
-l136:
+l148:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Z2
 	VSUBPD       Z2, Z0, Z0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Z2
@@ -2789,7 +2901,7 @@ GLOBL c47f0000000000000<>(SB), RODATA|NOPTR, $8
 // Requires: AVX, AVX512F
 TEXT ·avx512SumProducts(SB), NOSPLIT, $32-48
 	CMPQ         products_len+32(FP), $+1
-	JGT          l137
+	JGT          l149
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
@@ -2803,9 +2915,9 @@ TEXT ·avx512SumProducts(SB), NOSPLIT, $32-48
 	SHLQ         $0x03, AX
 	MOVQ         $+0, DI
 	CMPQ         DI, AX
-	JGE          l140
+	JGE          l152
 
-l139:
+l151:
 	VMOVUPD (CX)(SI*1), Z1
 	VMULPD  Z1, Z0, Z1
 	VMOVUPD (DX)(DI*1), Z2
@@ -2813,20 +2925,20 @@ l139:
 	VMOVUPD Z1, (BX)(DI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, (SP)
-	JLT     l141
+	JLT     l153
 	MOVQ    $+0, SI
 
-l141:
+l153:
 	ADDQ $+64, DI
 	CMPQ DI, AX
-	JLT  l139
+	JLT  l151
 
-l140:
-	JMP l138
+l152:
+	JMP l150
 
-l137:
+l149:
 	CMPQ         products_len+32(FP), $+2
-	JGT          l142
+	JGT          l154
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
@@ -2843,9 +2955,9 @@ l137:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R9
 	CMPQ         R9, AX
-	JGE          l145
+	JGE          l157
 
-l144:
+l156:
 	VMOVUPD     (CX)(R8*1), Z2
 	VMULPD      Z2, Z0, Z2
 	VMOVUPD     (DX)(R9*1), Z3
@@ -2857,20 +2969,20 @@ l144:
 	VMOVUPD     Z2, (DI)(R9*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, 8(SP)
-	JLT         l146
+	JLT         l158
 	MOVQ        $+0, R8
 
-l146:
+l158:
 	ADDQ $+64, R9
 	CMPQ R9, AX
-	JLT  l144
+	JLT  l156
 
-l145:
-	JMP l143
+l157:
+	JMP l155
 
-l142:
+l154:
 	CMPQ         products_len+32(FP), $+3
-	JGT          l147
+	JGT          l159
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
@@ -2890,9 +3002,9 @@ l142:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l150
+	JGE          l162
 
-l149:
+l161:
 	VMOVUPD     (CX)(R10*1), Z3
 	VMULPD      Z3, Z0, Z3
 	VMOVUPD     (DX)(R11*1), Z4
@@ -2908,18 +3020,18 @@ l149:
 	VMOVUPD     Z3, (R9)(R11*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, 16(SP)
-	JLT         l151
+	JLT         l163
 	MOVQ        $+0, R10
 
-l151:
+l163:
 	ADDQ $+64, R11
 	CMPQ R11, AX
-	JLT  l149
+	JLT  l161
 
-l150:
-	JMP l148
+l162:
+	JMP l160
 
-l147:
+l159:
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Z0
 	MOVQ         (AX), CX
@@ -2942,9 +3054,9 @@ l147:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R13
 	CMPQ         R13, AX
-	JGE          l153
+	JGE          l165
 
-l152:
+l164:
 	VMOVUPD     (CX)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
 	VMOVUPD     (DX)(R13*1), Z5
@@ -2964,18 +3076,18 @@ l152:
 	VMOVUPD     Z4, (R11)(R13*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, 24(SP)
-	JLT         l154
+	JLT         l166
 	MOVQ        $+0, R12
 
-l154:
+l166:
 	ADDQ $+64, R13
 	CMPQ R13, AX
-	JLT  l152
+	JLT  l164
 
-l153:
-l148:
-l143:
-l138:
+l165:
+l160:
+l155:
+l150:
 	VZEROUPPER
 	RET
 
@@ -2998,9 +3110,9 @@ TEXT ·avx512Solve(SB), NOSPLIT, $0-9
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l156
+	JGE          l168
 
-l155:
+l167:
 	VMOVUPD      (CX)(R11*1), Z3
 	VMOVUPD      (DX)(R11*1), Z4
 	VMOVUPD      (BX)(R11*1), Z5
@@ -3042,9 +3154,9 @@ l155:
 	VMOVUPD      Z3, (R10)(R11*1)
 	ADDQ         $+64, R11
 	CMPQ         R11, AX
-	JLT          l155
+	JLT          l167
 
-l156:
+l168:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Z3
 	VSUBPD       Z3, Z0, Z0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Z3
@@ -3074,9 +3186,9 @@ TEXT ·avx512Open(SB), NOSPLIT, $0-56
 	SHLQ         $0x03, DX
 	MOVQ         $+0, BX
 	CMPQ         BX, DX
-	JGE          l158
+	JGE          l170
 
-l157:
+l169:
 	VMOVUPD (CX)(BX*1), Z3
 	VPADDQ  Z0, Z3, Z3
 	VPSRLQ  $0x1e, Z3, Z4
@@ -3090,9 +3202,9 @@ l157:
 	VMOVUPD Z3, (AX)(BX*1)
 	ADDQ    $+64, BX
 	CMPQ    BX, DX
-	JLT     l157
+	JLT     l169
 
-l158:
+l170:
 	VZEROUPPER
 	RET
 
@@ -3115,9 +3227,9 @@ TEXT ·avx512Uniforms(SB), NOSPLIT, $0-48
 	SHLQ         $0x03, DX
 	MOVQ         $+0, BX
 	CMPQ         BX, DX
-	JGE          l160
+	JGE          l172
 
-l159:
+l171:
 	VMOVUPD   (CX)(BX*1), Z4
 	VPADDQ    Z0, Z4, Z4
 	VMOVUPD   Z4, (CX)(BX*1)
@@ -3135,9 +3247,9 @@ l159:
 	VMOVUPD   Z4, (AX)(BX*1)
 	ADDQ      $+64, BX
 	CMPQ      BX, DX
-	JLT       l159
+	JLT       l171
 
-l160:
+l172:
 	VZEROUPPER
 	RET
 
@@ -3161,9 +3273,9 @@ TEXT ·avx512Signs(SB), NOSPLIT, $0-48
 	SHLQ         $0x03, DX
 	MOVQ         $+0, BX
 	CMPQ         BX, DX
-	JGE          l162
+	JGE          l174
 
-l161:
+l173:
 	VMOVUPD (CX)(BX*1), Z5
 	VPADDQ  Z0, Z5, Z5
 	VMOVUPD Z5, (CX)(BX*1)
@@ -3180,9 +3292,9 @@ l161:
 	VMOVUPD Z5, (AX)(BX*1)
 	ADDQ    $+64, BX
 	CMPQ    BX, DX
-	JLT     l161
+	JLT     l173
 
-l162:
+l174:
 	VZEROUPPER
 	RET
 
@@ -3195,9 +3307,9 @@ TEXT ·avx512SoftplusSum(SB), NOSPLIT, $0-32
 	SHLQ $0x03, DX
 	MOVQ $+0, BX
 	CMPQ BX, DX
-	JGE  l164
+	JGE  l176
 
-l163:
+l175:
 	VMOVUPD      (CX)(BX*1), Z0
 	VMOVUPD      64(CX)(BX*1), Z1
 	VMOVUPD      128(CX)(BX*1), Z2
@@ -3460,9 +3572,9 @@ l163:
 	VMOVUPD      Z8, 448(AX)
 	ADDQ         $+512, BX
 	CMPQ         BX, DX
-	JLT          l163
+	JLT          l175
 
-l164:
+l176:
 	VZEROUPPER
 	RET
 
@@ -3472,9 +3584,9 @@ TEXT ·avx512Multiply(SB), NOSPLIT, $0-8
 	MOVQ op+0(FP), AX
 	MOVQ $+0, CX
 	CMPQ CX, 152(AX)
-	JGE  l166
+	JGE  l178
 
-l165:
+l177:
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
@@ -3492,7 +3604,7 @@ l165:
 	VXORPD  Z14, Z14, Z14
 	VXORPD  Z15, Z15, Z15
 	CMPB    168(AX), $0x00
-	JEQ     l167
+	JEQ     l179
 	MOVQ    144(AX), DX
 	SHLQ    $0x03, DX
 	MOVQ    DX, BX
@@ -3533,10 +3645,10 @@ l165:
 	ADDQ    DX, BX
 	VMOVUPD (BX), Z15
 	ADDQ    DX, BX
-	JMP     l168
+	JMP     l180
 
-l167:
-l168:
+l179:
+l180:
 	MOVQ  24(AX), DX
 	SHLQ  $0x03, DX
 	MOVQ  32(AX), BX
@@ -3553,7 +3665,7 @@ l168:
 	MOVQ  64(AX), R12
 	MOVQ  160(AX), R13
 
-l169:
+l181:
 	VMOVUPD      (R11), Z16
 	VMOVUPD      (R12), Z17
 	VBROADCASTSD (DI), Z18
@@ -3587,7 +3699,7 @@ l169:
 	ADDQ         SI, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNE          l169
+	JNE          l181
 	MOVQ         144(AX), DX
 	SHLQ         $0x03, DX
 	MOVQ         DX, BX
@@ -3630,9 +3742,9 @@ l169:
 	ADDQ         DX, BX
 	ADDQ         $+8, CX
 	CMPQ         CX, 152(AX)
-	JLT          l165
+	JLT          l177
 
-l166:
+l178:
 	VZEROUPPER
 	RET
 
@@ -3640,7 +3752,7 @@ l166:
 // Requires: AVX, AVX512F
 TEXT ·avx512CombineAcrossLanes(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l170
+	JGT    l182
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -3649,9 +3761,9 @@ TEXT ·avx512CombineAcrossLanes(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l173
+	JGE    l185
 
-l172:
+l184:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -3662,28 +3774,28 @@ l172:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l175
+	JGE          l187
 
-l174:
+l186:
 	VMOVUPD (DI)(R9*1), Z1
 	VMULPD  Z1, Z0, Z1
 	VMOVUPD Z1, (R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l174
+	JLT     l186
 
-l175:
+l187:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l172
+	JLT  l184
 
-l173:
-	JMP l171
+l185:
+	JMP l183
 
-l170:
+l182:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l176
+	JGT    l188
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -3692,9 +3804,9 @@ l170:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l179
+	JGE    l191
 
-l178:
+l190:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -3711,9 +3823,9 @@ l178:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l181
+	JGE          l193
 
-l180:
+l192:
 	VMOVUPD     (DI)(R10*1), Z2
 	VMULPD      Z2, Z0, Z2
 	VMOVUPD     (R8)(R10*1), Z3
@@ -3721,20 +3833,20 @@ l180:
 	VMOVUPD     Z2, (R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l180
+	JLT         l192
 
-l181:
+l193:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l178
+	JLT  l190
 
-l179:
-	JMP l177
+l191:
+	JMP l189
 
-l176:
+l188:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l182
+	JGT    l194
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -3743,9 +3855,9 @@ l176:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l185
+	JGE    l197
 
-l184:
+l196:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -3768,9 +3880,9 @@ l184:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l187
+	JGE          l199
 
-l186:
+l198:
 	VMOVUPD     (DI)(R11*1), Z3
 	VMULPD      Z3, Z0, Z3
 	VMOVUPD     (R8)(R11*1), Z4
@@ -3780,18 +3892,18 @@ l186:
 	VMOVUPD     Z3, (R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l186
+	JLT         l198
 
-l187:
+l199:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l184
+	JLT  l196
 
-l185:
-	JMP l183
+l197:
+	JMP l195
 
-l182:
+l194:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -3800,9 +3912,9 @@ l182:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l189
+	JGE    l201
 
-l188:
+l200:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -3831,9 +3943,9 @@ l188:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l191
+	JGE          l203
 
-l190:
+l202:
 	VMOVUPD     (DI)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
 	VMOVUPD     (R8)(R12*1), Z5
@@ -3845,18 +3957,18 @@ l190:
 	VMOVUPD     Z4, (R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l190
+	JLT         l202
 
-l191:
+l203:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l188
+	JLT  l200
 
+l201:
+l195:
 l189:
 l183:
-l177:
-l171:
 	VZEROUPPER
 	RET
 
@@ -3871,9 +3983,9 @@ TEXT ·avx512DotAcrossLanes(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l193
+	JGE    l205
 
-l192:
+l204:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -3889,9 +4001,9 @@ l192:
 	MOVQ   $+0, R9
 	LEAQ   -63(CX), R10
 	CMPQ   R9, R10
-	JGE    l196
+	JGE    l208
 
-l195:
+l207:
 	VMOVUPD     (DI)(R9*8), Z8
 	VFMADD231PD (R8)(R9*8), Z8, Z0
 	VMOVUPD     64(DI)(R9*8), Z8
@@ -3910,41 +4022,41 @@ l195:
 	VFMADD231PD 448(R8)(R9*8), Z8, Z7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l195
+	JLT         l207
 
-l196:
+l208:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l194
+	JLE         l206
 	VMOVUPD     (DI)(R9*8), Z8
 	VFMADD231PD (R8)(R9*8), Z8, Z0
 	CMPQ        R10, $+8
-	JLE         l194
+	JLE         l206
 	VMOVUPD     64(DI)(R9*8), Z8
 	VFMADD231PD 64(R8)(R9*8), Z8, Z1
 	CMPQ        R10, $+16
-	JLE         l194
+	JLE         l206
 	VMOVUPD     128(DI)(R9*8), Z8
 	VFMADD231PD 128(R8)(R9*8), Z8, Z2
 	CMPQ        R10, $+24
-	JLE         l194
+	JLE         l206
 	VMOVUPD     192(DI)(R9*8), Z8
 	VFMADD231PD 192(R8)(R9*8), Z8, Z3
 	CMPQ        R10, $+32
-	JLE         l194
+	JLE         l206
 	VMOVUPD     256(DI)(R9*8), Z8
 	VFMADD231PD 256(R8)(R9*8), Z8, Z4
 	CMPQ        R10, $+40
-	JLE         l194
+	JLE         l206
 	VMOVUPD     320(DI)(R9*8), Z8
 	VFMADD231PD 320(R8)(R9*8), Z8, Z5
 	CMPQ        R10, $+48
-	JLE         l194
+	JLE         l206
 	VMOVUPD     384(DI)(R9*8), Z8
 	VFMADD231PD 384(R8)(R9*8), Z8, Z6
 
-l194:
+l206:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -3956,9 +4068,9 @@ l194:
 	ADDQ    $+64, BX
 	ADDQ    $+24, SI
 	CMPQ    SI, DX
-	JLT     l192
+	JLT     l204
 
-l193:
+l205:
 	VZEROUPPER
 	RET
 
@@ -3969,10 +4081,10 @@ TEXT ·avx512SlopeAcrossLanes(SB), NOSPLIT, $32-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l197
+	JNE    l209
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l199
+	JEQ    l211
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -3989,9 +4101,9 @@ TEXT ·avx512SlopeAcrossLanes(SB), NOSPLIT, $32-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l202
+	JGE    l214
 
-l201:
+l213:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -4018,9 +4130,9 @@ l201:
 	VMULPD       Z3, Z2, Z2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l204
+	JGE          l216
 
-l203:
+l215:
 	VBROADCASTSD (DX)(R12*1), Z3
 	VBROADCASTSD (BX)(R12*1), Z4
 	VBROADCASTSD (SI)(R12*1), Z5
@@ -4038,18 +4150,18 @@ l203:
 	VMOVUPD      Z3, (R9)(R12*8)
 	ADDQ         $+8, R12
 	CMPQ         R12, R8
-	JLT          l203
+	JLT          l215
 
-l204:
+l216:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l201
+	JLT  l213
 
-l202:
-	JMP l200
+l214:
+	JMP l212
 
-l199:
+l211:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -4066,9 +4178,9 @@ l199:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l206
+	JGE    l218
 
-l205:
+l217:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -4087,9 +4199,9 @@ l205:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l208
+	JGE          l220
 
-l207:
+l219:
 	VBROADCASTSD (DX)(R11*1), Z2
 	VBROADCASTSD (BX)(R11*1), Z3
 	VBROADCASTSD (SI)(R11*1), Z4
@@ -4105,19 +4217,19 @@ l207:
 	VMOVUPD      Z2, (R9)(R11*8)
 	ADDQ         $+8, R11
 	CMPQ         R11, R8
-	JLT          l207
+	JLT          l219
 
-l208:
+l220:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l205
+	JLT  l217
 
-l206:
-l200:
-	JMP l198
+l218:
+l212:
+	JMP l210
 
-l197:
+l209:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+72, DX
@@ -4134,9 +4246,9 @@ l197:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l210
+	JGE    l222
 
-l209:
+l221:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R10
@@ -4167,9 +4279,9 @@ l209:
 	VMULPD       Z8, Z4, Z4
 	MOVQ         $+0, R13
 	CMPQ         R13, R8
-	JGE          l212
+	JGE          l224
 
-l211:
+l223:
 	VBROADCASTSD (DX)(R13*1), Z8
 	VBROADCASTSD (BX)(R13*1), Z9
 	VBROADCASTSD (SI)(R13*1), Z10
@@ -4212,15 +4324,15 @@ l211:
 	VMOVUPD      Z8, (R9)(R13*8)
 	ADDQ         $+8, R13
 	CMPQ         R13, R8
-	JLT          l211
+	JLT          l223
 
-l212:
+l224:
 	ADDQ $+256, CX
 	ADDQ $+96, AX
 	CMPQ AX, 16(SP)
-	JLT  l209
+	JLT  l221
 
-l210:
+l222:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -4237,9 +4349,9 @@ l210:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 24(SP)
-	JGE    l214
+	JGE    l226
 
-l213:
+l225:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -4255,9 +4367,9 @@ l213:
 	VMULPD       Z2, Z1, Z1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l216
+	JGE          l228
 
-l215:
+l227:
 	VBROADCASTSD (DX)(R10*1), Z2
 	VBROADCASTSD (BX)(R10*1), Z3
 	VBROADCASTSD (SI)(R10*1), Z4
@@ -4273,16 +4385,16 @@ l215:
 	VMOVUPD      Z2, (R9)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R8
-	JLT          l215
+	JLT          l227
 
-l216:
+l228:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 24(SP)
-	JLT  l213
+	JLT  l225
 
-l214:
-l198:
+l226:
+l210:
 	VZEROUPPER
 	RET
 
@@ -4291,7 +4403,7 @@ l198:
 TEXT ·avx512DenseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l217
+	JNE    l229
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -4306,14 +4418,14 @@ TEXT ·avx512DenseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l220
+	JGE    l232
 
-l219:
+l231:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l222
+	JGE  l234
 
-l221:
+l233:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   24(CX)(BX*1), DI
 	MOVQ   op+0(FP), R8
@@ -4353,9 +4465,9 @@ l221:
 	MOVQ   $+0, R12
 	LEAQ   -63(R10), R13
 	CMPQ   R12, R13
-	JGE    l225
+	JGE    l237
 
-l224:
+l236:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z16
 	VFMADD231PD  (SI)(R12*8), Z16, Z0
@@ -4383,48 +4495,48 @@ l224:
 	VFMADD231PD  448(DI)(R12*8), Z16, Z15
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l224
+	JLT          l236
 
-l225:
+l237:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l223
+	JLE          l235
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z16
 	VFMADD231PD  (SI)(R12*8), Z16, Z0
 	VFMADD231PD  (DI)(R12*8), Z16, Z1
 	CMPQ         R10, $+8
-	JLE          l223
+	JLE          l235
 	VBROADCASTSD 8(R8)(R12*1), Z16
 	VFMADD231PD  64(SI)(R12*8), Z16, Z2
 	VFMADD231PD  64(DI)(R12*8), Z16, Z3
 	CMPQ         R10, $+16
-	JLE          l223
+	JLE          l235
 	VBROADCASTSD 16(R8)(R12*1), Z16
 	VFMADD231PD  128(SI)(R12*8), Z16, Z4
 	VFMADD231PD  128(DI)(R12*8), Z16, Z5
 	CMPQ         R10, $+24
-	JLE          l223
+	JLE          l235
 	VBROADCASTSD 24(R8)(R12*1), Z16
 	VFMADD231PD  192(SI)(R12*8), Z16, Z6
 	VFMADD231PD  192(DI)(R12*8), Z16, Z7
 	CMPQ         R10, $+32
-	JLE          l223
+	JLE          l235
 	VBROADCASTSD 32(R8)(R12*1), Z16
 	VFMADD231PD  256(SI)(R12*8), Z16, Z8
 	VFMADD231PD  256(DI)(R12*8), Z16, Z9
 	CMPQ         R10, $+40
-	JLE          l223
+	JLE          l235
 	VBROADCASTSD 40(R8)(R12*1), Z16
 	VFMADD231PD  320(SI)(R12*8), Z16, Z10
 	VFMADD231PD  320(DI)(R12*8), Z16, Z11
 	CMPQ         R10, $+48
-	JLE          l223
+	JLE          l235
 	VBROADCASTSD 48(R8)(R12*1), Z16
 	VFMADD231PD  384(SI)(R12*8), Z16, Z12
 	VFMADD231PD  384(DI)(R12*8), Z16, Z13
 
-l223:
+l235:
 	VADDPD  Z8, Z0, Z0
 	VADDPD  Z9, Z1, Z1
 	VADDPD  Z10, Z2, Z2
@@ -4444,25 +4556,25 @@ l223:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l221
+	JLT     l233
 
-l222:
+l234:
 	DECQ   16(SP)
-	JNE    l226
+	JNE    l238
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l226:
+l238:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l219
+	JLT  l231
 
-l220:
-	JMP l218
+l232:
+	JMP l230
 
-l217:
+l229:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -4477,14 +4589,14 @@ l217:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l228
+	JGE    l240
 
-l227:
+l239:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l230
+	JGE  l242
 
-l229:
+l241:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -4515,9 +4627,9 @@ l229:
 	MOVQ   $+0, R11
 	LEAQ   -63(R9), R12
 	CMPQ   R11, R12
-	JGE    l233
+	JGE    l245
 
-l232:
+l244:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Z8
 	VFMADD231PD  (SI)(R11*8), Z8, Z0
@@ -4537,41 +4649,41 @@ l232:
 	VFMADD231PD  448(SI)(R11*8), Z8, Z7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l232
+	JLT          l244
 
-l233:
+l245:
 	SUBQ         R11, R9
 	CMPQ         R9, $+0
-	JLE          l231
+	JLE          l243
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Z8
 	VFMADD231PD  (SI)(R11*8), Z8, Z0
 	CMPQ         R9, $+8
-	JLE          l231
+	JLE          l243
 	VBROADCASTSD 8(DI)(R11*1), Z8
 	VFMADD231PD  64(SI)(R11*8), Z8, Z1
 	CMPQ         R9, $+16
-	JLE          l231
+	JLE          l243
 	VBROADCASTSD 16(DI)(R11*1), Z8
 	VFMADD231PD  128(SI)(R11*8), Z8, Z2
 	CMPQ         R9, $+24
-	JLE          l231
+	JLE          l243
 	VBROADCASTSD 24(DI)(R11*1), Z8
 	VFMADD231PD  192(SI)(R11*8), Z8, Z3
 	CMPQ         R9, $+32
-	JLE          l231
+	JLE          l243
 	VBROADCASTSD 32(DI)(R11*1), Z8
 	VFMADD231PD  256(SI)(R11*8), Z8, Z4
 	CMPQ         R9, $+40
-	JLE          l231
+	JLE          l243
 	VBROADCASTSD 40(DI)(R11*1), Z8
 	VFMADD231PD  320(SI)(R11*8), Z8, Z5
 	CMPQ         R9, $+48
-	JLE          l231
+	JLE          l243
 	VBROADCASTSD 48(DI)(R11*1), Z8
 	VFMADD231PD  384(SI)(R11*8), Z8, Z6
 
-l231:
+l243:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -4583,23 +4695,23 @@ l231:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l229
+	JLT     l241
 
-l230:
+l242:
 	DECQ   40(SP)
-	JNE    l234
+	JNE    l246
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l234:
+l246:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l227
+	JLT  l239
 
-l228:
-l218:
+l240:
+l230:
 	VZEROUPPER
 	RET
 
@@ -4608,7 +4720,7 @@ l218:
 TEXT ·avx512DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l235
+	JNE    l247
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -4623,14 +4735,14 @@ TEXT ·avx512DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l238
+	JGE    l250
 
-l237:
+l249:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l240
+	JGE  l252
 
-l239:
+l251:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -4648,9 +4760,9 @@ l239:
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
-	JGE     l242
+	JGE     l254
 
-l241:
+l253:
 	VBROADCASTSD (R8)(R10*1), Z2
 	VMOVUPD      (SI)(R10*8), Z3
 	VFMADD231PD  Z2, Z0, Z3
@@ -4660,31 +4772,31 @@ l241:
 	VMOVUPD      Z3, (DI)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R9
-	JLT          l241
+	JLT          l253
 
-l242:
+l254:
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l239
+	JLT  l251
 
-l240:
+l252:
 	DECQ   16(SP)
-	JNE    l243
+	JNE    l255
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l243:
+l255:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l237
+	JLT  l249
 
-l238:
-	JMP l236
+l250:
+	JMP l248
 
-l235:
+l247:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -4699,14 +4811,14 @@ l235:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l245
+	JGE    l257
 
-l244:
+l256:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l247
+	JGE  l259
 
-l246:
+l258:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    (DI), DI
@@ -4722,38 +4834,38 @@ l246:
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
-	JGE     l249
+	JGE     l261
 
-l248:
+l260:
 	VBROADCASTSD (DI)(R9*1), Z1
 	VMOVUPD      (SI)(R9*8), Z2
 	VFMADD231PD  Z1, Z0, Z2
 	VMOVUPD      Z2, (SI)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R8
-	JLT          l248
+	JLT          l260
 
-l249:
+l261:
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l246
+	JLT  l258
 
-l247:
+l259:
 	DECQ   40(SP)
-	JNE    l250
+	JNE    l262
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l250:
+l262:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l244
+	JLT  l256
 
-l245:
-l236:
+l257:
+l248:
 	VZEROUPPER
 	RET
 
@@ -4762,7 +4874,7 @@ l236:
 TEXT ·avx512DenseAddDotAcrossLanes(SB), NOSPLIT, $48-16
 	MOVQ   op+8(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l251
+	JNE    l263
 	MOVQ   op+8(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -4777,14 +4889,14 @@ TEXT ·avx512DenseAddDotAcrossLanes(SB), NOSPLIT, $48-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l254
+	JGE    l266
 
-l253:
+l265:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l256
+	JGE  l268
 
-l255:
+l267:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    add+0(FP), R8
@@ -4834,9 +4946,9 @@ l255:
 	MOVQ    $+0, R13
 	LEAQ    -63(R11), R14
 	CMPQ    R13, R14
-	JGE     l259
+	JGE     l271
 
-l258:
+l270:
 	PREFETCHT0   (R10)(R13*1)
 	VBROADCASTSD (R9)(R13*1), Z18
 	VBROADCASTSD (R8)(R13*1), Z19
@@ -4920,12 +5032,12 @@ l258:
 	VFMADD231PD  Z20, Z18, Z17
 	ADDQ         $+64, R13
 	CMPQ         R13, R14
-	JLT          l258
+	JLT          l270
 
-l259:
+l271:
 	SUBQ         R13, R11
 	CMPQ         R11, $+0
-	JLE          l257
+	JLE          l269
 	PREFETCHT0   (R10)(R13*1)
 	VBROADCASTSD (R9)(R13*1), Z18
 	VBROADCASTSD (R8)(R13*1), Z19
@@ -4938,7 +5050,7 @@ l259:
 	VMOVUPD      Z20, (DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z3
 	CMPQ         R11, $+8
-	JLE          l257
+	JLE          l269
 	VBROADCASTSD 8(R9)(R13*1), Z18
 	VBROADCASTSD 8(R8)(R13*1), Z19
 	VMOVUPD      64(SI)(R13*8), Z20
@@ -4950,7 +5062,7 @@ l259:
 	VMOVUPD      Z20, 64(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z5
 	CMPQ         R11, $+16
-	JLE          l257
+	JLE          l269
 	VBROADCASTSD 16(R9)(R13*1), Z18
 	VBROADCASTSD 16(R8)(R13*1), Z19
 	VMOVUPD      128(SI)(R13*8), Z20
@@ -4962,7 +5074,7 @@ l259:
 	VMOVUPD      Z20, 128(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z7
 	CMPQ         R11, $+24
-	JLE          l257
+	JLE          l269
 	VBROADCASTSD 24(R9)(R13*1), Z18
 	VBROADCASTSD 24(R8)(R13*1), Z19
 	VMOVUPD      192(SI)(R13*8), Z20
@@ -4974,7 +5086,7 @@ l259:
 	VMOVUPD      Z20, 192(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z9
 	CMPQ         R11, $+32
-	JLE          l257
+	JLE          l269
 	VBROADCASTSD 32(R9)(R13*1), Z18
 	VBROADCASTSD 32(R8)(R13*1), Z19
 	VMOVUPD      256(SI)(R13*8), Z20
@@ -4986,7 +5098,7 @@ l259:
 	VMOVUPD      Z20, 256(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z11
 	CMPQ         R11, $+40
-	JLE          l257
+	JLE          l269
 	VBROADCASTSD 40(R9)(R13*1), Z18
 	VBROADCASTSD 40(R8)(R13*1), Z19
 	VMOVUPD      320(SI)(R13*8), Z20
@@ -4998,7 +5110,7 @@ l259:
 	VMOVUPD      Z20, 320(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z13
 	CMPQ         R11, $+48
-	JLE          l257
+	JLE          l269
 	VBROADCASTSD 48(R9)(R13*1), Z18
 	VBROADCASTSD 48(R8)(R13*1), Z19
 	VMOVUPD      384(SI)(R13*8), Z20
@@ -5010,7 +5122,7 @@ l259:
 	VMOVUPD      Z0, 384(DI)(R13*8)
 	VFMADD231PD  Z0, Z18, Z15
 
-l257:
+l269:
 	VADDPD  Z10, Z2, Z0
 	VADDPD  Z11, Z3, Z1
 	VADDPD  Z12, Z4, Z2
@@ -5030,25 +5142,25 @@ l257:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l255
+	JLT     l267
 
-l256:
+l268:
 	DECQ   16(SP)
-	JNE    l260
+	JNE    l272
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l260:
+l272:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l253
+	JLT  l265
 
-l254:
-	JMP l252
+l266:
+	JMP l264
 
-l251:
+l263:
 	MOVQ   op+8(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -5063,14 +5175,14 @@ l251:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l262
+	JGE    l274
 
-l261:
+l273:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l264
+	JGE  l276
 
-l263:
+l275:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    add+0(FP), DI
 	MOVQ    (DI), DI
@@ -5110,9 +5222,9 @@ l263:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l267
+	JGE     l279
 
-l266:
+l278:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z9
 	VBROADCASTSD (DI)(R12*1), Z10
@@ -5164,12 +5276,12 @@ l266:
 	VFMADD231PD  Z11, Z9, Z8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l266
+	JLT          l278
 
-l267:
+l279:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l265
+	JLE          l277
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z9
 	VBROADCASTSD (DI)(R12*1), Z10
@@ -5178,7 +5290,7 @@ l267:
 	VMOVUPD      Z11, (SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z1
 	CMPQ         R10, $+8
-	JLE          l265
+	JLE          l277
 	VBROADCASTSD 8(R8)(R12*1), Z9
 	VBROADCASTSD 8(DI)(R12*1), Z10
 	VMOVUPD      64(SI)(R12*8), Z11
@@ -5186,7 +5298,7 @@ l267:
 	VMOVUPD      Z11, 64(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z2
 	CMPQ         R10, $+16
-	JLE          l265
+	JLE          l277
 	VBROADCASTSD 16(R8)(R12*1), Z9
 	VBROADCASTSD 16(DI)(R12*1), Z10
 	VMOVUPD      128(SI)(R12*8), Z11
@@ -5194,7 +5306,7 @@ l267:
 	VMOVUPD      Z11, 128(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z3
 	CMPQ         R10, $+24
-	JLE          l265
+	JLE          l277
 	VBROADCASTSD 24(R8)(R12*1), Z9
 	VBROADCASTSD 24(DI)(R12*1), Z10
 	VMOVUPD      192(SI)(R12*8), Z11
@@ -5202,7 +5314,7 @@ l267:
 	VMOVUPD      Z11, 192(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z4
 	CMPQ         R10, $+32
-	JLE          l265
+	JLE          l277
 	VBROADCASTSD 32(R8)(R12*1), Z9
 	VBROADCASTSD 32(DI)(R12*1), Z10
 	VMOVUPD      256(SI)(R12*8), Z11
@@ -5210,7 +5322,7 @@ l267:
 	VMOVUPD      Z11, 256(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z5
 	CMPQ         R10, $+40
-	JLE          l265
+	JLE          l277
 	VBROADCASTSD 40(R8)(R12*1), Z9
 	VBROADCASTSD 40(DI)(R12*1), Z10
 	VMOVUPD      320(SI)(R12*8), Z11
@@ -5218,7 +5330,7 @@ l267:
 	VMOVUPD      Z11, 320(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z6
 	CMPQ         R10, $+48
-	JLE          l265
+	JLE          l277
 	VBROADCASTSD 48(R8)(R12*1), Z9
 	VBROADCASTSD 48(DI)(R12*1), Z10
 	VMOVUPD      384(SI)(R12*8), Z11
@@ -5226,7 +5338,7 @@ l267:
 	VMOVUPD      Z11, 384(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z7
 
-l265:
+l277:
 	VADDPD  Z5, Z1, Z0
 	VADDPD  Z6, Z2, Z1
 	VADDPD  Z7, Z3, Z2
@@ -5238,23 +5350,23 @@ l265:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l263
+	JLT     l275
 
-l264:
+l276:
 	DECQ   40(SP)
-	JNE    l268
+	JNE    l280
 	ADDQ   32(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l268:
+l280:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l261
+	JLT  l273
 
-l262:
-l252:
+l274:
+l264:
 	VZEROUPPER
 	RET
 
@@ -5263,10 +5375,10 @@ l252:
 TEXT ·avx512SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l269
+	JNE    l281
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l271
+	JNE    l283
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -5281,14 +5393,14 @@ TEXT ·avx512SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l274
+	JGE    l286
 
-l273:
+l285:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l276
+	JGE  l288
 
-l275:
+l287:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -5315,9 +5427,9 @@ l275:
 	MOVQ       24(R11), R11
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l278
+	JGE        l290
 
-l277:
+l289:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -5350,15 +5462,15 @@ l277:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l277
+	JLT          l289
 
-l278:
+l290:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l280
+	JGE  l292
 
-l279:
+l291:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -5376,15 +5488,15 @@ l279:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l279
+	JLT          l291
 
-l280:
+l292:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l282
+	JGE  l294
 
-l281:
+l293:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Z2
@@ -5394,9 +5506,9 @@ l281:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l281
+	JLT          l293
 
-l282:
+l294:
 	ADDQ    $+0, R8
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -5405,25 +5517,25 @@ l282:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l275
+	JLT     l287
 
-l276:
+l288:
 	DECQ   16(SP)
-	JNE    l283
+	JNE    l295
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l283:
+l295:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l273
+	JLT  l285
 
-l274:
-	JMP l272
+l286:
+	JMP l284
 
-l271:
+l283:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -5438,14 +5550,14 @@ l271:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l285
+	JGE    l297
 
-l284:
+l296:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l287
+	JGE  l299
 
-l286:
+l298:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -5470,9 +5582,9 @@ l286:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l289
+	JGE        l301
 
-l288:
+l300:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -5497,15 +5609,15 @@ l288:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l288
+	JLT          l300
 
-l289:
+l301:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l291
+	JGE  l303
 
-l290:
+l302:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -5519,15 +5631,15 @@ l290:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l290
+	JLT          l302
 
-l291:
+l303:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l293
+	JGE  l305
 
-l292:
+l304:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Z1
@@ -5535,9 +5647,9 @@ l292:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l292
+	JLT          l304
 
-l293:
+l305:
 	ADDQ    $+0, DI
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -5545,29 +5657,29 @@ l293:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l286
+	JLT     l298
 
-l287:
+l299:
 	DECQ   40(SP)
-	JNE    l294
+	JNE    l306
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l294:
+l306:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l284
+	JLT  l296
 
-l285:
-l272:
-	JMP l270
+l297:
+l284:
+	JMP l282
 
-l269:
+l281:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l295
+	JNE    l307
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -5582,14 +5694,14 @@ l269:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l298
+	JGE    l310
 
-l297:
+l309:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l300
+	JGE  l312
 
-l299:
+l311:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -5611,9 +5723,9 @@ l299:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l302
+	JGE        l314
 
-l301:
+l313:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -5642,15 +5754,15 @@ l301:
 	VADDPD  Z2, Z1, Z1
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l301
+	JLT     l313
 
-l302:
+l314:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l304
+	JGE  l316
 
-l303:
+l315:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -5666,15 +5778,15 @@ l303:
 	VADDPD  Z2, Z1, Z1
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l303
+	JLT     l315
 
-l304:
+l316:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l306
+	JGE  l318
 
-l305:
+l317:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Z2
@@ -5683,9 +5795,9 @@ l305:
 	VADDPD  Z2, Z1, Z1
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l305
+	JLT     l317
 
-l306:
+l318:
 	ADDQ         $+0, R8
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -5699,25 +5811,25 @@ l306:
 	ADDQ         $+128, AX
 	ADDQ         $+48, BX
 	CMPQ         BX, 56(SP)
-	JLT          l299
+	JLT          l311
 
-l300:
+l312:
 	DECQ   64(SP)
-	JNE    l307
+	JNE    l319
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l307:
+l319:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l297
+	JLT  l309
 
-l298:
-	JMP l296
+l310:
+	JMP l308
 
-l295:
+l307:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -5732,14 +5844,14 @@ l295:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l309
+	JGE    l321
 
-l308:
+l320:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l311
+	JGE  l323
 
-l310:
+l322:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -5759,9 +5871,9 @@ l310:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l313
+	JGE        l325
 
-l312:
+l324:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -5782,15 +5894,15 @@ l312:
 	VADDPD  Z1, Z0, Z0
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l312
+	JLT     l324
 
-l313:
+l325:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l315
+	JGE  l327
 
-l314:
+l326:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -5802,24 +5914,24 @@ l314:
 	VADDPD  Z1, Z0, Z0
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l314
+	JLT     l326
 
-l315:
+l327:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l317
+	JGE  l329
 
-l316:
+l328:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Z1
 	VADDPD  Z1, Z0, Z0
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l316
+	JLT     l328
 
-l317:
+l329:
 	ADDQ         $+0, DI
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -5831,24 +5943,24 @@ l317:
 	ADDQ         $+64, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 80(SP)
-	JLT          l310
+	JLT          l322
 
-l311:
+l323:
 	DECQ   88(SP)
-	JNE    l318
+	JNE    l330
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l318:
+l330:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l308
+	JLT  l320
 
-l309:
-l296:
-l270:
+l321:
+l308:
+l282:
 	VZEROUPPER
 	RET
 
@@ -5857,10 +5969,10 @@ l270:
 TEXT ·avx512SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l319
+	JNE    l331
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l321
+	JNE    l333
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -5875,14 +5987,14 @@ TEXT ·avx512SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l324
+	JGE    l336
 
-l323:
+l335:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l326
+	JGE  l338
 
-l325:
+l337:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -5899,9 +6011,9 @@ l325:
 	MOVQ    24(R11), R11
 	SUBQ    $+3, R8
 	CMPQ    R9, R8
-	JGE     l328
+	JGE     l340
 
-l327:
+l339:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -5942,15 +6054,15 @@ l327:
 	VMOVUPD      Z3, (DI)(R13*8)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l327
+	JLT          l339
 
-l328:
+l340:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l330
+	JGE  l342
 
-l329:
+l341:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -5972,15 +6084,15 @@ l329:
 	VMOVUPD      Z3, (DI)(R12*8)
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l329
+	JLT          l341
 
-l330:
+l342:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l332
+	JGE  l344
 
-l331:
+l343:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Z2
@@ -5992,32 +6104,32 @@ l331:
 	VMOVUPD      Z3, (DI)(R12*8)
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l331
+	JLT          l343
 
-l332:
+l344:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l325
+	JLT  l337
 
-l326:
+l338:
 	DECQ   16(SP)
-	JNE    l333
+	JNE    l345
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l333:
+l345:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l323
+	JLT  l335
 
-l324:
-	JMP l322
+l336:
+	JMP l334
 
-l321:
+l333:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -6032,14 +6144,14 @@ l321:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l335
+	JGE    l347
 
-l334:
+l346:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l337
+	JGE  l349
 
-l336:
+l348:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    176(DI), DI
@@ -6054,9 +6166,9 @@ l336:
 	MOVQ    24(R10), R10
 	SUBQ    $+3, DI
 	CMPQ    R8, DI
-	JGE     l339
+	JGE     l351
 
-l338:
+l350:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -6085,15 +6197,15 @@ l338:
 	VMOVUPD      Z2, (SI)(R12*8)
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l338
+	JLT          l350
 
-l339:
+l351:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l341
+	JGE  l353
 
-l340:
+l352:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -6109,15 +6221,15 @@ l340:
 	VMOVUPD      Z2, (SI)(R11*8)
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l340
+	JLT          l352
 
-l341:
+l353:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l343
+	JGE  l355
 
-l342:
+l354:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Z1
@@ -6126,36 +6238,36 @@ l342:
 	VMOVUPD      Z2, (SI)(R11*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l342
+	JLT          l354
 
-l343:
+l355:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l336
+	JLT  l348
 
-l337:
+l349:
 	DECQ   40(SP)
-	JNE    l344
+	JNE    l356
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l344:
+l356:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l334
+	JLT  l346
 
-l335:
-l322:
-	JMP l320
+l347:
+l334:
+	JMP l332
 
-l319:
+l331:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l345
+	JNE    l357
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -6170,14 +6282,14 @@ l319:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l348
+	JGE    l360
 
-l347:
+l359:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l350
+	JGE  l362
 
-l349:
+l361:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         24(CX)(BX*1), DI
 	MOVQ         op+0(FP), R8
@@ -6199,9 +6311,9 @@ l349:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, R8
 	CMPQ         R9, R8
-	JGE          l352
+	JGE          l364
 
-l351:
+l363:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -6238,15 +6350,15 @@ l351:
 	VMOVUPD Z2, (DI)(R12*8)
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l351
+	JLT     l363
 
-l352:
+l364:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l354
+	JGE  l366
 
-l353:
+l365:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -6266,15 +6378,15 @@ l353:
 	VMOVUPD Z2, (DI)(R11*8)
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l353
+	JLT     l365
 
-l354:
+l366:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l356
+	JGE  l368
 
-l355:
+l367:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Z2
@@ -6285,32 +6397,32 @@ l355:
 	VMOVUPD Z2, (DI)(R11*8)
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l355
+	JLT     l367
 
-l356:
+l368:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 56(SP)
-	JLT  l349
+	JLT  l361
 
-l350:
+l362:
 	DECQ   64(SP)
-	JNE    l357
+	JNE    l369
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l357:
+l369:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l347
+	JLT  l359
 
-l348:
-	JMP l346
+l360:
+	JMP l358
 
-l345:
+l357:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -6325,14 +6437,14 @@ l345:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l359
+	JGE    l371
 
-l358:
+l370:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l361
+	JGE  l373
 
-l360:
+l372:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -6351,9 +6463,9 @@ l360:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l363
+	JGE          l375
 
-l362:
+l374:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -6378,15 +6490,15 @@ l362:
 	VMOVUPD Z1, (SI)(R11*8)
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l362
+	JLT     l374
 
-l363:
+l375:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l365
+	JGE  l377
 
-l364:
+l376:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -6400,15 +6512,15 @@ l364:
 	VMOVUPD Z1, (SI)(R10*8)
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l364
+	JLT     l376
 
-l365:
+l377:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l367
+	JGE  l379
 
-l366:
+l378:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Z1
@@ -6416,31 +6528,31 @@ l366:
 	VMOVUPD Z1, (SI)(R10*8)
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l366
+	JLT     l378
 
-l367:
+l379:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 80(SP)
-	JLT  l360
+	JLT  l372
 
-l361:
+l373:
 	DECQ   88(SP)
-	JNE    l368
+	JNE    l380
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l368:
+l380:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l358
+	JLT  l370
 
-l359:
-l346:
-l320:
+l371:
+l358:
+l332:
 	VZEROUPPER
 	RET
 
@@ -6448,7 +6560,7 @@ l320:
 // Requires: AVX, AVX512F
 TEXT ·avx512CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l369
+	JGT    l381
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -6457,9 +6569,9 @@ TEXT ·avx512CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l372
+	JGE    l384
 
-l371:
+l383:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -6470,28 +6582,28 @@ l371:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l374
+	JGE          l386
 
-l373:
+l385:
 	VMOVUPD (DI)(R9*1), Z1
 	VMULPD  Z1, Z0, Z1
 	VMOVUPD Z1, (R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l373
+	JLT     l385
 
-l374:
+l386:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l371
+	JLT  l383
 
-l372:
-	JMP l370
+l384:
+	JMP l382
 
-l369:
+l381:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l375
+	JGT    l387
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -6500,9 +6612,9 @@ l369:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l378
+	JGE    l390
 
-l377:
+l389:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -6519,9 +6631,9 @@ l377:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l380
+	JGE          l392
 
-l379:
+l391:
 	VMOVUPD     (DI)(R10*1), Z2
 	VMULPD      Z2, Z0, Z2
 	VMOVUPD     (R8)(R10*1), Z3
@@ -6529,20 +6641,20 @@ l379:
 	VMOVUPD     Z2, (R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l379
+	JLT         l391
 
-l380:
+l392:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l377
+	JLT  l389
 
-l378:
-	JMP l376
+l390:
+	JMP l388
 
-l375:
+l387:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l381
+	JGT    l393
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -6551,9 +6663,9 @@ l375:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l384
+	JGE    l396
 
-l383:
+l395:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -6576,9 +6688,9 @@ l383:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l386
+	JGE          l398
 
-l385:
+l397:
 	VMOVUPD     (DI)(R11*1), Z3
 	VMULPD      Z3, Z0, Z3
 	VMOVUPD     (R8)(R11*1), Z4
@@ -6588,18 +6700,18 @@ l385:
 	VMOVUPD     Z3, (R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l385
+	JLT         l397
 
-l386:
+l398:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l383
+	JLT  l395
 
-l384:
-	JMP l382
+l396:
+	JMP l394
 
-l381:
+l393:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -6608,9 +6720,9 @@ l381:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l388
+	JGE    l400
 
-l387:
+l399:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -6639,9 +6751,9 @@ l387:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l390
+	JGE          l402
 
-l389:
+l401:
 	VMOVUPD     (DI)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
 	VMOVUPD     (R8)(R12*1), Z5
@@ -6653,18 +6765,18 @@ l389:
 	VMOVUPD     Z4, (R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l389
+	JLT         l401
 
-l390:
+l402:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l387
+	JLT  l399
 
+l400:
+l394:
 l388:
 l382:
-l376:
-l370:
 	VZEROUPPER
 	RET
 
@@ -6679,9 +6791,9 @@ TEXT ·avx512DotAlongCoordinates(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l392
+	JGE    l404
 
-l391:
+l403:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -6689,17 +6801,17 @@ l391:
 	VXORPD Z0, Z0, Z0
 	MOVQ   $+0, R9
 	CMPQ   R9, CX
-	JGE    l394
+	JGE    l406
 
-l393:
+l405:
 	VMOVUPD     (DI)(R9*1), Z1
 	VMOVUPD     (R8)(R9*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, R9
 	CMPQ        R9, CX
-	JLT         l393
+	JLT         l405
 
-l394:
+l406:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -6710,9 +6822,9 @@ l394:
 	ADDQ          $+8, BX
 	ADDQ          $+24, SI
 	CMPQ          SI, DX
-	JLT           l391
+	JLT           l403
 
-l392:
+l404:
 	VZEROUPPER
 	RET
 
@@ -6723,10 +6835,10 @@ TEXT ·avx512SlopeAlongCoordinates(SB), NOSPLIT, $32-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l395
+	JNE    l407
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l397
+	JEQ    l409
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -6743,9 +6855,9 @@ TEXT ·avx512SlopeAlongCoordinates(SB), NOSPLIT, $32-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l400
+	JGE    l412
 
-l399:
+l411:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -6772,9 +6884,9 @@ l399:
 	VMULPD       Z3, Z2, Z2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l402
+	JGE          l414
 
-l401:
+l413:
 	VMOVUPD     (DX)(R12*1), Z3
 	VMOVUPD     (BX)(R12*1), Z4
 	VMOVUPD     (SI)(R12*1), Z5
@@ -6792,18 +6904,18 @@ l401:
 	VMOVUPD     Z3, (R9)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, R8
-	JLT         l401
+	JLT         l413
 
-l402:
+l414:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l399
+	JLT  l411
 
-l400:
-	JMP l398
+l412:
+	JMP l410
 
-l397:
+l409:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -6820,9 +6932,9 @@ l397:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l404
+	JGE    l416
 
-l403:
+l415:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -6841,9 +6953,9 @@ l403:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l406
+	JGE          l418
 
-l405:
+l417:
 	VMOVUPD     (DX)(R11*1), Z2
 	VMOVUPD     (BX)(R11*1), Z3
 	VMOVUPD     (SI)(R11*1), Z4
@@ -6859,19 +6971,19 @@ l405:
 	VMOVUPD     Z2, (R9)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, R8
-	JLT         l405
+	JLT         l417
 
-l406:
+l418:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l403
+	JLT  l415
 
-l404:
-l398:
-	JMP l396
+l416:
+l410:
+	JMP l408
 
-l395:
+l407:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+72, DX
@@ -6888,9 +7000,9 @@ l395:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l408
+	JGE    l420
 
-l407:
+l419:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R10
@@ -6921,9 +7033,9 @@ l407:
 	VMULPD       Z8, Z4, Z4
 	MOVQ         $+0, R13
 	CMPQ         R13, R8
-	JGE          l410
+	JGE          l422
 
-l409:
+l421:
 	VMOVUPD     (DX)(R13*1), Z8
 	VMOVUPD     (BX)(R13*1), Z9
 	VMOVUPD     (SI)(R13*1), Z10
@@ -6966,15 +7078,15 @@ l409:
 	VMOVUPD     Z8, (R9)(R13*1)
 	ADDQ        $+64, R13
 	CMPQ        R13, R8
-	JLT         l409
+	JLT         l421
 
-l410:
+l422:
 	ADDQ $+32, CX
 	ADDQ $+96, AX
 	CMPQ AX, 16(SP)
-	JLT  l407
+	JLT  l419
 
-l408:
+l420:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -6991,9 +7103,9 @@ l408:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 24(SP)
-	JGE    l412
+	JGE    l424
 
-l411:
+l423:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -7009,9 +7121,9 @@ l411:
 	VMULPD       Z2, Z1, Z1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l414
+	JGE          l426
 
-l413:
+l425:
 	VMOVUPD     (DX)(R10*1), Z2
 	VMOVUPD     (BX)(R10*1), Z3
 	VMOVUPD     (SI)(R10*1), Z4
@@ -7027,16 +7139,16 @@ l413:
 	VMOVUPD     Z2, (R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R8
-	JLT         l413
+	JLT         l425
 
-l414:
+l426:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 24(SP)
-	JLT  l411
+	JLT  l423
 
-l412:
-l396:
+l424:
+l408:
 	VZEROUPPER
 	RET
 
@@ -7057,14 +7169,14 @@ TEXT ·avx512DenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l416
+	JGE    l428
 
-l415:
+l427:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l418
+	JGE  l430
 
-l417:
+l429:
 	MOVQ (CX)(BX*1), SI
 	MOVQ op+0(FP), DI
 	MOVQ (DI), DI
@@ -7092,31 +7204,31 @@ l417:
 	LEAQ (R11)(R12*8), R11
 	MOVQ $+0, R12
 	CMPQ R12, R9
-	JGE  l420
+	JGE  l432
 
-l419:
+l431:
 	PREFETCHT0 (R11)(R12*1)
 	ADDQ       $+4096, R12
 	CMPQ       R12, R9
-	JLT        l419
+	JLT        l431
 
-l420:
+l432:
 	PREFETCHT0 -8(R11)(R9*1)
 	VXORPD     Z0, Z0, Z0
 	MOVQ       $+0, R11
 	CMPQ       R11, R9
-	JGE        l422
+	JGE        l434
 
-l421:
+l433:
 	PREFETCHT0  (R8)(R11*1)
 	VMOVUPD     (DI)(R11*1), Z1
 	VMOVUPD     (SI)(R11*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, R11
 	CMPQ        R11, R9
-	JLT         l421
+	JLT         l433
 
-l422:
+l434:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -7127,22 +7239,22 @@ l422:
 	ADDQ          $+8, AX
 	ADDQ          $+24, BX
 	CMPQ          BX, 8(SP)
-	JLT           l417
+	JLT           l429
 
-l418:
+l430:
 	DECQ   16(SP)
-	JNE    l423
+	JNE    l435
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l423:
+l435:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l415
+	JLT  l427
 
-l416:
+l428:
 	VZEROUPPER
 	RET
 
@@ -7163,14 +7275,14 @@ TEXT ·avx512DenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l425
+	JGE    l437
 
-l424:
+l436:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l427
+	JGE  l439
 
-l426:
+l438:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         (DI), DI
@@ -7186,37 +7298,37 @@ l426:
 	SHLQ         $0x03, R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          l429
+	JGE          l441
 
-l428:
+l440:
 	VMOVUPD     (DI)(R9*1), Z1
 	VMOVUPD     (SI)(R9*1), Z2
 	VFMADD231PD Z1, Z0, Z2
 	VMOVUPD     Z2, (SI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JLT         l428
+	JLT         l440
 
-l429:
+l441:
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l426
+	JLT  l438
 
-l427:
+l439:
 	DECQ   16(SP)
-	JNE    l430
+	JNE    l442
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l430:
+l442:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l424
+	JLT  l436
 
-l425:
+l437:
 	VZEROUPPER
 	RET
 
@@ -7237,14 +7349,14 @@ TEXT ·avx512DenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l432
+	JGE    l444
 
-l431:
+l443:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l434
+	JGE  l446
 
-l433:
+l445:
 	MOVQ (CX)(BX*1), SI
 	MOVQ add+0(FP), DI
 	MOVQ (DI), DI
@@ -7278,15 +7390,15 @@ l433:
 	LEAQ (R12)(R13*8), R12
 	MOVQ $+0, R13
 	CMPQ R13, R10
-	JGE  l436
+	JGE  l448
 
-l435:
+l447:
 	PREFETCHT0 (R12)(R13*1)
 	ADDQ       $+4096, R13
 	CMPQ       R13, R10
-	JLT        l435
+	JLT        l447
 
-l436:
+l448:
 	PREFETCHT0   -8(R12)(R10*1)
 	VXORPD       Z0, Z0, Z0
 	MOVQ         add+0(FP), R12
@@ -7294,9 +7406,9 @@ l436:
 	VBROADCASTSD (R12)(AX*1), Z1
 	MOVQ         $+0, R12
 	CMPQ         R12, R10
-	JGE          l438
+	JGE          l450
 
-l437:
+l449:
 	PREFETCHT0  (R9)(R12*1)
 	VMOVUPD     (R8)(R12*1), Z2
 	VMOVUPD     (DI)(R12*1), Z3
@@ -7306,9 +7418,9 @@ l437:
 	VFMADD231PD Z4, Z2, Z0
 	ADDQ        $+64, R12
 	CMPQ        R12, R10
-	JLT         l437
+	JLT         l449
 
-l438:
+l450:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -7319,22 +7431,22 @@ l438:
 	ADDQ          $+8, AX
 	ADDQ          $+24, BX
 	CMPQ          BX, 8(SP)
-	JLT           l433
+	JLT           l445
 
-l434:
+l446:
 	DECQ   16(SP)
-	JNE    l439
+	JNE    l451
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l439:
+l451:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l431
+	JLT  l443
 
-l432:
+l444:
 	VZEROUPPER
 	RET
 
@@ -7343,7 +7455,7 @@ l432:
 TEXT ·avx512SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l440
+	JNE    l452
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -7358,14 +7470,14 @@ TEXT ·avx512SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l443
+	JGE    l455
 
-l442:
+l454:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l445
+	JGE  l457
 
-l444:
+l456:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -7390,9 +7502,9 @@ l444:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l447
+	JGE        l459
 
-l446:
+l458:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -7409,15 +7521,15 @@ l446:
 	VFMADD231SD 24(R9)(R8*8), X1, X0
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l446
+	JLT         l458
 
-l447:
+l459:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l449
+	JGE  l461
 
-l448:
+l460:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -7427,23 +7539,23 @@ l448:
 	VFMADD231SD 8(R9)(R8*8), X1, X0
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l448
+	JLT         l460
 
-l449:
+l461:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l451
+	JGE  l463
 
-l450:
+l462:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X1, X0
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l450
+	JLT         l462
 
-l451:
+l463:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   176(SI), SI
@@ -7451,25 +7563,25 @@ l451:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 8(SP)
-	JLT    l444
+	JLT    l456
 
-l445:
+l457:
 	DECQ   16(SP)
-	JNE    l452
+	JNE    l464
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l452:
+l464:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l442
+	JLT  l454
 
-l443:
-	JMP l441
+l455:
+	JMP l453
 
-l440:
+l452:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -7484,14 +7596,14 @@ l440:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l454
+	JGE    l466
 
-l453:
+l465:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l456
+	JGE  l468
 
-l455:
+l467:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -7511,9 +7623,9 @@ l455:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l458
+	JGE        l470
 
-l457:
+l469:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -7530,15 +7642,15 @@ l457:
 	VADDSD X1, X0, X0
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l457
+	JLT    l469
 
-l458:
+l470:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l460
+	JGE  l472
 
-l459:
+l471:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -7548,23 +7660,23 @@ l459:
 	VADDSD X1, X0, X0
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l459
+	JLT    l471
 
-l460:
+l472:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l462
+	JGE  l474
 
-l461:
+l473:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X1, X0, X0
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l461
+	JLT    l473
 
-l462:
+l474:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   64(SI), SI
@@ -7576,23 +7688,23 @@ l462:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 32(SP)
-	JLT    l455
+	JLT    l467
 
-l456:
+l468:
 	DECQ   40(SP)
-	JNE    l463
+	JNE    l475
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l463:
+l475:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l453
+	JLT  l465
 
-l454:
-l441:
+l466:
+l453:
 	VZEROUPPER
 	RET
 
@@ -7601,7 +7713,7 @@ l441:
 TEXT ·avx512SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l464
+	JNE    l476
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -7616,14 +7728,14 @@ TEXT ·avx512SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l467
+	JGE    l479
 
-l466:
+l478:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l469
+	JGE  l481
 
-l468:
+l480:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -7638,9 +7750,9 @@ l468:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l471
+	JGE          l483
 
-l470:
+l482:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -7661,15 +7773,15 @@ l470:
 	VMOVSD      X1, (SI)(R12*8)
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l470
+	JLT         l482
 
-l471:
+l483:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l473
+	JGE  l485
 
-l472:
+l484:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -7681,47 +7793,47 @@ l472:
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l472
+	JLT         l484
 
-l473:
+l485:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l475
+	JGE  l487
 
-l474:
+l486:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X0, X1
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l474
+	JLT         l486
 
-l475:
+l487:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l468
+	JLT  l480
 
-l469:
+l481:
 	DECQ   16(SP)
-	JNE    l476
+	JNE    l488
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l476:
+l488:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l466
+	JLT  l478
 
-l467:
-	JMP l465
+l479:
+	JMP l477
 
-l464:
+l476:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -7736,14 +7848,14 @@ l464:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l478
+	JGE    l490
 
-l477:
+l489:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l480
+	JGE  l492
 
-l479:
+l491:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -7762,9 +7874,9 @@ l479:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l482
+	JGE          l494
 
-l481:
+l493:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -7785,15 +7897,15 @@ l481:
 	VMOVSD X1, (SI)(R11*8)
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l481
+	JLT    l493
 
-l482:
+l494:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l484
+	JGE  l496
 
-l483:
+l495:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -7805,45 +7917,45 @@ l483:
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l483
+	JLT    l495
 
-l484:
+l496:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l486
+	JGE  l498
 
-l485:
+l497:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X0, X1, X1
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l485
+	JLT    l497
 
-l486:
+l498:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l479
+	JLT  l491
 
-l480:
+l492:
 	DECQ   40(SP)
-	JNE    l487
+	JNE    l499
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l487:
+l499:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l477
+	JLT  l489
 
-l478:
-l465:
+l490:
+l477:
 	VZEROUPPER
 	RET
 
@@ -7857,9 +7969,9 @@ TEXT ·avx2Sqrt(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l489
+	JGE  l501
 
-l488:
+l500:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD 64(BX)(DX*1), Y2
@@ -7874,14 +7986,14 @@ l488:
 	VMOVUPD Y3, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, SI
-	JLT     l488
+	JLT     l500
 
-l489:
+l501:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l491
+	JGE  l503
 
-l490:
+l502:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VSQRTPD Y0, Y0
@@ -7890,9 +8002,9 @@ l490:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l490
+	JLT     l502
 
-l491:
+l503:
 	VZEROUPPER
 	RET
 
@@ -7906,9 +8018,9 @@ TEXT ·avx2Abs(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l493
+	JGE  l505
 
-l492:
+l504:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      64(BX)(DX*1), Y2
@@ -7924,14 +8036,14 @@ l492:
 	VMOVUPD      Y3, 96(AX)(DX*1)
 	ADDQ         $+128, DX
 	CMPQ         DX, SI
-	JLT          l492
+	JLT          l504
 
-l493:
+l505:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l495
+	JGE  l507
 
-l494:
+l506:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y2
@@ -7941,9 +8053,9 @@ l494:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l494
+	JLT          l506
 
-l495:
+l507:
 	VZEROUPPER
 	RET
 
@@ -7957,9 +8069,9 @@ TEXT ·avx2Floor(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l497
+	JGE  l509
 
-l496:
+l508:
 	VMOVUPD  (BX)(DX*1), Y0
 	VMOVUPD  32(BX)(DX*1), Y1
 	VMOVUPD  64(BX)(DX*1), Y2
@@ -7974,14 +8086,14 @@ l496:
 	VMOVUPD  Y3, 96(AX)(DX*1)
 	ADDQ     $+128, DX
 	CMPQ     DX, SI
-	JLT      l496
+	JLT      l508
 
-l497:
+l509:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l499
+	JGE  l511
 
-l498:
+l510:
 	VMOVUPD  (BX)(DX*1), Y0
 	VMOVUPD  32(BX)(DX*1), Y1
 	VROUNDPD $0x09, Y0, Y0
@@ -7990,9 +8102,9 @@ l498:
 	VMOVUPD  Y1, 32(AX)(DX*1)
 	ADDQ     $+64, DX
 	CMPQ     DX, CX
-	JLT      l498
+	JLT      l510
 
-l499:
+l511:
 	VZEROUPPER
 	RET
 
@@ -8006,9 +8118,9 @@ TEXT ·avx2Sign(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l501
+	JGE  l513
 
-l500:
+l512:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VXORPD       Y2, Y2, Y2
@@ -8028,9 +8140,9 @@ l500:
 	VMOVUPD      Y5, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l500
+	JLT          l512
 
-l501:
+l513:
 	VZEROUPPER
 	RET
 
@@ -8044,9 +8156,9 @@ TEXT ·avx2Exp(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l503
+	JGE  l515
 
-l502:
+l514:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD cc087500000000000<>+0(SB), Y2
@@ -8127,9 +8239,9 @@ l502:
 	VMOVUPD      Y0, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l502
+	JLT          l514
 
-l503:
+l515:
 	VZEROUPPER
 	RET
 
@@ -8143,9 +8255,9 @@ TEXT ·avx2Log(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l505
+	JGE  l517
 
-l504:
+l516:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c0010000000000000<>+0(SB), Y2
@@ -8251,9 +8363,9 @@ l504:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l504
+	JLT          l516
 
-l505:
+l517:
 	VZEROUPPER
 	RET
 
@@ -8267,9 +8379,9 @@ TEXT ·avx2Softplus(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l507
+	JGE  l519
 
-l506:
+l518:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c8000000000000000<>+0(SB), Y2
@@ -8422,9 +8534,9 @@ l506:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l506
+	JLT          l518
 
-l507:
+l519:
 	VZEROUPPER
 	RET
 
@@ -8438,9 +8550,9 @@ TEXT ·avx2SoftplusSlope(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l509
+	JGE  l521
 
-l508:
+l520:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD cc082c00000000000<>+0(SB), Y2
@@ -8499,9 +8611,9 @@ l508:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l508
+	JLT          l520
 
-l509:
+l521:
 	VZEROUPPER
 	RET
 
@@ -8516,9 +8628,9 @@ TEXT ·avx2Mul(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l511
+	JGE  l523
 
-l510:
+l522:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD (SI)(DX*1), Y2
@@ -8529,9 +8641,9 @@ l510:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l510
+	JLT     l522
 
-l511:
+l523:
 	VZEROUPPER
 	RET
 
@@ -8546,9 +8658,9 @@ TEXT ·avx2Div(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l513
+	JGE  l525
 
-l512:
+l524:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD (SI)(DX*1), Y2
@@ -8559,9 +8671,9 @@ l512:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l512
+	JLT     l524
 
-l513:
+l525:
 	VZEROUPPER
 	RET
 
@@ -8576,9 +8688,9 @@ TEXT ·avx2Min(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l515
+	JGE  l527
 
-l514:
+l526:
 	VMOVUPD   (BX)(DX*1), Y0
 	VMOVUPD   32(BX)(DX*1), Y1
 	VMOVUPD   (SI)(DX*1), Y2
@@ -8593,9 +8705,9 @@ l514:
 	VMOVUPD   Y0, 32(AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JLT       l514
+	JLT       l526
 
-l515:
+l527:
 	VZEROUPPER
 	RET
 
@@ -8610,9 +8722,9 @@ TEXT ·avx2Max(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l517
+	JGE  l529
 
-l516:
+l528:
 	VMOVUPD   (BX)(DX*1), Y0
 	VMOVUPD   32(BX)(DX*1), Y1
 	VMOVUPD   (SI)(DX*1), Y2
@@ -8627,9 +8739,9 @@ l516:
 	VMOVUPD   Y0, 32(AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JLT       l516
+	JLT       l528
 
-l517:
+l529:
 	VZEROUPPER
 	RET
 
@@ -8644,9 +8756,9 @@ TEXT ·avx2Less(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l519
+	JGE  l531
 
-l518:
+l530:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      (SI)(DX*1), Y2
@@ -8666,9 +8778,9 @@ l518:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l518
+	JLT          l530
 
-l519:
+l531:
 	VZEROUPPER
 	RET
 
@@ -8683,9 +8795,9 @@ TEXT ·avx2Over(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l521
+	JGE  l533
 
-l520:
+l532:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      (SI)(DX*1), Y2
@@ -8702,9 +8814,9 @@ l520:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l520
+	JLT          l532
 
-l521:
+l533:
 	VZEROUPPER
 	RET
 
@@ -8721,9 +8833,9 @@ TEXT ·avx2Blend(SB), NOSPLIT, $0-88
 	MOVQ         b_base+64(FP), SI
 	LEAQ         -127(CX), DI
 	CMPQ         DX, DI
-	JGE          l523
+	JGE          l535
 
-l522:
+l534:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     64(BX)(DX*1), Y4
@@ -8746,14 +8858,14 @@ l522:
 	VMOVUPD     Y5, 96(AX)(DX*1)
 	ADDQ        $+128, DX
 	CMPQ        DX, DI
-	JLT         l522
+	JLT         l534
 
-l523:
+l535:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l525
+	JGE  l537
 
-l524:
+l536:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     (SI)(DX*1), Y4
@@ -8766,9 +8878,9 @@ l524:
 	VMOVUPD     Y3, 32(AX)(DX*1)
 	ADDQ        $+64, DX
 	CMPQ        DX, CX
-	JLT         l524
+	JLT         l536
 
-l525:
+l537:
 	VZEROUPPER
 	RET
 
@@ -8784,9 +8896,9 @@ TEXT ·avx2Affine(SB), NOSPLIT, $0-64
 	MOVQ         x_base+32(FP), BX
 	LEAQ         -127(CX), SI
 	CMPQ         DX, SI
-	JGE          l527
+	JGE          l539
 
-l526:
+l538:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     64(BX)(DX*1), Y4
@@ -8801,14 +8913,14 @@ l526:
 	VMOVUPD     Y5, 96(AX)(DX*1)
 	ADDQ        $+128, DX
 	CMPQ        DX, SI
-	JLT         l526
+	JLT         l538
 
-l527:
+l539:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l529
+	JGE  l541
 
-l528:
+l540:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VFMADD213PD Y1, Y0, Y2
@@ -8817,9 +8929,9 @@ l528:
 	VMOVUPD     Y3, 32(AX)(DX*1)
 	ADDQ        $+64, DX
 	CMPQ        DX, CX
-	JLT         l528
+	JLT         l540
 
-l529:
+l541:
 	VZEROUPPER
 	RET
 
@@ -8836,9 +8948,9 @@ TEXT ·avx2Clamp(SB), NOSPLIT, $0-56
 	MOVQ         x_base+24(FP), BX
 	LEAQ         -127(CX), SI
 	CMPQ         DX, SI
-	JGE          l531
+	JGE          l543
 
-l530:
+l542:
 	VMOVUPD (BX)(DX*1), Y2
 	VMOVUPD 32(BX)(DX*1), Y3
 	VMOVUPD 64(BX)(DX*1), Y4
@@ -8857,14 +8969,14 @@ l530:
 	VMOVUPD Y5, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, SI
-	JLT     l530
+	JLT     l542
 
-l531:
+l543:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l533
+	JGE  l545
 
-l532:
+l544:
 	VMOVUPD (BX)(DX*1), Y2
 	VMOVUPD 32(BX)(DX*1), Y3
 	VMINPD  Y2, Y0, Y2
@@ -8875,9 +8987,9 @@ l532:
 	VMOVUPD Y3, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l532
+	JLT     l544
 
-l533:
+l545:
 	VZEROUPPER
 	RET
 
@@ -8893,9 +9005,9 @@ TEXT ·avx2Product(SB), NOSPLIT, $0-80
 	MOVQ         b_base+56(FP), SI
 	LEAQ         -127(CX), DI
 	CMPQ         DX, DI
-	JGE          l535
+	JGE          l547
 
-l534:
+l546:
 	VMOVUPD (BX)(DX*1), Y1
 	VMOVUPD 32(BX)(DX*1), Y2
 	VMOVUPD 64(BX)(DX*1), Y3
@@ -8918,14 +9030,14 @@ l534:
 	VMOVUPD Y4, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, DI
-	JLT     l534
+	JLT     l546
 
-l535:
+l547:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l537
+	JGE  l549
 
-l536:
+l548:
 	VMOVUPD (BX)(DX*1), Y1
 	VMOVUPD 32(BX)(DX*1), Y2
 	VMOVUPD (SI)(DX*1), Y3
@@ -8938,9 +9050,9 @@ l536:
 	VMOVUPD Y2, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l536
+	JLT     l548
 
-l537:
+l549:
 	VZEROUPPER
 	RET
 
@@ -8955,9 +9067,9 @@ TEXT ·avx2FlatDot(SB), NOSPLIT, $0-56
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, BX
 	CMPQ   BX, DX
-	JGE    l539
+	JGE    l551
 
-l538:
+l550:
 	VMOVUPD     (AX)(BX*1), Y2
 	VMOVUPD     32(AX)(BX*1), Y3
 	VMOVUPD     (CX)(BX*1), Y4
@@ -8966,9 +9078,9 @@ l538:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, BX
 	CMPQ        BX, DX
-	JLT         l538
+	JLT         l550
 
-l539:
+l551:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -8993,16 +9105,16 @@ TEXT ·avx2Dots(SB), NOSPLIT, $0-72
 	SHLQ $0x03, DI
 	MOVQ $+0, R8
 	CMPQ R8, DI
-	JGE  l541
+	JGE  l553
 
-l540:
+l552:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, R9
 	CMPQ   R9, SI
-	JGE    l543
+	JGE    l555
 
-l542:
+l554:
 	VMOVUPD     (CX)(R9*1), Y2
 	VMOVUPD     32(CX)(R9*1), Y3
 	VMOVUPD     (AX)(R9*1), Y4
@@ -9011,9 +9123,9 @@ l542:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, SI
-	JLT         l542
+	JLT         l554
 
-l543:
+l555:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -9021,23 +9133,23 @@ l543:
 	VADDSD       X1, X0, X0
 	MOVQ         SI, R9
 	CMPQ         R9, DX
-	JGE          l545
+	JGE          l557
 
-l544:
+l556:
 	VMOVSD      (CX)(R9*1), X1
 	VFMADD231SD (AX)(R9*1), X1, X0
 	ADDQ        $+8, R9
 	CMPQ        R9, DX
-	JLT         l544
+	JLT         l556
 
-l545:
+l557:
 	VMOVSD X0, (BX)(R8*1)
 	ADDQ   DX, AX
 	ADDQ   $+8, R8
 	CMPQ   R8, DI
-	JLT    l540
+	JLT    l552
 
-l541:
+l553:
 	VZEROUPPER
 	RET
 
@@ -9056,15 +9168,15 @@ TEXT ·avx2AddOuter(SB), NOSPLIT, $0-72
 	SHLQ $0x03, DI
 	MOVQ $+0, R8
 	CMPQ R8, DI
-	JGE  l547
+	JGE  l559
 
-l546:
+l558:
 	VBROADCASTSD (BX)(R8*1), Y0
 	MOVQ         $+0, R9
 	CMPQ         R9, SI
-	JGE          l549
+	JGE          l561
 
-l548:
+l560:
 	VMOVUPD     (AX)(R9*1), Y1
 	VMOVUPD     32(AX)(R9*1), Y2
 	VMOVUPD     (CX)(R9*1), Y3
@@ -9075,28 +9187,28 @@ l548:
 	VMOVUPD     Y2, 32(AX)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, SI
-	JLT         l548
+	JLT         l560
 
-l549:
+l561:
 	MOVQ SI, R9
 	CMPQ R9, DX
-	JGE  l551
+	JGE  l563
 
-l550:
+l562:
 	VMOVSD      (AX)(R9*1), X1
 	VFMADD231SD (CX)(R9*1), X0, X1
 	VMOVSD      X1, (AX)(R9*1)
 	ADDQ        $+8, R9
 	CMPQ        R9, DX
-	JLT         l550
+	JLT         l562
 
-l551:
+l563:
 	ADDQ DX, AX
 	ADDQ $+8, R8
 	CMPQ R8, DI
-	JLT  l546
+	JLT  l558
 
-l547:
+l559:
 	VZEROUPPER
 	RET
 
@@ -9109,13 +9221,13 @@ TEXT ·avx2Differences(SB), NOSPLIT, $0-65
 	MOVQ         $+0, CX
 	MOVQ         $+64, DX
 	CMPB         forward+64(FP), $0x00
-	JEQ          l552
+	JEQ          l564
 	LEAQ         -64(AX), CX
 	MOVQ         $-64, DX
-	JMP          l553
+	JMP          l565
 
-l552:
-l553:
+l564:
+l565:
 	MOVQ   dst_base+0(FP), BX
 	MOVQ   src_base+24(FP), SI
 	MOVQ   dst_len+8(FP), DI
@@ -9123,9 +9235,9 @@ l553:
 	IMUL3Q $+24, DI, DI
 	MOVQ   $+0, R9
 	CMPQ   R9, DI
-	JGE    l555
+	JGE    l567
 
-l554:
+l566:
 	MOVQ   (BX)(R9*1), R10
 	MOVQ   (SI)(R9*1), R11
 	MOVQ   CX, R12
@@ -9133,9 +9245,9 @@ l554:
 	VXORPD Y2, Y2, Y2
 	MOVQ   $+0, R13
 	CMPQ   R13, AX
-	JGE    l557
+	JGE    l569
 
-l556:
+l568:
 	VMOVUPD (R11)(R12*1), Y3
 	VMOVUPD 32(R11)(R12*1), Y4
 	VSUBPD  Y1, Y3, Y1
@@ -9149,15 +9261,15 @@ l556:
 	ADDQ    DX, R12
 	ADDQ    $+64, R13
 	CMPQ    R13, AX
-	JLT     l556
+	JLT     l568
 
-l557:
+l569:
 	ADDQ $+64, R8
 	ADDQ $+24, R9
 	CMPQ R9, DI
-	JLT  l554
+	JLT  l566
 
-l555:
+l567:
 	VZEROUPPER
 	RET
 
@@ -9174,9 +9286,9 @@ TEXT ·avx2Progress(SB), NOSPLIT, $0-72
 	IMUL3Q       $+24, DX, DX
 	MOVQ         $+0, SI
 	CMPQ         SI, DX
-	JGE          l559
+	JGE          l571
 
-l558:
+l570:
 	MOVQ         (CX)(SI*1), DI
 	MOVQ         dim+48(FP), R8
 	SHLQ         $0x03, R8
@@ -9188,7 +9300,7 @@ l558:
 	VMOVAPD      Y5, Y6
 	VMOVAPD      Y5, Y5
 
-l560:
+l572:
 	SUBQ         $+64, R8
 	VMOVUPD      (DI)(R8*1), Y7
 	VMOVUPD      32(DI)(R8*1), Y8
@@ -9206,19 +9318,162 @@ l560:
 	VORPD        Y8, Y7, Y7
 	VMOVMSKPD    Y7, R9
 	TESTL        R9, R9
-	JEQ          l561
+	JEQ          l573
 	CMPQ         R8, $+0
-	JGT          l560
+	JGT          l572
 
-l561:
+l573:
 	VMOVUPD Y4, (AX)(BX*1)
 	VMOVUPD Y3, 32(AX)(BX*1)
 	ADDQ    $+64, BX
 	ADDQ    $+24, SI
 	CMPQ    SI, DX
-	JLT     l558
+	JLT     l570
 
-l559:
+l571:
+	VZEROUPPER
+	RET
+
+// func avx2KeepLargest(columns [][]float64, size int, room []float64)
+// Requires: AVX, FMA3
+TEXT ·avx2KeepLargest(SB), NOSPLIT, $0-56
+	MOVQ         room_base+32(FP), AX
+	MOVQ         room_len+40(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         size+24(FP), DX
+	SHLQ         $0x03, DX
+	VXORPD       Y0, Y0, Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y1
+	VBROADCASTSD c7ff0000000000000<>+0(SB), Y2
+	MOVQ         columns_len+8(FP), BX
+	MOVQ         $+0, SI
+	IMUL3Q       $+24, BX, BX
+	MOVQ         $+0, DI
+	CMPQ         DI, BX
+	JGE          l575
+
+l574:
+	MOVQ columns_base+0(FP), R8
+	MOVQ (R8)(DI*1), R8
+	MOVQ $+0, R9
+	CMPQ R9, CX
+	JGE  l577
+
+l576:
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VMOVUPD Y3, (AX)(R9*1)
+	VMOVUPD Y4, 32(AX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, CX
+	JLT     l576
+
+l577:
+	MOVQ $+0, R9
+	CMPQ R9, DX
+	JGE  l579
+
+l578:
+	VMOVUPD      (R8)(R9*1), Y3
+	VMOVUPD      32(R8)(R9*1), Y4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VANDPD       Y5, Y4, Y4
+	VMINPD       Y2, Y3, Y3
+	VMINPD       Y2, Y4, Y4
+	MOVQ         $+0, R10
+	CMPQ         R10, CX
+	JGE          l581
+
+l580:
+	VMOVUPD (AX)(R10*1), Y5
+	VMOVUPD 32(AX)(R10*1), Y6
+	VMAXPD  Y3, Y5, Y7
+	VMAXPD  Y4, Y6, Y8
+	VMOVUPD Y7, (AX)(R10*1)
+	VMOVUPD Y8, 32(AX)(R10*1)
+	VMINPD  Y5, Y3, Y3
+	VMINPD  Y6, Y4, Y4
+	ADDQ    $+64, R10
+	CMPQ    R10, CX
+	JLT     l580
+
+l581:
+	ADDQ $+64, R9
+	CMPQ R9, DX
+	JLT  l578
+
+l579:
+	VMOVUPD -64(AX)(CX*1), Y3
+	VMOVUPD -32(AX)(CX*1), Y4
+	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	MOVQ    $+0, R9
+	CMPQ    R9, CX
+	JGE     l583
+
+l582:
+	VMOVUPD     (AX)(R9*1), Y7
+	VMOVUPD     32(AX)(R9*1), Y8
+	VCMPPD      $0x00, Y3, Y7, Y7
+	VBLENDVPD   Y7, Y1, Y0, Y7
+	VCMPPD      $0x00, Y4, Y8, Y8
+	VBLENDVPD   Y8, Y1, Y0, Y8
+	VFMADD231PD Y1, Y7, Y5
+	VFMADD231PD Y1, Y8, Y6
+	ADDQ        $+64, R9
+	CMPQ        R9, CX
+	JLT         l582
+
+l583:
+	MOVQ $+0, R9
+	CMPQ R9, DX
+	JGE  l585
+
+l584:
+	VMOVUPD      (R8)(R9*1), Y7
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y8
+	VANDPD       Y8, Y7, Y8
+	VMINPD       Y2, Y8, Y8
+	VCMPPD       $0x00, Y3, Y8, Y8
+	VBLENDVPD    Y8, Y1, Y0, Y8
+	VSUBPD       Y8, Y5, Y5
+	VMULPD       Y5, Y8, Y8
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y9
+	VANDPD       Y9, Y7, Y9
+	VMINPD       Y2, Y9, Y9
+	VCMPPD       $0x11, Y3, Y9, Y9
+	VBLENDVPD    Y9, Y0, Y7, Y9
+	VCMPPD       $0x11, Y0, Y8, Y7
+	VBLENDVPD    Y7, Y0, Y9, Y7
+	VMOVUPD      Y7, (R8)(R9*1)
+	VMOVUPD      32(R8)(R9*1), Y7
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y8
+	VANDPD       Y8, Y7, Y8
+	VMINPD       Y2, Y8, Y8
+	VCMPPD       $0x00, Y4, Y8, Y8
+	VBLENDVPD    Y8, Y1, Y0, Y8
+	VSUBPD       Y8, Y6, Y6
+	VMULPD       Y6, Y8, Y8
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y9
+	VANDPD       Y9, Y7, Y9
+	VMINPD       Y2, Y9, Y9
+	VCMPPD       $0x11, Y4, Y9, Y9
+	VBLENDVPD    Y9, Y0, Y7, Y9
+	VCMPPD       $0x11, Y0, Y8, Y7
+	VBLENDVPD    Y7, Y0, Y9, Y7
+	VMOVUPD      Y7, 32(R8)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, DX
+	JLT          l584
+
+l585:
+	ADDQ $+64, SI
+	ADDQ $+24, DI
+	CMPQ DI, BX
+	JLT  l574
+
+l575:
 	VZEROUPPER
 	RET
 
@@ -9232,27 +9487,27 @@ TEXT ·avx2Spread(SB), NOSPLIT, $0-56
 	MOVQ src_len+32(FP), BX
 	MOVQ $+0, SI
 	CMPQ SI, BX
-	JGE  l563
+	JGE  l587
 
-l562:
+l586:
 	VBROADCASTSD (CX)(SI*8), Y0
 	MOVQ         $+0, DI
 	CMPQ         DI, DX
-	JGE          l565
+	JGE          l589
 
-l564:
+l588:
 	VMOVUPD Y0, (AX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, DX
-	JLT     l564
+	JLT     l588
 
-l565:
+l589:
 	ADDQ DX, AX
 	ADDQ $+1, SI
 	CMPQ SI, BX
-	JLT  l562
+	JLT  l586
 
-l563:
+l587:
 	VZEROUPPER
 	RET
 
@@ -9269,9 +9524,9 @@ TEXT ·avx2Rescale(SB), NOSPLIT, $0-97
 	SHLQ         $0x03, SI
 	MOVQ         $+0, DI
 	CMPQ         DI, SI
-	JGE          l567
+	JGE          l591
 
-l566:
+l590:
 	VMOVUPD      (DX)(DI*1), Y2
 	VMOVUPD      (BX)(DI*1), Y3
 	VMULPD       Y3, Y2, Y2
@@ -9285,9 +9540,9 @@ l566:
 	VMAXPD       Y1, Y2, Y1
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JLT          l566
+	JLT          l590
 
-l567:
+l591:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Y2
 	VSUBPD       Y2, Y0, Y0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Y2
@@ -9304,7 +9559,7 @@ l567:
 // Requires: AVX, FMA3
 TEXT ·avx2SumProducts(SB), NOSPLIT, $32-48
 	CMPQ         products_len+32(FP), $+1
-	JGT          l568
+	JGT          l592
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -9318,9 +9573,9 @@ TEXT ·avx2SumProducts(SB), NOSPLIT, $32-48
 	SHLQ         $0x03, AX
 	MOVQ         $+0, DI
 	CMPQ         DI, AX
-	JGE          l571
+	JGE          l595
 
-l570:
+l594:
 	VMOVUPD (CX)(SI*1), Y1
 	VMOVUPD 32(CX)(SI*1), Y2
 	VMULPD  Y1, Y0, Y1
@@ -9333,20 +9588,20 @@ l570:
 	VMOVUPD Y2, 32(BX)(DI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, (SP)
-	JLT     l572
+	JLT     l596
 	MOVQ    $+0, SI
 
-l572:
+l596:
 	ADDQ $+64, DI
 	CMPQ DI, AX
-	JLT  l570
+	JLT  l594
 
-l571:
-	JMP l569
+l595:
+	JMP l593
 
-l568:
+l592:
 	CMPQ         products_len+32(FP), $+2
-	JGT          l573
+	JGT          l597
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -9363,9 +9618,9 @@ l568:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R9
 	CMPQ         R9, AX
-	JGE          l576
+	JGE          l600
 
-l575:
+l599:
 	VMOVUPD     (CX)(R8*1), Y2
 	VMOVUPD     32(CX)(R8*1), Y3
 	VMULPD      Y2, Y0, Y2
@@ -9386,20 +9641,20 @@ l575:
 	VMOVUPD     Y3, 32(DI)(R9*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, 8(SP)
-	JLT         l577
+	JLT         l601
 	MOVQ        $+0, R8
 
-l577:
+l601:
 	ADDQ $+64, R9
 	CMPQ R9, AX
-	JLT  l575
+	JLT  l599
 
-l576:
-	JMP l574
+l600:
+	JMP l598
 
-l573:
+l597:
 	CMPQ         products_len+32(FP), $+3
-	JGT          l578
+	JGT          l602
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -9419,9 +9674,9 @@ l573:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l581
+	JGE          l605
 
-l580:
+l604:
 	VMOVUPD     (CX)(R10*1), Y3
 	VMOVUPD     32(CX)(R10*1), Y4
 	VMULPD      Y3, Y0, Y3
@@ -9450,18 +9705,18 @@ l580:
 	VMOVUPD     Y4, 32(R9)(R11*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, 16(SP)
-	JLT         l582
+	JLT         l606
 	MOVQ        $+0, R10
 
-l582:
+l606:
 	ADDQ $+64, R11
 	CMPQ R11, AX
-	JLT  l580
+	JLT  l604
 
-l581:
-	JMP l579
+l605:
+	JMP l603
 
-l578:
+l602:
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -9484,9 +9739,9 @@ l578:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R13
 	CMPQ         R13, AX
-	JGE          l584
+	JGE          l608
 
-l583:
+l607:
 	VMOVUPD     (CX)(R12*1), Y4
 	VMOVUPD     32(CX)(R12*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -9523,18 +9778,18 @@ l583:
 	VMOVUPD     Y5, 32(R11)(R13*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, 24(SP)
-	JLT         l585
+	JLT         l609
 	MOVQ        $+0, R12
 
-l585:
+l609:
 	ADDQ $+64, R13
 	CMPQ R13, AX
-	JLT  l583
+	JLT  l607
 
-l584:
-l579:
-l574:
-l569:
+l608:
+l603:
+l598:
+l593:
 	VZEROUPPER
 	RET
 
@@ -9557,9 +9812,9 @@ TEXT ·avx2Solve(SB), NOSPLIT, $0-9
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l587
+	JGE          l611
 
-l586:
+l610:
 	VMOVUPD      (CX)(R11*1), Y3
 	VMOVUPD      (DX)(R11*1), Y4
 	VMOVUPD      (BX)(R11*1), Y5
@@ -9601,9 +9856,9 @@ l586:
 	VMOVUPD      Y3, (R10)(R11*1)
 	ADDQ         $+32, R11
 	CMPQ         R11, AX
-	JLT          l586
+	JLT          l610
 
-l587:
+l611:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Y3
 	VSUBPD       Y3, Y0, Y0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Y3
@@ -9626,9 +9881,9 @@ TEXT ·avx2SoftplusSum(SB), NOSPLIT, $0-32
 	SHLQ $0x03, DX
 	MOVQ $+0, BX
 	CMPQ BX, DX
-	JGE  l589
+	JGE  l613
 
-l588:
+l612:
 	VMOVUPD      (CX)(BX*1), Y0
 	VMOVUPD      32(CX)(BX*1), Y1
 	VMOVUPD      64(CX)(BX*1), Y2
@@ -10191,9 +10446,9 @@ l588:
 	VMOVUPD      Y4, 480(AX)
 	ADDQ         $+512, BX
 	CMPQ         BX, DX
-	JLT          l588
+	JLT          l612
 
-l589:
+l613:
 	VZEROUPPER
 	RET
 
@@ -10203,9 +10458,9 @@ TEXT ·avx2Multiply(SB), NOSPLIT, $0-8
 	MOVQ op+0(FP), AX
 	MOVQ $+0, CX
 	CMPQ CX, 152(AX)
-	JGE  l591
+	JGE  l615
 
-l590:
+l614:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -10215,7 +10470,7 @@ l590:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPB    168(AX), $0x00
-	JEQ     l592
+	JEQ     l616
 	MOVQ    144(AX), DX
 	SHLQ    $0x03, DX
 	MOVQ    DX, BX
@@ -10236,10 +10491,10 @@ l590:
 	VMOVUPD (BX), Y6
 	VMOVUPD 32(BX), Y7
 	ADDQ    DX, BX
-	JMP     l593
+	JMP     l617
 
-l592:
-l593:
+l616:
+l617:
 	MOVQ  24(AX), DX
 	SHLQ  $0x03, DX
 	MOVQ  32(AX), BX
@@ -10256,7 +10511,7 @@ l593:
 	MOVQ  64(AX), R11
 	MOVQ  160(AX), R12
 
-l594:
+l618:
 	VMOVUPD      (R10), Y8
 	VMOVUPD      32(R10), Y9
 	VMOVUPD      (R11), Y10
@@ -10278,7 +10533,7 @@ l594:
 	ADDQ         SI, R10
 	ADDQ         SI, R11
 	DECQ         R12
-	JNE          l594
+	JNE          l618
 	MOVQ         144(AX), DX
 	SHLQ         $0x03, DX
 	MOVQ         DX, BX
@@ -10301,9 +10556,9 @@ l594:
 	ADDQ         DX, BX
 	ADDQ         $+2, CX
 	CMPQ         CX, 152(AX)
-	JLT          l590
+	JLT          l614
 
-l591:
+l615:
 	VZEROUPPER
 	RET
 
@@ -10311,7 +10566,7 @@ l591:
 // Requires: AVX, FMA3
 TEXT ·avx2CombineAcrossLanes(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l595
+	JGT    l619
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -10320,9 +10575,9 @@ TEXT ·avx2CombineAcrossLanes(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l598
+	JGE    l622
 
-l597:
+l621:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -10335,9 +10590,9 @@ l597:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l600
+	JGE          l624
 
-l599:
+l623:
 	VMOVUPD (DI)(R9*1), Y2
 	VMOVUPD 32(DI)(R9*1), Y3
 	VMULPD  Y2, Y0, Y2
@@ -10346,20 +10601,20 @@ l599:
 	VMOVUPD Y3, 32(R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l599
+	JLT     l623
 
-l600:
+l624:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l597
+	JLT  l621
 
-l598:
-	JMP l596
+l622:
+	JMP l620
 
-l595:
+l619:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l601
+	JGT    l625
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -10368,9 +10623,9 @@ l595:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l604
+	JGE    l628
 
-l603:
+l627:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -10391,9 +10646,9 @@ l603:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l606
+	JGE          l630
 
-l605:
+l629:
 	VMOVUPD     (DI)(R10*1), Y4
 	VMOVUPD     32(DI)(R10*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -10406,20 +10661,20 @@ l605:
 	VMOVUPD     Y5, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l605
+	JLT         l629
 
-l606:
+l630:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l603
+	JLT  l627
 
-l604:
-	JMP l602
+l628:
+	JMP l626
 
-l601:
+l625:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l607
+	JGT    l631
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -10428,9 +10683,9 @@ l601:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l610
+	JGE    l634
 
-l609:
+l633:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -10459,9 +10714,9 @@ l609:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l612
+	JGE          l636
 
-l611:
+l635:
 	VMOVUPD     (DI)(R11*1), Y6
 	VMOVUPD     32(DI)(R11*1), Y7
 	VMULPD      Y6, Y0, Y6
@@ -10478,18 +10733,18 @@ l611:
 	VMOVUPD     Y7, 32(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l611
+	JLT         l635
 
-l612:
+l636:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l609
+	JLT  l633
 
-l610:
-	JMP l608
+l634:
+	JMP l632
 
-l607:
+l631:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -10498,9 +10753,9 @@ l607:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l614
+	JGE    l638
 
-l613:
+l637:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -10537,9 +10792,9 @@ l613:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l616
+	JGE          l640
 
-l615:
+l639:
 	VMOVUPD     (DI)(R12*1), Y8
 	VMOVUPD     32(DI)(R12*1), Y9
 	VMULPD      Y8, Y0, Y8
@@ -10560,18 +10815,18 @@ l615:
 	VMOVUPD     Y9, 32(R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l615
+	JLT         l639
 
-l616:
+l640:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l613
+	JLT  l637
 
-l614:
-l608:
-l602:
-l596:
+l638:
+l632:
+l626:
+l620:
 	VZEROUPPER
 	RET
 
@@ -10586,9 +10841,9 @@ TEXT ·avx2DotAcrossLanes(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l618
+	JGE    l642
 
-l617:
+l641:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -10604,9 +10859,9 @@ l617:
 	MOVQ   $+0, R9
 	LEAQ   -63(CX), R10
 	CMPQ   R9, R10
-	JGE    l621
+	JGE    l645
 
-l620:
+l644:
 	VMOVUPD     (DI)(R9*8), Y8
 	VFMADD231PD (R8)(R9*8), Y8, Y0
 	VMOVUPD     64(DI)(R9*8), Y8
@@ -10625,41 +10880,41 @@ l620:
 	VFMADD231PD 448(R8)(R9*8), Y8, Y7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l620
+	JLT         l644
 
-l621:
+l645:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l619
+	JLE         l643
 	VMOVUPD     (DI)(R9*8), Y8
 	VFMADD231PD (R8)(R9*8), Y8, Y0
 	CMPQ        R10, $+8
-	JLE         l619
+	JLE         l643
 	VMOVUPD     64(DI)(R9*8), Y8
 	VFMADD231PD 64(R8)(R9*8), Y8, Y1
 	CMPQ        R10, $+16
-	JLE         l619
+	JLE         l643
 	VMOVUPD     128(DI)(R9*8), Y8
 	VFMADD231PD 128(R8)(R9*8), Y8, Y2
 	CMPQ        R10, $+24
-	JLE         l619
+	JLE         l643
 	VMOVUPD     192(DI)(R9*8), Y8
 	VFMADD231PD 192(R8)(R9*8), Y8, Y3
 	CMPQ        R10, $+32
-	JLE         l619
+	JLE         l643
 	VMOVUPD     256(DI)(R9*8), Y8
 	VFMADD231PD 256(R8)(R9*8), Y8, Y4
 	CMPQ        R10, $+40
-	JLE         l619
+	JLE         l643
 	VMOVUPD     320(DI)(R9*8), Y8
 	VFMADD231PD 320(R8)(R9*8), Y8, Y5
 	CMPQ        R10, $+48
-	JLE         l619
+	JLE         l643
 	VMOVUPD     384(DI)(R9*8), Y8
 	VFMADD231PD 384(R8)(R9*8), Y8, Y6
 
-l619:
+l643:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -10679,9 +10934,9 @@ l619:
 	MOVQ    $+0, R9
 	LEAQ    -63(CX), R10
 	CMPQ    R9, R10
-	JGE     l624
+	JGE     l648
 
-l623:
+l647:
 	VMOVUPD     32(DI)(R9*8), Y8
 	VFMADD231PD 32(R8)(R9*8), Y8, Y0
 	VMOVUPD     96(DI)(R9*8), Y8
@@ -10700,41 +10955,41 @@ l623:
 	VFMADD231PD 480(R8)(R9*8), Y8, Y7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l623
+	JLT         l647
 
-l624:
+l648:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l622
+	JLE         l646
 	VMOVUPD     32(DI)(R9*8), Y8
 	VFMADD231PD 32(R8)(R9*8), Y8, Y0
 	CMPQ        R10, $+8
-	JLE         l622
+	JLE         l646
 	VMOVUPD     96(DI)(R9*8), Y8
 	VFMADD231PD 96(R8)(R9*8), Y8, Y1
 	CMPQ        R10, $+16
-	JLE         l622
+	JLE         l646
 	VMOVUPD     160(DI)(R9*8), Y8
 	VFMADD231PD 160(R8)(R9*8), Y8, Y2
 	CMPQ        R10, $+24
-	JLE         l622
+	JLE         l646
 	VMOVUPD     224(DI)(R9*8), Y8
 	VFMADD231PD 224(R8)(R9*8), Y8, Y3
 	CMPQ        R10, $+32
-	JLE         l622
+	JLE         l646
 	VMOVUPD     288(DI)(R9*8), Y8
 	VFMADD231PD 288(R8)(R9*8), Y8, Y4
 	CMPQ        R10, $+40
-	JLE         l622
+	JLE         l646
 	VMOVUPD     352(DI)(R9*8), Y8
 	VFMADD231PD 352(R8)(R9*8), Y8, Y5
 	CMPQ        R10, $+48
-	JLE         l622
+	JLE         l646
 	VMOVUPD     416(DI)(R9*8), Y8
 	VFMADD231PD 416(R8)(R9*8), Y8, Y6
 
-l622:
+l646:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -10746,9 +11001,9 @@ l622:
 	ADDQ    $+64, BX
 	ADDQ    $+24, SI
 	CMPQ    SI, DX
-	JLT     l617
+	JLT     l641
 
-l618:
+l642:
 	VZEROUPPER
 	RET
 
@@ -10759,10 +11014,10 @@ TEXT ·avx2SlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l625
+	JNE    l649
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l627
+	JEQ    l651
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -10779,9 +11034,9 @@ TEXT ·avx2SlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l630
+	JGE    l654
 
-l629:
+l653:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -10814,9 +11069,9 @@ l629:
 	VMULPD       Y6, Y4, Y4
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l632
+	JGE          l656
 
-l631:
+l655:
 	VBROADCASTSD (DX)(R12*1), Y6
 	VBROADCASTSD (BX)(R12*1), Y7
 	VBROADCASTSD (SI)(R12*1), Y8
@@ -10849,18 +11104,18 @@ l631:
 	VMOVUPD      Y6, 32(R9)(R12*8)
 	ADDQ         $+8, R12
 	CMPQ         R12, R8
-	JLT          l631
+	JLT          l655
 
-l632:
+l656:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l629
+	JLT  l653
 
-l630:
-	JMP l628
+l654:
+	JMP l652
 
-l627:
+l651:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -10877,9 +11132,9 @@ l627:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l634
+	JGE    l658
 
-l633:
+l657:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -10902,9 +11157,9 @@ l633:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l636
+	JGE          l660
 
-l635:
+l659:
 	VBROADCASTSD (DX)(R11*1), Y4
 	VBROADCASTSD (BX)(R11*1), Y5
 	VBROADCASTSD (SI)(R11*1), Y6
@@ -10933,19 +11188,19 @@ l635:
 	VMOVUPD      Y4, 32(R9)(R11*8)
 	ADDQ         $+8, R11
 	CMPQ         R11, R8
-	JLT          l635
+	JLT          l659
 
-l636:
+l660:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l633
+	JLT  l657
 
-l634:
-l628:
-	JMP l626
+l658:
+l652:
+	JMP l650
 
-l625:
+l649:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -10962,9 +11217,9 @@ l625:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l638
+	JGE    l662
 
-l637:
+l661:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -10984,9 +11239,9 @@ l637:
 	VMULPD       Y4, Y2, Y2
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l640
+	JGE          l664
 
-l639:
+l663:
 	VBROADCASTSD (DX)(R10*1), Y4
 	VBROADCASTSD (BX)(R10*1), Y5
 	VBROADCASTSD (SI)(R10*1), Y6
@@ -11015,16 +11270,16 @@ l639:
 	VMOVUPD      Y4, 32(R9)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R8
-	JLT          l639
+	JLT          l663
 
-l640:
+l664:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 16(SP)
-	JLT  l637
+	JLT  l661
 
-l638:
-l626:
+l662:
+l650:
 	VZEROUPPER
 	RET
 
@@ -11045,14 +11300,14 @@ TEXT ·avx2DenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l642
+	JGE    l666
 
-l641:
+l665:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l644
+	JGE  l668
 
-l643:
+l667:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -11083,9 +11338,9 @@ l643:
 	MOVQ   $+0, R11
 	LEAQ   -63(R9), R12
 	CMPQ   R11, R12
-	JGE    l647
+	JGE    l671
 
-l646:
+l670:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  (SI)(R11*8), Y8, Y0
@@ -11105,42 +11360,42 @@ l646:
 	VFMADD231PD  448(SI)(R11*8), Y8, Y7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l646
+	JLT          l670
 
-l647:
+l671:
 	MOVQ         R9, R12
 	SUBQ         R11, R12
 	CMPQ         R12, $+0
-	JLE          l645
+	JLE          l669
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  (SI)(R11*8), Y8, Y0
 	CMPQ         R12, $+8
-	JLE          l645
+	JLE          l669
 	VBROADCASTSD 8(DI)(R11*1), Y8
 	VFMADD231PD  64(SI)(R11*8), Y8, Y1
 	CMPQ         R12, $+16
-	JLE          l645
+	JLE          l669
 	VBROADCASTSD 16(DI)(R11*1), Y8
 	VFMADD231PD  128(SI)(R11*8), Y8, Y2
 	CMPQ         R12, $+24
-	JLE          l645
+	JLE          l669
 	VBROADCASTSD 24(DI)(R11*1), Y8
 	VFMADD231PD  192(SI)(R11*8), Y8, Y3
 	CMPQ         R12, $+32
-	JLE          l645
+	JLE          l669
 	VBROADCASTSD 32(DI)(R11*1), Y8
 	VFMADD231PD  256(SI)(R11*8), Y8, Y4
 	CMPQ         R12, $+40
-	JLE          l645
+	JLE          l669
 	VBROADCASTSD 40(DI)(R11*1), Y8
 	VFMADD231PD  320(SI)(R11*8), Y8, Y5
 	CMPQ         R12, $+48
-	JLE          l645
+	JLE          l669
 	VBROADCASTSD 48(DI)(R11*1), Y8
 	VFMADD231PD  384(SI)(R11*8), Y8, Y6
 
-l645:
+l669:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -11160,9 +11415,9 @@ l645:
 	MOVQ    $+0, R11
 	LEAQ    -63(R9), R12
 	CMPQ    R11, R12
-	JGE     l650
+	JGE     l674
 
-l649:
+l673:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  32(SI)(R11*8), Y8, Y0
@@ -11182,41 +11437,41 @@ l649:
 	VFMADD231PD  480(SI)(R11*8), Y8, Y7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l649
+	JLT          l673
 
-l650:
+l674:
 	SUBQ         R11, R9
 	CMPQ         R9, $+0
-	JLE          l648
+	JLE          l672
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  32(SI)(R11*8), Y8, Y0
 	CMPQ         R9, $+8
-	JLE          l648
+	JLE          l672
 	VBROADCASTSD 8(DI)(R11*1), Y8
 	VFMADD231PD  96(SI)(R11*8), Y8, Y1
 	CMPQ         R9, $+16
-	JLE          l648
+	JLE          l672
 	VBROADCASTSD 16(DI)(R11*1), Y8
 	VFMADD231PD  160(SI)(R11*8), Y8, Y2
 	CMPQ         R9, $+24
-	JLE          l648
+	JLE          l672
 	VBROADCASTSD 24(DI)(R11*1), Y8
 	VFMADD231PD  224(SI)(R11*8), Y8, Y3
 	CMPQ         R9, $+32
-	JLE          l648
+	JLE          l672
 	VBROADCASTSD 32(DI)(R11*1), Y8
 	VFMADD231PD  288(SI)(R11*8), Y8, Y4
 	CMPQ         R9, $+40
-	JLE          l648
+	JLE          l672
 	VBROADCASTSD 40(DI)(R11*1), Y8
 	VFMADD231PD  352(SI)(R11*8), Y8, Y5
 	CMPQ         R9, $+48
-	JLE          l648
+	JLE          l672
 	VBROADCASTSD 48(DI)(R11*1), Y8
 	VFMADD231PD  416(SI)(R11*8), Y8, Y6
 
-l648:
+l672:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -11228,22 +11483,22 @@ l648:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 8(SP)
-	JLT     l643
+	JLT     l667
 
-l644:
+l668:
 	DECQ   16(SP)
-	JNE    l651
+	JNE    l675
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l651:
+l675:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l641
+	JLT  l665
 
-l642:
+l666:
 	VZEROUPPER
 	RET
 
@@ -11252,7 +11507,7 @@ l642:
 TEXT ·avx2DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l652
+	JNE    l676
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -11267,14 +11522,14 @@ TEXT ·avx2DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l655
+	JGE    l679
 
-l654:
+l678:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l657
+	JGE  l681
 
-l656:
+l680:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -11294,9 +11549,9 @@ l656:
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
-	JGE     l659
+	JGE     l683
 
-l658:
+l682:
 	VBROADCASTSD (R8)(R10*1), Y4
 	VMOVUPD      (SI)(R10*8), Y5
 	VMOVUPD      32(SI)(R10*8), Y6
@@ -11312,31 +11567,31 @@ l658:
 	VMOVUPD      Y6, 32(DI)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R9
-	JLT          l658
+	JLT          l682
 
-l659:
+l683:
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l656
+	JLT  l680
 
-l657:
+l681:
 	DECQ   16(SP)
-	JNE    l660
+	JNE    l684
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l660:
+l684:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l654
+	JLT  l678
 
-l655:
-	JMP l653
+l679:
+	JMP l677
 
-l652:
+l676:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -11351,14 +11606,14 @@ l652:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l662
+	JGE    l686
 
-l661:
+l685:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l664
+	JGE  l688
 
-l663:
+l687:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    (DI), DI
@@ -11375,9 +11630,9 @@ l663:
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
-	JGE     l666
+	JGE     l690
 
-l665:
+l689:
 	VBROADCASTSD (DI)(R9*1), Y2
 	VMOVUPD      (SI)(R9*8), Y3
 	VMOVUPD      32(SI)(R9*8), Y4
@@ -11387,29 +11642,29 @@ l665:
 	VMOVUPD      Y4, 32(SI)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R8
-	JLT          l665
+	JLT          l689
 
-l666:
+l690:
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l663
+	JLT  l687
 
-l664:
+l688:
 	DECQ   40(SP)
-	JNE    l667
+	JNE    l691
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l667:
+l691:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l661
+	JLT  l685
 
-l662:
-l653:
+l686:
+l677:
 	VZEROUPPER
 	RET
 
@@ -11430,14 +11685,14 @@ TEXT ·avx2DenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l669
+	JGE    l693
 
-l668:
+l692:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l671
+	JGE  l695
 
-l670:
+l694:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    add+0(FP), DI
 	MOVQ    (DI), DI
@@ -11477,9 +11732,9 @@ l670:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l674
+	JGE     l698
 
-l673:
+l697:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -11531,13 +11786,13 @@ l673:
 	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l673
+	JLT          l697
 
-l674:
+l698:
 	MOVQ         R10, R13
 	SUBQ         R12, R13
 	CMPQ         R13, $+0
-	JLE          l672
+	JLE          l696
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -11546,7 +11801,7 @@ l674:
 	VMOVUPD      Y11, (SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y1
 	CMPQ         R13, $+8
-	JLE          l672
+	JLE          l696
 	VBROADCASTSD 8(R8)(R12*1), Y9
 	VBROADCASTSD 8(DI)(R12*1), Y10
 	VMOVUPD      64(SI)(R12*8), Y11
@@ -11554,7 +11809,7 @@ l674:
 	VMOVUPD      Y11, 64(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y2
 	CMPQ         R13, $+16
-	JLE          l672
+	JLE          l696
 	VBROADCASTSD 16(R8)(R12*1), Y9
 	VBROADCASTSD 16(DI)(R12*1), Y10
 	VMOVUPD      128(SI)(R12*8), Y11
@@ -11562,7 +11817,7 @@ l674:
 	VMOVUPD      Y11, 128(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y3
 	CMPQ         R13, $+24
-	JLE          l672
+	JLE          l696
 	VBROADCASTSD 24(R8)(R12*1), Y9
 	VBROADCASTSD 24(DI)(R12*1), Y10
 	VMOVUPD      192(SI)(R12*8), Y11
@@ -11570,7 +11825,7 @@ l674:
 	VMOVUPD      Y11, 192(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y4
 	CMPQ         R13, $+32
-	JLE          l672
+	JLE          l696
 	VBROADCASTSD 32(R8)(R12*1), Y9
 	VBROADCASTSD 32(DI)(R12*1), Y10
 	VMOVUPD      256(SI)(R12*8), Y11
@@ -11578,7 +11833,7 @@ l674:
 	VMOVUPD      Y11, 256(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y5
 	CMPQ         R13, $+40
-	JLE          l672
+	JLE          l696
 	VBROADCASTSD 40(R8)(R12*1), Y9
 	VBROADCASTSD 40(DI)(R12*1), Y10
 	VMOVUPD      320(SI)(R12*8), Y11
@@ -11586,7 +11841,7 @@ l674:
 	VMOVUPD      Y11, 320(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y6
 	CMPQ         R13, $+48
-	JLE          l672
+	JLE          l696
 	VBROADCASTSD 48(R8)(R12*1), Y9
 	VBROADCASTSD 48(DI)(R12*1), Y10
 	VMOVUPD      384(SI)(R12*8), Y11
@@ -11594,7 +11849,7 @@ l674:
 	VMOVUPD      Y11, 384(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y7
 
-l672:
+l696:
 	VADDPD  Y5, Y1, Y0
 	VADDPD  Y6, Y2, Y1
 	VADDPD  Y7, Y3, Y2
@@ -11617,9 +11872,9 @@ l672:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l677
+	JGE     l701
 
-l676:
+l700:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -11671,12 +11926,12 @@ l676:
 	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l676
+	JLT          l700
 
-l677:
+l701:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l675
+	JLE          l699
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -11685,7 +11940,7 @@ l677:
 	VMOVUPD      Y11, 32(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y1
 	CMPQ         R10, $+8
-	JLE          l675
+	JLE          l699
 	VBROADCASTSD 8(R8)(R12*1), Y9
 	VBROADCASTSD 8(DI)(R12*1), Y10
 	VMOVUPD      96(SI)(R12*8), Y11
@@ -11693,7 +11948,7 @@ l677:
 	VMOVUPD      Y11, 96(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y2
 	CMPQ         R10, $+16
-	JLE          l675
+	JLE          l699
 	VBROADCASTSD 16(R8)(R12*1), Y9
 	VBROADCASTSD 16(DI)(R12*1), Y10
 	VMOVUPD      160(SI)(R12*8), Y11
@@ -11701,7 +11956,7 @@ l677:
 	VMOVUPD      Y11, 160(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y3
 	CMPQ         R10, $+24
-	JLE          l675
+	JLE          l699
 	VBROADCASTSD 24(R8)(R12*1), Y9
 	VBROADCASTSD 24(DI)(R12*1), Y10
 	VMOVUPD      224(SI)(R12*8), Y11
@@ -11709,7 +11964,7 @@ l677:
 	VMOVUPD      Y11, 224(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y4
 	CMPQ         R10, $+32
-	JLE          l675
+	JLE          l699
 	VBROADCASTSD 32(R8)(R12*1), Y9
 	VBROADCASTSD 32(DI)(R12*1), Y10
 	VMOVUPD      288(SI)(R12*8), Y11
@@ -11717,7 +11972,7 @@ l677:
 	VMOVUPD      Y11, 288(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y5
 	CMPQ         R10, $+40
-	JLE          l675
+	JLE          l699
 	VBROADCASTSD 40(R8)(R12*1), Y9
 	VBROADCASTSD 40(DI)(R12*1), Y10
 	VMOVUPD      352(SI)(R12*8), Y11
@@ -11725,7 +11980,7 @@ l677:
 	VMOVUPD      Y11, 352(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y6
 	CMPQ         R10, $+48
-	JLE          l675
+	JLE          l699
 	VBROADCASTSD 48(R8)(R12*1), Y9
 	VBROADCASTSD 48(DI)(R12*1), Y10
 	VMOVUPD      416(SI)(R12*8), Y11
@@ -11733,7 +11988,7 @@ l677:
 	VMOVUPD      Y11, 416(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y7
 
-l675:
+l699:
 	VADDPD  Y5, Y1, Y0
 	VADDPD  Y6, Y2, Y1
 	VADDPD  Y7, Y3, Y2
@@ -11745,22 +12000,22 @@ l675:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 8(SP)
-	JLT     l670
+	JLT     l694
 
-l671:
+l695:
 	DECQ   16(SP)
-	JNE    l678
+	JNE    l702
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l678:
+l702:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l668
+	JLT  l692
 
-l669:
+l693:
 	VZEROUPPER
 	RET
 
@@ -11769,10 +12024,10 @@ l669:
 TEXT ·avx2SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l679
+	JNE    l703
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l681
+	JNE    l705
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -11787,14 +12042,14 @@ TEXT ·avx2SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l684
+	JGE    l708
 
-l683:
+l707:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l686
+	JGE  l710
 
-l685:
+l709:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -11823,9 +12078,9 @@ l685:
 	MOVQ       24(R11), R11
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l688
+	JGE        l712
 
-l687:
+l711:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -11874,15 +12129,15 @@ l687:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l687
+	JLT          l711
 
-l688:
+l712:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l690
+	JGE  l714
 
-l689:
+l713:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -11908,15 +12163,15 @@ l689:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l689
+	JLT          l713
 
-l690:
+l714:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l692
+	JGE  l716
 
-l691:
+l715:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Y4
@@ -11930,9 +12185,9 @@ l691:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l691
+	JLT          l715
 
-l692:
+l716:
 	ADDQ    $+0, R8
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -11943,25 +12198,25 @@ l692:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l685
+	JLT     l709
 
-l686:
+l710:
 	DECQ   16(SP)
-	JNE    l693
+	JNE    l717
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l693:
+l717:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l683
+	JLT  l707
 
-l684:
-	JMP l682
+l708:
+	JMP l706
 
-l681:
+l705:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -11976,14 +12231,14 @@ l681:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l695
+	JGE    l719
 
-l694:
+l718:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l697
+	JGE  l721
 
-l696:
+l720:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -12009,9 +12264,9 @@ l696:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l699
+	JGE        l723
 
-l698:
+l722:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -12044,15 +12299,15 @@ l698:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l698
+	JLT          l722
 
-l699:
+l723:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l701
+	JGE  l725
 
-l700:
+l724:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -12070,15 +12325,15 @@ l700:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l700
+	JLT          l724
 
-l701:
+l725:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l703
+	JGE  l727
 
-l702:
+l726:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Y2
@@ -12088,9 +12343,9 @@ l702:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l702
+	JLT          l726
 
-l703:
+l727:
 	ADDQ    $+0, DI
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -12099,29 +12354,29 @@ l703:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l696
+	JLT     l720
 
-l697:
+l721:
 	DECQ   40(SP)
-	JNE    l704
+	JNE    l728
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l704:
+l728:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l694
+	JLT  l718
 
-l695:
-l682:
-	JMP l680
+l719:
+l706:
+	JMP l704
 
-l679:
+l703:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l705
+	JNE    l729
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -12136,14 +12391,14 @@ l679:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l708
+	JGE    l732
 
-l707:
+l731:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l710
+	JGE  l734
 
-l709:
+l733:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -12167,9 +12422,9 @@ l709:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l712
+	JGE        l736
 
-l711:
+l735:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -12214,15 +12469,15 @@ l711:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l711
+	JLT     l735
 
-l712:
+l736:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l714
+	JGE  l738
 
-l713:
+l737:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -12246,15 +12501,15 @@ l713:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l713
+	JLT     l737
 
-l714:
+l738:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l716
+	JGE  l740
 
-l715:
+l739:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Y4
@@ -12267,9 +12522,9 @@ l715:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l715
+	JLT     l739
 
-l716:
+l740:
 	ADDQ         $+0, R8
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -12287,25 +12542,25 @@ l716:
 	ADDQ         $+128, AX
 	ADDQ         $+48, BX
 	CMPQ         BX, 56(SP)
-	JLT          l709
+	JLT          l733
 
-l710:
+l734:
 	DECQ   64(SP)
-	JNE    l717
+	JNE    l741
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l717:
+l741:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l707
+	JLT  l731
 
-l708:
-	JMP l706
+l732:
+	JMP l730
 
-l705:
+l729:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -12320,14 +12575,14 @@ l705:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l719
+	JGE    l743
 
-l718:
+l742:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l721
+	JGE  l745
 
-l720:
+l744:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -12348,9 +12603,9 @@ l720:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l723
+	JGE        l747
 
-l722:
+l746:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -12379,15 +12634,15 @@ l722:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l722
+	JLT     l746
 
-l723:
+l747:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l725
+	JGE  l749
 
-l724:
+l748:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -12403,15 +12658,15 @@ l724:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l724
+	JLT     l748
 
-l725:
+l749:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l727
+	JGE  l751
 
-l726:
+l750:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Y2
@@ -12420,9 +12675,9 @@ l726:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l726
+	JLT     l750
 
-l727:
+l751:
 	ADDQ         $+0, DI
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -12436,24 +12691,24 @@ l727:
 	ADDQ         $+64, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 80(SP)
-	JLT          l720
+	JLT          l744
 
-l721:
+l745:
 	DECQ   88(SP)
-	JNE    l728
+	JNE    l752
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l728:
+l752:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l718
+	JLT  l742
 
-l719:
-l706:
-l680:
+l743:
+l730:
+l704:
 	VZEROUPPER
 	RET
 
@@ -12462,10 +12717,10 @@ l680:
 TEXT ·avx2SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l729
+	JNE    l753
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l731
+	JNE    l755
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -12480,14 +12735,14 @@ TEXT ·avx2SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l734
+	JGE    l758
 
-l733:
+l757:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l736
+	JGE  l760
 
-l735:
+l759:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -12506,9 +12761,9 @@ l735:
 	MOVQ    24(R11), R11
 	SUBQ    $+3, R8
 	CMPQ    R9, R8
-	JGE     l738
+	JGE     l762
 
-l737:
+l761:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -12573,15 +12828,15 @@ l737:
 	VMOVUPD      Y6, 32(DI)(R13*8)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l737
+	JLT          l761
 
-l738:
+l762:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l740
+	JGE  l764
 
-l739:
+l763:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -12615,15 +12870,15 @@ l739:
 	VMOVUPD      Y6, 32(DI)(R12*8)
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l739
+	JLT          l763
 
-l740:
+l764:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l742
+	JGE  l766
 
-l741:
+l765:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Y4
@@ -12641,32 +12896,32 @@ l741:
 	VMOVUPD      Y6, 32(DI)(R12*8)
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l741
+	JLT          l765
 
-l742:
+l766:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l735
+	JLT  l759
 
-l736:
+l760:
 	DECQ   16(SP)
-	JNE    l743
+	JNE    l767
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l743:
+l767:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l733
+	JLT  l757
 
-l734:
-	JMP l732
+l758:
+	JMP l756
 
-l731:
+l755:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -12681,14 +12936,14 @@ l731:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l745
+	JGE    l769
 
-l744:
+l768:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l747
+	JGE  l771
 
-l746:
+l770:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    176(DI), DI
@@ -12704,9 +12959,9 @@ l746:
 	MOVQ    24(R10), R10
 	SUBQ    $+3, DI
 	CMPQ    R8, DI
-	JGE     l749
+	JGE     l773
 
-l748:
+l772:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -12747,15 +13002,15 @@ l748:
 	VMOVUPD      Y4, 32(SI)(R12*8)
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l748
+	JLT          l772
 
-l749:
+l773:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l751
+	JGE  l775
 
-l750:
+l774:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -12777,15 +13032,15 @@ l750:
 	VMOVUPD      Y4, 32(SI)(R11*8)
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l750
+	JLT          l774
 
-l751:
+l775:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l753
+	JGE  l777
 
-l752:
+l776:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Y2
@@ -12797,36 +13052,36 @@ l752:
 	VMOVUPD      Y4, 32(SI)(R11*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l752
+	JLT          l776
 
-l753:
+l777:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l746
+	JLT  l770
 
-l747:
+l771:
 	DECQ   40(SP)
-	JNE    l754
+	JNE    l778
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l754:
+l778:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l744
+	JLT  l768
 
-l745:
-l732:
-	JMP l730
+l769:
+l756:
+	JMP l754
 
-l729:
+l753:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l755
+	JNE    l779
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -12841,14 +13096,14 @@ l729:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l758
+	JGE    l782
 
-l757:
+l781:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l760
+	JGE  l784
 
-l759:
+l783:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         24(CX)(BX*1), DI
 	MOVQ         op+0(FP), R8
@@ -12874,9 +13129,9 @@ l759:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, R8
 	CMPQ         R9, R8
-	JGE          l762
+	JGE          l786
 
-l761:
+l785:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -12937,15 +13192,15 @@ l761:
 	VMOVUPD Y5, 32(DI)(R12*8)
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l761
+	JLT     l785
 
-l762:
+l786:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l764
+	JGE  l788
 
-l763:
+l787:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -12977,15 +13232,15 @@ l763:
 	VMOVUPD Y5, 32(DI)(R11*8)
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l763
+	JLT     l787
 
-l764:
+l788:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l766
+	JGE  l790
 
-l765:
+l789:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Y4
@@ -13002,32 +13257,32 @@ l765:
 	VMOVUPD Y5, 32(DI)(R11*8)
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l765
+	JLT     l789
 
-l766:
+l790:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 56(SP)
-	JLT  l759
+	JLT  l783
 
-l760:
+l784:
 	DECQ   64(SP)
-	JNE    l767
+	JNE    l791
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l767:
+l791:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l757
+	JLT  l781
 
-l758:
-	JMP l756
+l782:
+	JMP l780
 
-l755:
+l779:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -13042,14 +13297,14 @@ l755:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l769
+	JGE    l793
 
-l768:
+l792:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l771
+	JGE  l795
 
-l770:
+l794:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -13070,9 +13325,9 @@ l770:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l773
+	JGE          l797
 
-l772:
+l796:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -13109,15 +13364,15 @@ l772:
 	VMOVUPD Y3, 32(SI)(R11*8)
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l772
+	JLT     l796
 
-l773:
+l797:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l775
+	JGE  l799
 
-l774:
+l798:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -13137,15 +13392,15 @@ l774:
 	VMOVUPD Y3, 32(SI)(R10*8)
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l774
+	JLT     l798
 
-l775:
+l799:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l777
+	JGE  l801
 
-l776:
+l800:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Y2
@@ -13156,31 +13411,31 @@ l776:
 	VMOVUPD Y3, 32(SI)(R10*8)
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l776
+	JLT     l800
 
-l777:
+l801:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 80(SP)
-	JLT  l770
+	JLT  l794
 
-l771:
+l795:
 	DECQ   88(SP)
-	JNE    l778
+	JNE    l802
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l778:
+l802:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l768
+	JLT  l792
 
-l769:
-l756:
-l730:
+l793:
+l780:
+l754:
 	VZEROUPPER
 	RET
 
@@ -13188,7 +13443,7 @@ l730:
 // Requires: AVX, FMA3
 TEXT ·avx2CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l779
+	JGT    l803
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -13197,9 +13452,9 @@ TEXT ·avx2CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l782
+	JGE    l806
 
-l781:
+l805:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -13210,9 +13465,9 @@ l781:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l784
+	JGE          l808
 
-l783:
+l807:
 	VMOVUPD (DI)(R9*1), Y1
 	VMOVUPD 32(DI)(R9*1), Y2
 	VMULPD  Y1, Y0, Y1
@@ -13221,20 +13476,20 @@ l783:
 	VMOVUPD Y2, 32(R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l783
+	JLT     l807
 
-l784:
+l808:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l781
+	JLT  l805
 
-l782:
-	JMP l780
+l806:
+	JMP l804
 
-l779:
+l803:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l785
+	JGT    l809
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -13243,9 +13498,9 @@ l779:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l788
+	JGE    l812
 
-l787:
+l811:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -13262,9 +13517,9 @@ l787:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l790
+	JGE          l814
 
-l789:
+l813:
 	VMOVUPD     (DI)(R10*1), Y2
 	VMOVUPD     32(DI)(R10*1), Y3
 	VMULPD      Y2, Y0, Y2
@@ -13277,20 +13532,20 @@ l789:
 	VMOVUPD     Y3, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l789
+	JLT         l813
 
-l790:
+l814:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l787
+	JLT  l811
 
-l788:
-	JMP l786
+l812:
+	JMP l810
 
-l785:
+l809:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l791
+	JGT    l815
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -13299,9 +13554,9 @@ l785:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l794
+	JGE    l818
 
-l793:
+l817:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -13324,9 +13579,9 @@ l793:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l796
+	JGE          l820
 
-l795:
+l819:
 	VMOVUPD     (DI)(R11*1), Y3
 	VMOVUPD     32(DI)(R11*1), Y4
 	VMULPD      Y3, Y0, Y3
@@ -13343,18 +13598,18 @@ l795:
 	VMOVUPD     Y4, 32(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l795
+	JLT         l819
 
-l796:
+l820:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l793
+	JLT  l817
 
-l794:
-	JMP l792
+l818:
+	JMP l816
 
-l791:
+l815:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -13363,9 +13618,9 @@ l791:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l798
+	JGE    l822
 
-l797:
+l821:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -13394,9 +13649,9 @@ l797:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l800
+	JGE          l824
 
-l799:
+l823:
 	VMOVUPD     (DI)(R12*1), Y4
 	VMOVUPD     32(DI)(R12*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -13417,18 +13672,18 @@ l799:
 	VMOVUPD     Y5, 32(R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l799
+	JLT         l823
 
-l800:
+l824:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l797
+	JLT  l821
 
-l798:
-l792:
-l786:
-l780:
+l822:
+l816:
+l810:
+l804:
 	VZEROUPPER
 	RET
 
@@ -13443,9 +13698,9 @@ TEXT ·avx2DotAlongCoordinates(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l802
+	JGE    l826
 
-l801:
+l825:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -13454,9 +13709,9 @@ l801:
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, R9
 	CMPQ   R9, CX
-	JGE    l804
+	JGE    l828
 
-l803:
+l827:
 	VMOVUPD     (DI)(R9*1), Y2
 	VMOVUPD     32(DI)(R9*1), Y3
 	VMOVUPD     (R8)(R9*1), Y4
@@ -13465,9 +13720,9 @@ l803:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, CX
-	JLT         l803
+	JLT         l827
 
-l804:
+l828:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -13477,9 +13732,9 @@ l804:
 	ADDQ         $+8, BX
 	ADDQ         $+24, SI
 	CMPQ         SI, DX
-	JLT          l801
+	JLT          l825
 
-l802:
+l826:
 	VZEROUPPER
 	RET
 
@@ -13490,10 +13745,10 @@ TEXT ·avx2SlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l805
+	JNE    l829
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l807
+	JEQ    l831
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -13510,9 +13765,9 @@ TEXT ·avx2SlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l810
+	JGE    l834
 
-l809:
+l833:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -13539,9 +13794,9 @@ l809:
 	VMULPD       Y3, Y2, Y2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l812
+	JGE          l836
 
-l811:
+l835:
 	VMOVUPD     (DX)(R12*1), Y3
 	VMOVUPD     (BX)(R12*1), Y4
 	VMOVUPD     (SI)(R12*1), Y5
@@ -13574,18 +13829,18 @@ l811:
 	VMOVUPD     Y3, 32(R9)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, R8
-	JLT         l811
+	JLT         l835
 
-l812:
+l836:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l809
+	JLT  l833
 
-l810:
-	JMP l808
+l834:
+	JMP l832
 
-l807:
+l831:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -13602,9 +13857,9 @@ l807:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l814
+	JGE    l838
 
-l813:
+l837:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -13623,9 +13878,9 @@ l813:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l816
+	JGE          l840
 
-l815:
+l839:
 	VMOVUPD     (DX)(R11*1), Y2
 	VMOVUPD     (BX)(R11*1), Y3
 	VMOVUPD     (SI)(R11*1), Y4
@@ -13654,19 +13909,19 @@ l815:
 	VMOVUPD     Y2, 32(R9)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, R8
-	JLT         l815
+	JLT         l839
 
-l816:
+l840:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l813
+	JLT  l837
 
-l814:
-l808:
-	JMP l806
+l838:
+l832:
+	JMP l830
 
-l805:
+l829:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -13683,9 +13938,9 @@ l805:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l818
+	JGE    l842
 
-l817:
+l841:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -13701,9 +13956,9 @@ l817:
 	VMULPD       Y2, Y1, Y1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l820
+	JGE          l844
 
-l819:
+l843:
 	VMOVUPD     (DX)(R10*1), Y2
 	VMOVUPD     (BX)(R10*1), Y3
 	VMOVUPD     (SI)(R10*1), Y4
@@ -13732,16 +13987,16 @@ l819:
 	VMOVUPD     Y2, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R8
-	JLT         l819
+	JLT         l843
 
-l820:
+l844:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 16(SP)
-	JLT  l817
+	JLT  l841
 
-l818:
-l806:
+l842:
+l830:
 	VZEROUPPER
 	RET
 
@@ -13762,14 +14017,14 @@ TEXT ·avx2DenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l822
+	JGE    l846
 
-l821:
+l845:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l824
+	JGE  l848
 
-l823:
+l847:
 	MOVQ (CX)(BX*1), SI
 	MOVQ op+0(FP), DI
 	MOVQ (DI), DI
@@ -13797,23 +14052,23 @@ l823:
 	LEAQ (R11)(R12*8), R11
 	MOVQ $+0, R12
 	CMPQ R12, R9
-	JGE  l826
+	JGE  l850
 
-l825:
+l849:
 	PREFETCHT0 (R11)(R12*1)
 	ADDQ       $+4096, R12
 	CMPQ       R12, R9
-	JLT        l825
+	JLT        l849
 
-l826:
+l850:
 	PREFETCHT0 -8(R11)(R9*1)
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	MOVQ       $+0, R11
 	CMPQ       R11, R9
-	JGE        l828
+	JGE        l852
 
-l827:
+l851:
 	PREFETCHT0  (R8)(R11*1)
 	VMOVUPD     (DI)(R11*1), Y2
 	VMOVUPD     32(DI)(R11*1), Y3
@@ -13823,9 +14078,9 @@ l827:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R11
 	CMPQ        R11, R9
-	JLT         l827
+	JLT         l851
 
-l828:
+l852:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -13835,22 +14090,22 @@ l828:
 	ADDQ         $+8, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 8(SP)
-	JLT          l823
+	JLT          l847
 
-l824:
+l848:
 	DECQ   16(SP)
-	JNE    l829
+	JNE    l853
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l829:
+l853:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l821
+	JLT  l845
 
-l822:
+l846:
 	VZEROUPPER
 	RET
 
@@ -13871,14 +14126,14 @@ TEXT ·avx2DenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l831
+	JGE    l855
 
-l830:
+l854:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l833
+	JGE  l857
 
-l832:
+l856:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         (DI), DI
@@ -13894,9 +14149,9 @@ l832:
 	SHLQ         $0x03, R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          l835
+	JGE          l859
 
-l834:
+l858:
 	VMOVUPD     (DI)(R9*1), Y1
 	VMOVUPD     32(DI)(R9*1), Y2
 	VMOVUPD     (SI)(R9*1), Y3
@@ -13907,28 +14162,28 @@ l834:
 	VMOVUPD     Y4, 32(SI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JLT         l834
+	JLT         l858
 
-l835:
+l859:
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l832
+	JLT  l856
 
-l833:
+l857:
 	DECQ   16(SP)
-	JNE    l836
+	JNE    l860
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l836:
+l860:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l830
+	JLT  l854
 
-l831:
+l855:
 	VZEROUPPER
 	RET
 
@@ -13949,14 +14204,14 @@ TEXT ·avx2DenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l838
+	JGE    l862
 
-l837:
+l861:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l840
+	JGE  l864
 
-l839:
+l863:
 	MOVQ (CX)(BX*1), SI
 	MOVQ add+0(FP), DI
 	MOVQ (DI), DI
@@ -13990,15 +14245,15 @@ l839:
 	LEAQ (R12)(R13*8), R12
 	MOVQ $+0, R13
 	CMPQ R13, R10
-	JGE  l842
+	JGE  l866
 
-l841:
+l865:
 	PREFETCHT0 (R12)(R13*1)
 	ADDQ       $+4096, R13
 	CMPQ       R13, R10
-	JLT        l841
+	JLT        l865
 
-l842:
+l866:
 	PREFETCHT0   -8(R12)(R10*1)
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
@@ -14007,9 +14262,9 @@ l842:
 	VBROADCASTSD (R12)(AX*1), Y2
 	MOVQ         $+0, R12
 	CMPQ         R12, R10
-	JGE          l844
+	JGE          l868
 
-l843:
+l867:
 	PREFETCHT0  (R9)(R12*1)
 	VMOVUPD     (R8)(R12*1), Y3
 	VMOVUPD     32(R8)(R12*1), Y4
@@ -14025,9 +14280,9 @@ l843:
 	VFMADD231PD Y8, Y4, Y1
 	ADDQ        $+64, R12
 	CMPQ        R12, R10
-	JLT         l843
+	JLT         l867
 
-l844:
+l868:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -14037,286 +14292,28 @@ l844:
 	ADDQ         $+8, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 8(SP)
-	JLT          l839
+	JLT          l863
 
-l840:
+l864:
 	DECQ   16(SP)
-	JNE    l845
+	JNE    l869
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l845:
+l869:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l837
+	JLT  l861
 
-l838:
+l862:
 	VZEROUPPER
 	RET
 
 // func avx2SparseDotAlongCoordinates(op *RowOp)
 // Requires: AVX, FMA3, MMX+
 TEXT ·avx2SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
-	MOVQ   op+0(FP), AX
-	CMPB   48(AX), $0x00
-	JNE    l846
-	MOVQ   op+0(FP), AX
-	IMUL3Q $+32, 72(AX), AX
-	MOVQ   AX, (SP)
-	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 160(AX), AX
-	MOVQ   AX, 8(SP)
-	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 168(AX), AX
-	MOVQ   AX, 16(SP)
-	MOVQ   $+0, AX
-	MOVQ   op+0(FP), CX
-	MOVQ   136(CX), CX
-	MOVQ   $+0, DX
-	CMPQ   DX, (SP)
-	JGE    l849
-
-l848:
-	MOVQ $+0, BX
-	CMPQ BX, 8(SP)
-	JGE  l851
-
-l850:
-	MOVQ       (CX)(BX*1), SI
-	MOVQ       op+0(FP), DI
-	MOVQ       88(DI), DI
-	MOVQ       (DI)(DX*1), DI
-	MOVQ       op+0(FP), R8
-	MOVQ       24(R8), R8
-	PREFETCHT0 (R8)(DI*4)
-	PREFETCHT0 64(R8)(DI*4)
-	MOVQ       op+0(FP), R8
-	MOVQ       (R8), R8
-	PREFETCHT0 (R8)(DI*8)
-	PREFETCHT0 64(R8)(DI*8)
-	PREFETCHT0 128(R8)(DI*8)
-	VXORPD     X0, X0, X0
-	MOVQ       op+0(FP), DI
-	MOVQ       64(DI), DI
-	MOVQ       (DI)(DX*1), R8
-	MOVQ       8(DI)(DX*1), DI
-	MOVQ       op+0(FP), R9
-	MOVQ       (R9), R9
-	MOVQ       op+0(FP), R10
-	MOVQ       24(R10), R10
-	SUBQ       $+3, DI
-	CMPQ       R8, DI
-	JGE        l853
-
-l852:
-	MOVQ        (R10)(R8*4), R11
-	MOVQ        8(R10)(R8*4), R12
-	MOVL        R11, R13
-	VMOVSD      (SI)(R13*8), X1
-	VFMADD231SD (R9)(R8*8), X1, X0
-	SHRQ        $0x20, R11
-	VMOVSD      (SI)(R11*8), X1
-	VFMADD231SD 8(R9)(R8*8), X1, X0
-	MOVL        R12, R11
-	VMOVSD      (SI)(R11*8), X1
-	VFMADD231SD 16(R9)(R8*8), X1, X0
-	SHRQ        $0x20, R12
-	VMOVSD      (SI)(R12*8), X1
-	VFMADD231SD 24(R9)(R8*8), X1, X0
-	ADDQ        $+4, R8
-	CMPQ        R8, DI
-	JLT         l852
-
-l853:
-	ADDQ $+3, DI
-	SUBQ $+1, DI
-	CMPQ R8, DI
-	JGE  l855
-
-l854:
-	MOVQ        (R10)(R8*4), R11
-	MOVL        R11, R12
-	VMOVSD      (SI)(R12*8), X1
-	VFMADD231SD (R9)(R8*8), X1, X0
-	SHRQ        $0x20, R11
-	VMOVSD      (SI)(R11*8), X1
-	VFMADD231SD 8(R9)(R8*8), X1, X0
-	ADDQ        $+2, R8
-	CMPQ        R8, DI
-	JLT         l854
-
-l855:
-	ADDQ $+1, DI
-	SUBQ $+0, DI
-	CMPQ R8, DI
-	JGE  l857
-
-l856:
-	MOVL        (R10)(R8*4), R11
-	VMOVSD      (SI)(R11*8), X1
-	VFMADD231SD (R9)(R8*8), X1, X0
-	ADDQ        $+1, R8
-	CMPQ        R8, DI
-	JLT         l856
-
-l857:
-	ADDQ   $+0, DI
-	MOVQ   op+0(FP), SI
-	MOVQ   176(SI), SI
-	VMOVSD X0, (SI)(AX*1)
-	ADDQ   $+8, AX
-	ADDQ   $+24, BX
-	CMPQ   BX, 8(SP)
-	JLT    l850
-
-l851:
-	DECQ   16(SP)
-	JNE    l858
-	ADDQ   8(SP), CX
-	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 168(BX), BX
-	MOVQ   BX, 16(SP)
-
-l858:
-	ADDQ $+32, DX
-	CMPQ DX, (SP)
-	JLT  l848
-
-l849:
-	JMP l847
-
-l846:
-	MOVQ   op+0(FP), AX
-	IMUL3Q $+32, 72(AX), AX
-	MOVQ   AX, 24(SP)
-	MOVQ   op+0(FP), AX
-	IMUL3Q $+24, 160(AX), AX
-	MOVQ   AX, 32(SP)
-	MOVQ   op+0(FP), AX
-	IMUL3Q $+1, 168(AX), AX
-	MOVQ   AX, 40(SP)
-	MOVQ   $+0, AX
-	MOVQ   op+0(FP), CX
-	MOVQ   136(CX), CX
-	MOVQ   $+0, DX
-	CMPQ   DX, 24(SP)
-	JGE    l860
-
-l859:
-	MOVQ $+0, BX
-	CMPQ BX, 32(SP)
-	JGE  l862
-
-l861:
-	MOVQ       (CX)(BX*1), SI
-	MOVQ       op+0(FP), DI
-	MOVQ       88(DI), DI
-	MOVQ       (DI)(DX*1), DI
-	MOVQ       op+0(FP), R8
-	MOVQ       24(R8), R8
-	PREFETCHT0 (R8)(DI*4)
-	PREFETCHT0 64(R8)(DI*4)
-	VXORPD     X0, X0, X0
-	MOVQ       op+0(FP), DI
-	MOVQ       64(DI), DI
-	MOVQ       (DI)(DX*1), R8
-	MOVQ       8(DI)(DX*1), DI
-	MOVQ       op+0(FP), R9
-	MOVQ       (R9), R9
-	MOVQ       op+0(FP), R9
-	MOVQ       24(R9), R9
-	SUBQ       $+3, DI
-	CMPQ       R8, DI
-	JGE        l864
-
-l863:
-	MOVQ   (R9)(R8*4), R10
-	MOVQ   8(R9)(R8*4), R11
-	MOVL   R10, R12
-	VMOVSD (SI)(R12*8), X1
-	VADDSD X1, X0, X0
-	SHRQ   $0x20, R10
-	VMOVSD (SI)(R10*8), X1
-	VADDSD X1, X0, X0
-	MOVL   R11, R10
-	VMOVSD (SI)(R10*8), X1
-	VADDSD X1, X0, X0
-	SHRQ   $0x20, R11
-	VMOVSD (SI)(R11*8), X1
-	VADDSD X1, X0, X0
-	ADDQ   $+4, R8
-	CMPQ   R8, DI
-	JLT    l863
-
-l864:
-	ADDQ $+3, DI
-	SUBQ $+1, DI
-	CMPQ R8, DI
-	JGE  l866
-
-l865:
-	MOVQ   (R9)(R8*4), R10
-	MOVL   R10, R11
-	VMOVSD (SI)(R11*8), X1
-	VADDSD X1, X0, X0
-	SHRQ   $0x20, R10
-	VMOVSD (SI)(R10*8), X1
-	VADDSD X1, X0, X0
-	ADDQ   $+2, R8
-	CMPQ   R8, DI
-	JLT    l865
-
-l866:
-	ADDQ $+1, DI
-	SUBQ $+0, DI
-	CMPQ R8, DI
-	JGE  l868
-
-l867:
-	MOVL   (R9)(R8*4), R10
-	VMOVSD (SI)(R10*8), X1
-	VADDSD X1, X0, X0
-	ADDQ   $+1, R8
-	CMPQ   R8, DI
-	JLT    l867
-
-l868:
-	ADDQ   $+0, DI
-	MOVQ   op+0(FP), SI
-	MOVQ   64(SI), SI
-	VMOVSD 24(SI)(DX*1), X1
-	VMULPD X1, X0, X0
-	MOVQ   op+0(FP), SI
-	MOVQ   176(SI), SI
-	VMOVSD X0, (SI)(AX*1)
-	ADDQ   $+8, AX
-	ADDQ   $+24, BX
-	CMPQ   BX, 32(SP)
-	JLT    l861
-
-l862:
-	DECQ   40(SP)
-	JNE    l869
-	ADDQ   32(SP), CX
-	MOVQ   op+0(FP), BX
-	IMUL3Q $+1, 168(BX), BX
-	MOVQ   BX, 40(SP)
-
-l869:
-	ADDQ $+32, DX
-	CMPQ DX, 24(SP)
-	JLT  l859
-
-l860:
-l847:
-	VZEROUPPER
-	RET
-
-// func avx2SparseAddAlongCoordinates(op *RowOp)
-// Requires: AVX, FMA3
-TEXT ·avx2SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
 	JNE    l870
@@ -14342,41 +14339,47 @@ l872:
 	JGE  l875
 
 l874:
-	MOVQ         (CX)(BX*1), SI
-	MOVQ         op+0(FP), DI
-	MOVQ         176(DI), DI
-	VBROADCASTSD (DI)(AX*1), Y0
-	MOVQ         op+0(FP), DI
-	MOVQ         64(DI), DI
-	MOVQ         (DI)(DX*1), R8
-	MOVQ         8(DI)(DX*1), DI
-	MOVQ         op+0(FP), R9
-	MOVQ         (R9), R9
-	MOVQ         op+0(FP), R10
-	MOVQ         24(R10), R10
-	SUBQ         $+3, DI
-	CMPQ         R8, DI
-	JGE          l877
+	MOVQ       (CX)(BX*1), SI
+	MOVQ       op+0(FP), DI
+	MOVQ       88(DI), DI
+	MOVQ       (DI)(DX*1), DI
+	MOVQ       op+0(FP), R8
+	MOVQ       24(R8), R8
+	PREFETCHT0 (R8)(DI*4)
+	PREFETCHT0 64(R8)(DI*4)
+	MOVQ       op+0(FP), R8
+	MOVQ       (R8), R8
+	PREFETCHT0 (R8)(DI*8)
+	PREFETCHT0 64(R8)(DI*8)
+	PREFETCHT0 128(R8)(DI*8)
+	VXORPD     X0, X0, X0
+	MOVQ       op+0(FP), DI
+	MOVQ       64(DI), DI
+	MOVQ       (DI)(DX*1), R8
+	MOVQ       8(DI)(DX*1), DI
+	MOVQ       op+0(FP), R9
+	MOVQ       (R9), R9
+	MOVQ       op+0(FP), R10
+	MOVQ       24(R10), R10
+	SUBQ       $+3, DI
+	CMPQ       R8, DI
+	JGE        l877
 
 l876:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
 	VMOVSD      (SI)(R13*8), X1
-	VFMADD231SD (R9)(R8*8), X0, X1
-	VMOVSD      X1, (SI)(R13*8)
+	VFMADD231SD (R9)(R8*8), X1, X0
 	SHRQ        $0x20, R11
 	VMOVSD      (SI)(R11*8), X1
-	VFMADD231SD 8(R9)(R8*8), X0, X1
-	VMOVSD      X1, (SI)(R11*8)
+	VFMADD231SD 8(R9)(R8*8), X1, X0
 	MOVL        R12, R11
 	VMOVSD      (SI)(R11*8), X1
-	VFMADD231SD 16(R9)(R8*8), X0, X1
-	VMOVSD      X1, (SI)(R11*8)
+	VFMADD231SD 16(R9)(R8*8), X1, X0
 	SHRQ        $0x20, R12
 	VMOVSD      (SI)(R12*8), X1
-	VFMADD231SD 24(R9)(R8*8), X0, X1
-	VMOVSD      X1, (SI)(R12*8)
+	VFMADD231SD 24(R9)(R8*8), X1, X0
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
 	JLT         l876
@@ -14391,12 +14394,10 @@ l878:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
-	VFMADD231SD (R9)(R8*8), X0, X1
-	VMOVSD      X1, (SI)(R12*8)
+	VFMADD231SD (R9)(R8*8), X1, X0
 	SHRQ        $0x20, R11
 	VMOVSD      (SI)(R11*8), X1
-	VFMADD231SD 8(R9)(R8*8), X0, X1
-	VMOVSD      X1, (SI)(R11*8)
+	VFMADD231SD 8(R9)(R8*8), X1, X0
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
 	JLT         l878
@@ -14410,18 +14411,20 @@ l879:
 l880:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
-	VFMADD231SD (R9)(R8*8), X0, X1
-	VMOVSD      X1, (SI)(R11*8)
+	VFMADD231SD (R9)(R8*8), X1, X0
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
 	JLT         l880
 
 l881:
-	ADDQ $+0, DI
-	ADDQ $+8, AX
-	ADDQ $+24, BX
-	CMPQ BX, 8(SP)
-	JLT  l874
+	ADDQ   $+0, DI
+	MOVQ   op+0(FP), SI
+	MOVQ   176(SI), SI
+	VMOVSD X0, (SI)(AX*1)
+	ADDQ   $+8, AX
+	ADDQ   $+24, BX
+	CMPQ   BX, 8(SP)
+	JLT    l874
 
 l875:
 	DECQ   16(SP)
@@ -14462,6 +14465,258 @@ l883:
 	JGE  l886
 
 l885:
+	MOVQ       (CX)(BX*1), SI
+	MOVQ       op+0(FP), DI
+	MOVQ       88(DI), DI
+	MOVQ       (DI)(DX*1), DI
+	MOVQ       op+0(FP), R8
+	MOVQ       24(R8), R8
+	PREFETCHT0 (R8)(DI*4)
+	PREFETCHT0 64(R8)(DI*4)
+	VXORPD     X0, X0, X0
+	MOVQ       op+0(FP), DI
+	MOVQ       64(DI), DI
+	MOVQ       (DI)(DX*1), R8
+	MOVQ       8(DI)(DX*1), DI
+	MOVQ       op+0(FP), R9
+	MOVQ       (R9), R9
+	MOVQ       op+0(FP), R9
+	MOVQ       24(R9), R9
+	SUBQ       $+3, DI
+	CMPQ       R8, DI
+	JGE        l888
+
+l887:
+	MOVQ   (R9)(R8*4), R10
+	MOVQ   8(R9)(R8*4), R11
+	MOVL   R10, R12
+	VMOVSD (SI)(R12*8), X1
+	VADDSD X1, X0, X0
+	SHRQ   $0x20, R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X1, X0, X0
+	MOVL   R11, R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X1, X0, X0
+	SHRQ   $0x20, R11
+	VMOVSD (SI)(R11*8), X1
+	VADDSD X1, X0, X0
+	ADDQ   $+4, R8
+	CMPQ   R8, DI
+	JLT    l887
+
+l888:
+	ADDQ $+3, DI
+	SUBQ $+1, DI
+	CMPQ R8, DI
+	JGE  l890
+
+l889:
+	MOVQ   (R9)(R8*4), R10
+	MOVL   R10, R11
+	VMOVSD (SI)(R11*8), X1
+	VADDSD X1, X0, X0
+	SHRQ   $0x20, R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X1, X0, X0
+	ADDQ   $+2, R8
+	CMPQ   R8, DI
+	JLT    l889
+
+l890:
+	ADDQ $+1, DI
+	SUBQ $+0, DI
+	CMPQ R8, DI
+	JGE  l892
+
+l891:
+	MOVL   (R9)(R8*4), R10
+	VMOVSD (SI)(R10*8), X1
+	VADDSD X1, X0, X0
+	ADDQ   $+1, R8
+	CMPQ   R8, DI
+	JLT    l891
+
+l892:
+	ADDQ   $+0, DI
+	MOVQ   op+0(FP), SI
+	MOVQ   64(SI), SI
+	VMOVSD 24(SI)(DX*1), X1
+	VMULPD X1, X0, X0
+	MOVQ   op+0(FP), SI
+	MOVQ   176(SI), SI
+	VMOVSD X0, (SI)(AX*1)
+	ADDQ   $+8, AX
+	ADDQ   $+24, BX
+	CMPQ   BX, 32(SP)
+	JLT    l885
+
+l886:
+	DECQ   40(SP)
+	JNE    l893
+	ADDQ   32(SP), CX
+	MOVQ   op+0(FP), BX
+	IMUL3Q $+1, 168(BX), BX
+	MOVQ   BX, 40(SP)
+
+l893:
+	ADDQ $+32, DX
+	CMPQ DX, 24(SP)
+	JLT  l883
+
+l884:
+l871:
+	VZEROUPPER
+	RET
+
+// func avx2SparseAddAlongCoordinates(op *RowOp)
+// Requires: AVX, FMA3
+TEXT ·avx2SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
+	MOVQ   op+0(FP), AX
+	CMPB   48(AX), $0x00
+	JNE    l894
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
+	MOVQ   AX, (SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+24, 160(AX), AX
+	MOVQ   AX, 8(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+1, 168(AX), AX
+	MOVQ   AX, 16(SP)
+	MOVQ   $+0, AX
+	MOVQ   op+0(FP), CX
+	MOVQ   136(CX), CX
+	MOVQ   $+0, DX
+	CMPQ   DX, (SP)
+	JGE    l897
+
+l896:
+	MOVQ $+0, BX
+	CMPQ BX, 8(SP)
+	JGE  l899
+
+l898:
+	MOVQ         (CX)(BX*1), SI
+	MOVQ         op+0(FP), DI
+	MOVQ         176(DI), DI
+	VBROADCASTSD (DI)(AX*1), Y0
+	MOVQ         op+0(FP), DI
+	MOVQ         64(DI), DI
+	MOVQ         (DI)(DX*1), R8
+	MOVQ         8(DI)(DX*1), DI
+	MOVQ         op+0(FP), R9
+	MOVQ         (R9), R9
+	MOVQ         op+0(FP), R10
+	MOVQ         24(R10), R10
+	SUBQ         $+3, DI
+	CMPQ         R8, DI
+	JGE          l901
+
+l900:
+	MOVQ        (R10)(R8*4), R11
+	MOVQ        8(R10)(R8*4), R12
+	MOVL        R11, R13
+	VMOVSD      (SI)(R13*8), X1
+	VFMADD231SD (R9)(R8*8), X0, X1
+	VMOVSD      X1, (SI)(R13*8)
+	SHRQ        $0x20, R11
+	VMOVSD      (SI)(R11*8), X1
+	VFMADD231SD 8(R9)(R8*8), X0, X1
+	VMOVSD      X1, (SI)(R11*8)
+	MOVL        R12, R11
+	VMOVSD      (SI)(R11*8), X1
+	VFMADD231SD 16(R9)(R8*8), X0, X1
+	VMOVSD      X1, (SI)(R11*8)
+	SHRQ        $0x20, R12
+	VMOVSD      (SI)(R12*8), X1
+	VFMADD231SD 24(R9)(R8*8), X0, X1
+	VMOVSD      X1, (SI)(R12*8)
+	ADDQ        $+4, R8
+	CMPQ        R8, DI
+	JLT         l900
+
+l901:
+	ADDQ $+3, DI
+	SUBQ $+1, DI
+	CMPQ R8, DI
+	JGE  l903
+
+l902:
+	MOVQ        (R10)(R8*4), R11
+	MOVL        R11, R12
+	VMOVSD      (SI)(R12*8), X1
+	VFMADD231SD (R9)(R8*8), X0, X1
+	VMOVSD      X1, (SI)(R12*8)
+	SHRQ        $0x20, R11
+	VMOVSD      (SI)(R11*8), X1
+	VFMADD231SD 8(R9)(R8*8), X0, X1
+	VMOVSD      X1, (SI)(R11*8)
+	ADDQ        $+2, R8
+	CMPQ        R8, DI
+	JLT         l902
+
+l903:
+	ADDQ $+1, DI
+	SUBQ $+0, DI
+	CMPQ R8, DI
+	JGE  l905
+
+l904:
+	MOVL        (R10)(R8*4), R11
+	VMOVSD      (SI)(R11*8), X1
+	VFMADD231SD (R9)(R8*8), X0, X1
+	VMOVSD      X1, (SI)(R11*8)
+	ADDQ        $+1, R8
+	CMPQ        R8, DI
+	JLT         l904
+
+l905:
+	ADDQ $+0, DI
+	ADDQ $+8, AX
+	ADDQ $+24, BX
+	CMPQ BX, 8(SP)
+	JLT  l898
+
+l899:
+	DECQ   16(SP)
+	JNE    l906
+	ADDQ   8(SP), CX
+	MOVQ   op+0(FP), BX
+	IMUL3Q $+1, 168(BX), BX
+	MOVQ   BX, 16(SP)
+
+l906:
+	ADDQ $+32, DX
+	CMPQ DX, (SP)
+	JLT  l896
+
+l897:
+	JMP l895
+
+l894:
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+32, 72(AX), AX
+	MOVQ   AX, 24(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+24, 160(AX), AX
+	MOVQ   AX, 32(SP)
+	MOVQ   op+0(FP), AX
+	IMUL3Q $+1, 168(AX), AX
+	MOVQ   AX, 40(SP)
+	MOVQ   $+0, AX
+	MOVQ   op+0(FP), CX
+	MOVQ   136(CX), CX
+	MOVQ   $+0, DX
+	CMPQ   DX, 24(SP)
+	JGE    l908
+
+l907:
+	MOVQ $+0, BX
+	CMPQ BX, 32(SP)
+	JGE  l910
+
+l909:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -14480,9 +14735,9 @@ l885:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l888
+	JGE          l912
 
-l887:
+l911:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -14503,15 +14758,15 @@ l887:
 	VMOVSD X1, (SI)(R11*8)
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l887
+	JLT    l911
 
-l888:
+l912:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l890
+	JGE  l914
 
-l889:
+l913:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -14523,44 +14778,44 @@ l889:
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l889
+	JLT    l913
 
-l890:
+l914:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l892
+	JGE  l916
 
-l891:
+l915:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X0, X1, X1
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l891
+	JLT    l915
 
-l892:
+l916:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l885
+	JLT  l909
 
-l886:
+l910:
 	DECQ   40(SP)
-	JNE    l893
+	JNE    l917
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l893:
+l917:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l883
+	JLT  l907
 
-l884:
-l871:
+l908:
+l895:
 	VZEROUPPER
 	RET

@@ -13,9 +13,9 @@ TEXT ·neonSqrt(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l895
+	BGE  l919
 
-l894:
+l918:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -28,9 +28,9 @@ l894:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l894
+	BLT   l918
 
-l895:
+l919:
 	RET
 
 // func neonAbs(dst []float64, x []float64)
@@ -43,9 +43,9 @@ TEXT ·neonAbs(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l897
+	BGE  l921
 
-l896:
+l920:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -59,9 +59,9 @@ l896:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l896
+	BLT   l920
 
-l897:
+l921:
 	RET
 
 // func neonFloor(dst []float64, x []float64)
@@ -73,9 +73,9 @@ TEXT ·neonFloor(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l899
+	BGE  l923
 
-l898:
+l922:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -88,9 +88,9 @@ l898:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l898
+	BLT   l922
 
-l899:
+l923:
 	RET
 
 // func neonSign(dst []float64, x []float64)
@@ -103,9 +103,9 @@ TEXT ·neonSign(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l901
+	BGE  l925
 
-l900:
+l924:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -137,9 +137,9 @@ l900:
 	FSTPQ (F8, F9), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l900
+	BLT   l924
 
-l901:
+l925:
 	RET
 
 // func neonExp(dst []float64, x []float64)
@@ -152,9 +152,9 @@ TEXT ·neonExp(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l903
+	BGE  l927
 
-l902:
+l926:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -327,9 +327,9 @@ l902:
 	FSTPQ (F1, F2), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l902
+	BLT   l926
 
-l903:
+l927:
 	RET
 
 // func neonLog(dst []float64, x []float64)
@@ -342,9 +342,9 @@ TEXT ·neonLog(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l905
+	BGE  l929
 
-l904:
+l928:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -565,9 +565,9 @@ l904:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l904
+	BLT   l928
 
-l905:
+l929:
 	RET
 
 // func neonSoftplus(dst []float64, x []float64)
@@ -580,9 +580,9 @@ TEXT ·neonSoftplus(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l907
+	BGE  l931
 
-l906:
+l930:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -912,9 +912,9 @@ l906:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l906
+	BLT   l930
 
-l907:
+l931:
 	RET
 
 // func neonSoftplusSlope(dst []float64, x []float64)
@@ -927,9 +927,9 @@ TEXT ·neonSoftplusSlope(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l909
+	BGE  l933
 
-l908:
+l932:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1060,9 +1060,9 @@ l908:
 	FSTPQ (F0, F1), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l908
+	BLT   l932
 
-l909:
+l933:
 	RET
 
 // func neonMul(dst []float64, a []float64, b []float64)
@@ -1075,9 +1075,9 @@ TEXT ·neonMul(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l911
+	BGE  l935
 
-l910:
+l934:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1093,9 +1093,9 @@ l910:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l910
+	BLT   l934
 
-l911:
+l935:
 	RET
 
 // func neonDiv(dst []float64, a []float64, b []float64)
@@ -1108,9 +1108,9 @@ TEXT ·neonDiv(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l913
+	BGE  l937
 
-l912:
+l936:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1126,9 +1126,9 @@ l912:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l912
+	BLT   l936
 
-l913:
+l937:
 	RET
 
 // func neonMin(dst []float64, a []float64, b []float64)
@@ -1141,9 +1141,9 @@ TEXT ·neonMin(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l915
+	BGE  l939
 
-l914:
+l938:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1187,9 +1187,9 @@ l914:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l914
+	BLT   l938
 
-l915:
+l939:
 	RET
 
 // func neonMax(dst []float64, a []float64, b []float64)
@@ -1202,9 +1202,9 @@ TEXT ·neonMax(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l917
+	BGE  l941
 
-l916:
+l940:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1248,9 +1248,9 @@ l916:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l916
+	BLT   l940
 
-l917:
+l941:
 	RET
 
 // func neonLess(dst []float64, a []float64, b []float64)
@@ -1264,9 +1264,9 @@ TEXT ·neonLess(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l919
+	BGE  l943
 
-l918:
+l942:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1309,9 +1309,9 @@ l918:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l918
+	BLT   l942
 
-l919:
+l943:
 	RET
 
 // func neonOver(dst []float64, a []float64, b []float64)
@@ -1325,9 +1325,9 @@ TEXT ·neonOver(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l921
+	BGE  l945
 
-l920:
+l944:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1353,9 +1353,9 @@ l920:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l920
+	BLT   l944
 
-l921:
+l945:
 	RET
 
 // func neonBlend(dst []float64, ka float64, a []float64, kb float64, b []float64)
@@ -1370,9 +1370,9 @@ TEXT ·neonBlend(SB), NOSPLIT, $0-88
 	MOVD  b_base+64(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l923
+	BGE   l947
 
-l922:
+l946:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1392,9 +1392,9 @@ l922:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l922
+	BLT   l946
 
-l923:
+l947:
 	RET
 
 // func neonAffine(dst []float64, k float64, x []float64, c float64)
@@ -1409,9 +1409,9 @@ TEXT ·neonAffine(SB), NOSPLIT, $0-64
 	MOVD  x_base+32(FP), R3
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l925
+	BGE   l949
 
-l924:
+l948:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1428,9 +1428,9 @@ l924:
 	FSTPQ (F3, F4), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l924
+	BLT   l948
 
-l925:
+l949:
 	RET
 
 // func neonClamp(dst []float64, x []float64, limit float64)
@@ -1447,9 +1447,9 @@ TEXT ·neonClamp(SB), NOSPLIT, $0-56
 	MOVD  x_base+24(FP), R3
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l927
+	BGE   l951
 
-l926:
+l950:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1482,9 +1482,9 @@ l926:
 	FSTPQ (F4, F5), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l926
+	BLT   l950
 
-l927:
+l951:
 	RET
 
 // func neonProduct(dst []float64, k float64, a []float64, b []float64)
@@ -1498,9 +1498,9 @@ TEXT ·neonProduct(SB), NOSPLIT, $0-80
 	MOVD  b_base+56(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l929
+	BGE   l953
 
-l928:
+l952:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1520,9 +1520,9 @@ l928:
 	FSTPQ (F3, F4), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l928
+	BLT   l952
 
-l929:
+l953:
 	RET
 
 // func neonFlatDot(a []float64, b []float64) float64
@@ -1537,9 +1537,9 @@ TEXT ·neonFlatDot(SB), NOSPLIT, $0-56
 	VMOVI $0, V3.B16
 	MOVD  $+0, R3
 	CMP   R2, R3
-	BGE   l931
+	BGE   l955
 
-l930:
+l954:
 	ADD   R3, R0, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1552,9 +1552,9 @@ l930:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R3
 	CMP   R2, R3
-	BLT   l930
+	BLT   l954
 
-l931:
+l955:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -1577,18 +1577,18 @@ TEXT ·neonDots(SB), NOSPLIT, $0-72
 	LSL  $0x03, R7
 	MOVD $+0, R8
 	CMP  R7, R8
-	BGE  l933
+	BGE  l957
 
-l932:
+l956:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD  $+0, R9
 	CMP   R6, R9
-	BGE   l935
+	BGE   l959
 
-l934:
+l958:
 	ADD   R9, R1, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1601,9 +1601,9 @@ l934:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R9
 	CMP   R6, R9
-	BLT   l934
+	BLT   l958
 
-l935:
+l959:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -1611,9 +1611,9 @@ l935:
 	FADDD F0, F1, F1
 	MOVD  R6, R9
 	CMP   R2, R9
-	BGE   l937
+	BGE   l961
 
-l936:
+l960:
 	ADD    R9, R1, R19
 	FMOVD  0(R19), F0
 	ADD    R9, R0, R20
@@ -1621,17 +1621,17 @@ l936:
 	FMADDD F31, F1, F0, F1
 	ADD    $+8, R9
 	CMP    R2, R9
-	BLT    l936
+	BLT    l960
 
-l937:
+l961:
 	ADD   R8, R3, R19
 	FMOVD F1, 0(R19)
 	ADD   R2, R0
 	ADD   $+8, R8
 	CMP   R7, R8
-	BLT   l932
+	BLT   l956
 
-l933:
+l957:
 	RET
 
 // func neonAddOuter(matrix []float64, a []float64, x []float64)
@@ -1648,17 +1648,17 @@ TEXT ·neonAddOuter(SB), NOSPLIT, $0-72
 	LSL  $0x03, R7
 	MOVD $+0, R8
 	CMP  R7, R8
-	BGE  l939
+	BGE  l963
 
-l938:
+l962:
 	ADD   R8, R3, R19
 	FMOVD 0(R19), F0
 	VDUP  V0.D[0], V0.D2
 	MOVD  $+0, R9
 	CMP   R6, R9
-	BGE   l941
+	BGE   l965
 
-l940:
+l964:
 	ADD   R9, R0, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1673,14 +1673,14 @@ l940:
 	FSTPQ (F3, F4), 32(R19)
 	ADD   $+64, R9
 	CMP   R6, R9
-	BLT   l940
+	BLT   l964
 
-l941:
+l965:
 	MOVD R6, R9
 	CMP  R2, R9
-	BGE  l943
+	BGE  l967
 
-l942:
+l966:
 	ADD    R9, R0, R19
 	FMOVD  0(R19), F1
 	ADD    R9, R1, R20
@@ -1689,15 +1689,15 @@ l942:
 	FMOVD  F1, 0(R19)
 	ADD    $+8, R9
 	CMP    R2, R9
-	BLT    l942
+	BLT    l966
 
-l943:
+l967:
 	ADD R2, R0
 	ADD $+8, R8
 	CMP R7, R8
-	BLT l938
+	BLT l962
 
-l939:
+l963:
 	RET
 
 // func neonDifferences(dst [][]float64, src [][]float64, size int, k float64, forward bool)
@@ -1709,13 +1709,13 @@ TEXT ·neonDifferences(SB), NOSPLIT, $0-65
 	MOVD  $+64, R2
 	MOVB  forward+64(FP), R16
 	CMP   $0x00, R16
-	BEQ   l944
+	BEQ   l968
 	ADD   $-64, R0, R1
 	MOVD  $-64, R2
-	JMP   l945
+	JMP   l969
 
-l944:
-l945:
+l968:
+l969:
 	MOVD dst_base+0(FP), R3
 	MOVD src_base+24(FP), R6
 	MOVD dst_len+8(FP), R7
@@ -1724,9 +1724,9 @@ l945:
 	MUL  R17, R7, R7
 	MOVD $+0, R9
 	CMP  R7, R9
-	BGE  l947
+	BGE  l971
 
-l946:
+l970:
 	ADD   R9, R3, R19
 	MOVD  0(R19), R10
 	ADD   R9, R6, R20
@@ -1738,9 +1738,9 @@ l946:
 	VMOVI $0, V4.B16
 	MOVD  $+0, R13
 	CMP   R0, R13
-	BGE   l949
+	BGE   l973
 
-l948:
+l972:
 	ADD   R12, R11, R19
 	FLDPQ 0(R19), (F5, F6)
 	FLDPQ 32(R19), (F7, F8)
@@ -1762,15 +1762,15 @@ l948:
 	ADD   R2, R12
 	ADD   $+64, R13
 	CMP   R0, R13
-	BLT   l948
+	BLT   l972
 
-l949:
+l973:
 	ADD $+64, R8
 	ADD $+24, R9
 	CMP R7, R9
-	BLT l946
+	BLT l970
 
-l947:
+l971:
 	RET
 
 // func neonProgress(out []float64, columns [][]float64, dim int, start float64, threshold float64)
@@ -1788,9 +1788,9 @@ TEXT ·neonProgress(SB), NOSPLIT, $0-72
 	MUL   R17, R2, R2
 	MOVD  $+0, R6
 	CMP   R2, R6
-	BGE   l951
+	BGE   l975
 
-l950:
+l974:
 	ADD   R6, R1, R19
 	MOVD  0(R19), R7
 	MOVD  dim+48(FP), R8
@@ -1807,7 +1807,7 @@ l950:
 	VMOV  V7.B16, V9.B16
 	VMOV  V7.B16, V10.B16
 
-l952:
+l976:
 	SUB   $+64, R8
 	ADD   R8, R7, R19
 	FLDPQ 0(R19), (F11, F12)
@@ -1841,20 +1841,260 @@ l952:
 	VMOV  V31.D[1], R17
 	ORR   R17<<1, R16, R9
 	TSTW  R9, R9
-	BEQ   l953
+	BEQ   l977
 	CMP   $+0, R8
-	BGT   l952
+	BGT   l976
 
-l953:
+l977:
 	ADD   R3, R0, R19
 	FSTPQ (F4, F5), 0(R19)
 	FSTPQ (F6, F3), 32(R19)
 	ADD   $+64, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l950
+	BLT   l974
 
-l951:
+l975:
+	RET
+
+// func neonKeepLargest(columns [][]float64, size int, room []float64)
+TEXT ·neonKeepLargest(SB), NOSPLIT, $0-56
+	MOVD  $constants<>+0(SB), R26
+	MOVD  room_base+32(FP), R0
+	MOVD  room_len+40(FP), R1
+	LSL   $0x03, R1
+	MOVD  size+24(FP), R2
+	LSL   $0x03, R2
+	VMOVI $0, V0.B16
+	FMOVQ 32(R26), F1
+	FMOVQ 656(R26), F2
+	MOVD  columns_len+8(FP), R3
+	MOVD  $+0, R6
+	MOVD  $+24, R17
+	MUL   R17, R3, R3
+	MOVD  $+0, R7
+	CMP   R3, R7
+	BGE   l979
+
+l978:
+	MOVD columns_base+0(FP), R8
+	ADD  R7, R8, R19
+	MOVD 0(R19), R8
+	MOVD $+0, R9
+	CMP  R1, R9
+	BGE  l981
+
+l980:
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	ADD   R9, R0, R19
+	FSTPQ (F3, F4), 0(R19)
+	FSTPQ (F5, F6), 32(R19)
+	ADD   $+64, R9
+	CMP   R1, R9
+	BLT   l980
+
+l981:
+	MOVD $+0, R9
+	CMP  R2, R9
+	BGE  l983
+
+l982:
+	ADD   R9, R8, R19
+	FLDPQ 0(R19), (F3, F4)
+	FLDPQ 32(R19), (F5, F6)
+	FMOVQ 0(R26), F7
+	VAND  V7.B16, V3.B16, V3.B16
+	VAND  V7.B16, V4.B16, V4.B16
+	VAND  V7.B16, V5.B16, V5.B16
+	VAND  V7.B16, V6.B16, V6.B16
+	WORD  $0x6ee3e45f // FCMGT V31, V2, V3
+	VBSL  V2.B16, V3.B16, V31.B16
+	VMOV  V31.B16, V3.B16
+	WORD  $0x6ee4e45f // FCMGT V31, V2, V4
+	VBSL  V2.B16, V4.B16, V31.B16
+	VMOV  V31.B16, V4.B16
+	WORD  $0x6ee5e45f // FCMGT V31, V2, V5
+	VBSL  V2.B16, V5.B16, V31.B16
+	VMOV  V31.B16, V5.B16
+	WORD  $0x6ee6e45f // FCMGT V31, V2, V6
+	VBSL  V2.B16, V6.B16, V31.B16
+	VMOV  V31.B16, V6.B16
+	MOVD  $+0, R10
+	CMP   R1, R10
+	BGE   l985
+
+l984:
+	ADD   R10, R0, R19
+	FLDPQ 0(R19), (F7, F8)
+	FLDPQ 32(R19), (F9, F10)
+	WORD  $0x6ee3e4ff // FCMGT V31, V7, V3
+	VBSL  V3.B16, V7.B16, V31.B16
+	VMOV  V31.B16, V11.B16
+	WORD  $0x6ee4e51f // FCMGT V31, V8, V4
+	VBSL  V4.B16, V8.B16, V31.B16
+	VMOV  V31.B16, V12.B16
+	WORD  $0x6ee5e53f // FCMGT V31, V9, V5
+	VBSL  V5.B16, V9.B16, V31.B16
+	VMOV  V31.B16, V13.B16
+	WORD  $0x6ee6e55f // FCMGT V31, V10, V6
+	VBSL  V6.B16, V10.B16, V31.B16
+	VMOV  V31.B16, V14.B16
+	FSTPQ (F11, F12), 0(R19)
+	FSTPQ (F13, F14), 32(R19)
+	WORD  $0x6ee3e4ff // FCMGT V31, V7, V3
+	VBSL  V7.B16, V3.B16, V31.B16
+	VMOV  V31.B16, V3.B16
+	WORD  $0x6ee4e51f // FCMGT V31, V8, V4
+	VBSL  V8.B16, V4.B16, V31.B16
+	VMOV  V31.B16, V4.B16
+	WORD  $0x6ee5e53f // FCMGT V31, V9, V5
+	VBSL  V9.B16, V5.B16, V31.B16
+	VMOV  V31.B16, V5.B16
+	WORD  $0x6ee6e55f // FCMGT V31, V10, V6
+	VBSL  V10.B16, V6.B16, V31.B16
+	VMOV  V31.B16, V6.B16
+	ADD   $+64, R10
+	CMP   R1, R10
+	BLT   l984
+
+l985:
+	ADD $+64, R9
+	CMP R2, R9
+	BLT l982
+
+l983:
+	ADD   R1, R0, R19
+	FLDPQ -64(R19), (F3, F4)
+	FLDPQ -32(R19), (F5, F6)
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	MOVD  $+0, R9
+	CMP   R1, R9
+	BGE   l987
+
+l986:
+	ADD   R9, R0, R19
+	FLDPQ 0(R19), (F11, F12)
+	FLDPQ 32(R19), (F13, F14)
+	WORD  $0x4e63e56b // FCMEQ V11, V11, V3
+	VBSL  V0.B16, V1.B16, V11.B16
+	WORD  $0x4e64e58c // FCMEQ V12, V12, V4
+	VBSL  V0.B16, V1.B16, V12.B16
+	WORD  $0x4e65e5ad // FCMEQ V13, V13, V5
+	VBSL  V0.B16, V1.B16, V13.B16
+	WORD  $0x4e66e5ce // FCMEQ V14, V14, V6
+	VBSL  V0.B16, V1.B16, V14.B16
+	WORD  $0x4e6bcc27 // FMLA V7, V1, V11
+	WORD  $0x4e6ccc28 // FMLA V8, V1, V12
+	WORD  $0x4e6dcc29 // FMLA V9, V1, V13
+	WORD  $0x4e6ecc2a // FMLA V10, V1, V14
+	ADD   $+64, R9
+	CMP   R1, R9
+	BLT   l986
+
+l987:
+	MOVD $+0, R9
+	CMP  R2, R9
+	BGE  l989
+
+l988:
+	ADD   R9, R8, R19
+	FMOVQ 0(R19), F11
+	FMOVQ 0(R26), F12
+	VAND  V12.B16, V11.B16, V12.B16
+	WORD  $0x6eece45f // FCMGT V31, V2, V12
+	VBSL  V2.B16, V12.B16, V31.B16
+	VMOV  V31.B16, V12.B16
+	WORD  $0x4e63e58c // FCMEQ V12, V12, V3
+	VBSL  V0.B16, V1.B16, V12.B16
+	WORD  $0x4eecd4e7 // FSUB V7, V7, V12
+	WORD  $0x6e6cdcec // FMUL V12, V7, V12
+	FMOVQ 0(R26), F13
+	VAND  V13.B16, V11.B16, V13.B16
+	WORD  $0x6eede45f // FCMGT V31, V2, V13
+	VBSL  V2.B16, V13.B16, V31.B16
+	VMOV  V31.B16, V13.B16
+	WORD  $0x6eede46d // FCMGT V13, V3, V13
+	VBSL  V11.B16, V0.B16, V13.B16
+	WORD  $0x6eece40b // FCMGT V11, V0, V12
+	VBSL  V13.B16, V0.B16, V11.B16
+	FMOVQ F11, 0(R19)
+	FMOVQ 16(R19), F11
+	FMOVQ 0(R26), F12
+	VAND  V12.B16, V11.B16, V12.B16
+	WORD  $0x6eece45f // FCMGT V31, V2, V12
+	VBSL  V2.B16, V12.B16, V31.B16
+	VMOV  V31.B16, V12.B16
+	WORD  $0x4e64e58c // FCMEQ V12, V12, V4
+	VBSL  V0.B16, V1.B16, V12.B16
+	WORD  $0x4eecd508 // FSUB V8, V8, V12
+	WORD  $0x6e6cdd0c // FMUL V12, V8, V12
+	FMOVQ 0(R26), F13
+	VAND  V13.B16, V11.B16, V13.B16
+	WORD  $0x6eede45f // FCMGT V31, V2, V13
+	VBSL  V2.B16, V13.B16, V31.B16
+	VMOV  V31.B16, V13.B16
+	WORD  $0x6eede48d // FCMGT V13, V4, V13
+	VBSL  V11.B16, V0.B16, V13.B16
+	WORD  $0x6eece40b // FCMGT V11, V0, V12
+	VBSL  V13.B16, V0.B16, V11.B16
+	FMOVQ F11, 16(R19)
+	FMOVQ 32(R19), F11
+	FMOVQ 0(R26), F12
+	VAND  V12.B16, V11.B16, V12.B16
+	WORD  $0x6eece45f // FCMGT V31, V2, V12
+	VBSL  V2.B16, V12.B16, V31.B16
+	VMOV  V31.B16, V12.B16
+	WORD  $0x4e65e58c // FCMEQ V12, V12, V5
+	VBSL  V0.B16, V1.B16, V12.B16
+	WORD  $0x4eecd529 // FSUB V9, V9, V12
+	WORD  $0x6e6cdd2c // FMUL V12, V9, V12
+	FMOVQ 0(R26), F13
+	VAND  V13.B16, V11.B16, V13.B16
+	WORD  $0x6eede45f // FCMGT V31, V2, V13
+	VBSL  V2.B16, V13.B16, V31.B16
+	VMOV  V31.B16, V13.B16
+	WORD  $0x6eede4ad // FCMGT V13, V5, V13
+	VBSL  V11.B16, V0.B16, V13.B16
+	WORD  $0x6eece40b // FCMGT V11, V0, V12
+	VBSL  V13.B16, V0.B16, V11.B16
+	FMOVQ F11, 32(R19)
+	FMOVQ 48(R19), F11
+	FMOVQ 0(R26), F12
+	VAND  V12.B16, V11.B16, V12.B16
+	WORD  $0x6eece45f // FCMGT V31, V2, V12
+	VBSL  V2.B16, V12.B16, V31.B16
+	VMOV  V31.B16, V12.B16
+	WORD  $0x4e66e58c // FCMEQ V12, V12, V6
+	VBSL  V0.B16, V1.B16, V12.B16
+	WORD  $0x4eecd54a // FSUB V10, V10, V12
+	WORD  $0x6e6cdd4c // FMUL V12, V10, V12
+	FMOVQ 0(R26), F13
+	VAND  V13.B16, V11.B16, V13.B16
+	WORD  $0x6eede45f // FCMGT V31, V2, V13
+	VBSL  V2.B16, V13.B16, V31.B16
+	VMOV  V31.B16, V13.B16
+	WORD  $0x6eede4cd // FCMGT V13, V6, V13
+	VBSL  V11.B16, V0.B16, V13.B16
+	WORD  $0x6eece40b // FCMGT V11, V0, V12
+	VBSL  V13.B16, V0.B16, V11.B16
+	FMOVQ F11, 48(R19)
+	ADD   $+64, R9
+	CMP   R2, R9
+	BLT   l988
+
+l989:
+	ADD $+64, R6
+	ADD $+24, R7
+	CMP R3, R7
+	BLT l978
+
+l979:
 	RET
 
 // func neonSpread(dst []float64, src []float64, times int)
@@ -1866,29 +2106,29 @@ TEXT ·neonSpread(SB), NOSPLIT, $0-56
 	MOVD src_len+32(FP), R3
 	MOVD $+0, R6
 	CMP  R3, R6
-	BGE  l955
+	BGE  l991
 
-l954:
+l990:
 	FMOVD (R1)(R6<<3), F0
 	VDUP  V0.D[0], V0.D2
 	MOVD  $+0, R7
 	CMP   R2, R7
-	BGE   l957
+	BGE   l993
 
-l956:
+l992:
 	ADD   R7, R0, R19
 	FMOVQ F0, 0(R19)
 	ADD   $+16, R7
 	CMP   R2, R7
-	BLT   l956
+	BLT   l992
 
-l957:
+l993:
 	ADD R2, R0
 	ADD $+1, R6
 	CMP R3, R6
-	BLT l954
+	BLT l990
 
-l955:
+l991:
 	RET
 
 // func neonRescale(dst []float64, step []float64, scale []float64, factor []float64) bool
@@ -1904,9 +2144,9 @@ TEXT ·neonRescale(SB), NOSPLIT, $0-97
 	LSL   $0x03, R6
 	MOVD  $+0, R7
 	CMP   R6, R7
-	BGE   l959
+	BGE   l995
 
-l958:
+l994:
 	ADD   R7, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R7, R3, R20
@@ -1928,9 +2168,9 @@ l958:
 	VMOV  V31.B16, V1.B16
 	ADD   $+16, R7
 	CMP   R6, R7
-	BLT   l958
+	BLT   l994
 
-l959:
+l995:
 	FMOVQ 880(R26), F2
 	WORD  $0x4ee2d400 // FSUB V0, V0, V2
 	FMOVQ 896(R26), F2
@@ -1949,7 +2189,7 @@ l959:
 TEXT ·neonSumProducts(SB), NOSPLIT, $32-48
 	MOVD  products_len+32(FP), R16
 	CMP   $+1, R16
-	BGT   l960
+	BGT   l996
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -1963,9 +2203,9 @@ TEXT ·neonSumProducts(SB), NOSPLIT, $32-48
 	LSL   $0x03, R0
 	MOVD  $+0, R7
 	CMP   R0, R7
-	BGE   l963
+	BGE   l999
 
-l962:
+l998:
 	ADD   R6, R1, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1986,21 +2226,21 @@ l962:
 	ADD   $+64, R6
 	MOVD  8(RSP), R17
 	CMP   R17, R6
-	BLT   l964
+	BLT   l1000
 	MOVD  $+0, R6
 
-l964:
+l1000:
 	ADD $+64, R7
 	CMP R0, R7
-	BLT l962
+	BLT l998
 
-l963:
-	JMP l961
+l999:
+	JMP l997
 
-l960:
+l996:
 	MOVD  products_len+32(FP), R16
 	CMP   $+2, R16
-	BGT   l965
+	BGT   l1001
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -2017,9 +2257,9 @@ l960:
 	LSL   $0x03, R0
 	MOVD  $+0, R9
 	CMP   R0, R9
-	BGE   l968
+	BGE   l1004
 
-l967:
+l1003:
 	ADD   R8, R1, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -2054,21 +2294,21 @@ l967:
 	ADD   $+64, R8
 	MOVD  16(RSP), R17
 	CMP   R17, R8
-	BLT   l969
+	BLT   l1005
 	MOVD  $+0, R8
 
-l969:
+l1005:
 	ADD $+64, R9
 	CMP R0, R9
-	BLT l967
+	BLT l1003
 
-l968:
-	JMP l966
+l1004:
+	JMP l1002
 
-l965:
+l1001:
 	MOVD  products_len+32(FP), R16
 	CMP   $+3, R16
-	BGT   l970
+	BGT   l1006
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -2088,9 +2328,9 @@ l965:
 	LSL   $0x03, R0
 	MOVD  $+0, R11
 	CMP   R0, R11
-	BGE   l973
+	BGE   l1009
 
-l972:
+l1008:
 	ADD   R10, R1, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -2139,18 +2379,18 @@ l972:
 	ADD   $+64, R10
 	MOVD  24(RSP), R17
 	CMP   R17, R10
-	BLT   l974
+	BLT   l1010
 	MOVD  $+0, R10
 
-l974:
+l1010:
 	ADD $+64, R11
 	CMP R0, R11
-	BLT l972
+	BLT l1008
 
-l973:
-	JMP l971
+l1009:
+	JMP l1007
 
-l970:
+l1006:
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -2173,9 +2413,9 @@ l970:
 	LSL   $0x03, R0
 	MOVD  $+0, R13
 	CMP   R0, R13
-	BGE   l976
+	BGE   l1012
 
-l975:
+l1011:
 	ADD   R12, R1, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -2238,18 +2478,18 @@ l975:
 	ADD   $+64, R12
 	MOVD  32(RSP), R17
 	CMP   R17, R12
-	BLT   l977
+	BLT   l1013
 	MOVD  $+0, R12
 
-l977:
+l1013:
 	ADD $+64, R13
 	CMP R0, R13
-	BLT l975
+	BLT l1011
 
-l976:
-l971:
-l966:
-l961:
+l1012:
+l1007:
+l1002:
+l997:
 	RET
 
 // func neonSolve(op *SolveOp) bool
@@ -2271,9 +2511,9 @@ TEXT ·neonSolve(SB), NOSPLIT, $0-9
 	LSL   $0x03, R0
 	MOVD  $+0, R11
 	CMP   R0, R11
-	BGE   l979
+	BGE   l1015
 
-l978:
+l1014:
 	ADD   R11, R1, R19
 	FMOVQ 0(R19), F3
 	ADD   R11, R2, R20
@@ -2331,9 +2571,9 @@ l978:
 	FMOVQ F3, 0(R19)
 	ADD   $+16, R11
 	CMP   R0, R11
-	BLT   l978
+	BLT   l1014
 
-l979:
+l1015:
 	FMOVQ 880(R26), F3
 	WORD  $0x4ee3d400 // FSUB V0, V0, V3
 	FMOVQ 896(R26), F3
@@ -2358,9 +2598,9 @@ TEXT ·neonSoftplusSum(SB), NOSPLIT, $0-32
 	LSL  $0x03, R2
 	MOVD $+0, R3
 	CMP  R2, R3
-	BGE  l981
+	BGE  l1017
 
-l980:
+l1016:
 	ADD   R3, R1, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -3628,9 +3868,9 @@ l980:
 	FSTPQ (F5, F6), 480(R0)
 	ADD   $+512, R3
 	CMP   R2, R3
-	BLT   l980
+	BLT   l1016
 
-l981:
+l1017:
 	RET
 
 // func neonMultiply(op *MatrixOp)
@@ -3639,9 +3879,9 @@ TEXT ·neonMultiply(SB), NOSPLIT, $0-8
 	MOVD $+0, R1
 	MOVD 152(R0), R17
 	CMP  R17, R1
-	BGE  l983
+	BGE  l1019
 
-l982:
+l1018:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -3660,7 +3900,7 @@ l982:
 	VMOVI $0, V15.B16
 	MOVB  168(R0), R16
 	CMP   $0x00, R16
-	BEQ   l984
+	BEQ   l1020
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -3683,10 +3923,10 @@ l982:
 	FLDPQ 0(R3), (F12, F13)
 	FLDPQ 32(R3), (F14, F15)
 	ADD   R2, R3
-	JMP   l985
+	JMP   l1021
 
-l984:
-l985:
+l1020:
+l1021:
 	MOVD 24(R0), R2
 	LSL  $0x03, R2
 	MOVD 32(R0), R3
@@ -3704,7 +3944,7 @@ l985:
 	MOVD 64(R0), R11
 	MOVD 160(R0), R12
 
-l986:
+l1022:
 	FLDPQ 0(R10), (F16, F17)
 	FLDPQ 32(R10), (F18, F19)
 	FLDPQ 0(R11), (F20, F21)
@@ -3735,7 +3975,7 @@ l986:
 	ADD   R6, R10
 	ADD   R6, R11
 	SUBS  $+1, R12
-	BNE   l986
+	BNE   l1022
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -3761,16 +4001,16 @@ l986:
 	ADD   $+2, R1
 	MOVD  152(R0), R17
 	CMP   R17, R1
-	BLT   l982
+	BLT   l1018
 
-l983:
+l1019:
 	RET
 
 // func neonCombineAcrossLanes(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l987
+	BGT  l1023
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3780,9 +4020,9 @@ TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l990
+	BGE  l1026
 
-l989:
+l1025:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3800,9 +4040,9 @@ l989:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l992
+	BGE   l1028
 
-l991:
+l1027:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -3815,21 +4055,21 @@ l991:
 	FSTPQ (F6, F7), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l991
+	BLT   l1027
 
-l992:
+l1028:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l989
+	BLT l1025
 
-l990:
-	JMP l988
+l1026:
+	JMP l1024
 
-l987:
+l1023:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l993
+	BGT  l1029
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3839,9 +4079,9 @@ l987:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l996
+	BGE  l1032
 
-l995:
+l1031:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3871,9 +4111,9 @@ l995:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l998
+	BGE   l1034
 
-l997:
+l1033:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F8, F9)
 	FLDPQ 32(R19), (F10, F11)
@@ -3893,21 +4133,21 @@ l997:
 	FSTPQ (F10, F11), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l997
+	BLT   l1033
 
-l998:
+l1034:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l995
+	BLT l1031
 
-l996:
-	JMP l994
+l1032:
+	JMP l1030
 
-l993:
+l1029:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l999
+	BGT  l1035
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -3917,9 +4157,9 @@ l993:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1002
+	BGE  l1038
 
-l1001:
+l1037:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -3961,9 +4201,9 @@ l1001:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l1004
+	BGE   l1040
 
-l1003:
+l1039:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F12, F13)
 	FLDPQ 32(R19), (F14, F15)
@@ -3990,18 +4230,18 @@ l1003:
 	FSTPQ (F14, F15), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l1003
+	BLT   l1039
 
-l1004:
+l1040:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1001
+	BLT l1037
 
-l1002:
-	JMP l1000
+l1038:
+	JMP l1036
 
-l999:
+l1035:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -4011,9 +4251,9 @@ l999:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1006
+	BGE  l1042
 
-l1005:
+l1041:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -4067,9 +4307,9 @@ l1005:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l1008
+	BGE   l1044
 
-l1007:
+l1043:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	FLDPQ 32(R19), (F18, F19)
@@ -4103,18 +4343,18 @@ l1007:
 	FSTPQ (F18, F19), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l1007
+	BLT   l1043
 
-l1008:
+l1044:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1005
+	BLT l1041
 
-l1006:
-l1000:
-l994:
-l988:
+l1042:
+l1036:
+l1030:
+l1024:
 	RET
 
 // func neonDotAcrossLanes(out []float64, a [][]float64, b [][]float64, dim int)
@@ -4128,9 +4368,9 @@ TEXT ·neonDotAcrossLanes(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1010
+	BGE  l1046
 
-l1009:
+l1045:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -4156,9 +4396,9 @@ l1009:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l1013
+	BGE   l1049
 
-l1012:
+l1048:
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -4203,13 +4443,13 @@ l1012:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l1012
+	BLT   l1048
 
-l1013:
+l1049:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l1011
+	BLE   l1047
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -4218,49 +4458,49 @@ l1013:
 	FMOVQ 16(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l1011
+	BLE   l1047
 	FLDPQ 64(R19), (F16, F17)
 	FMOVQ 64(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 80(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l1011
+	BLE   l1047
 	FLDPQ 128(R19), (F16, F17)
 	FMOVQ 128(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 144(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l1011
+	BLE   l1047
 	FLDPQ 192(R19), (F16, F17)
 	FMOVQ 192(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 208(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l1011
+	BLE   l1047
 	FLDPQ 256(R19), (F16, F17)
 	FMOVQ 256(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 272(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l1011
+	BLE   l1047
 	FLDPQ 320(R19), (F16, F17)
 	FMOVQ 320(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 336(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l1011
+	BLE   l1047
 	FLDPQ 384(R19), (F16, F17)
 	FMOVQ 384(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 400(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l1011:
+l1047:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4296,9 +4536,9 @@ l1011:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l1016
+	BGE   l1052
 
-l1015:
+l1051:
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -4343,13 +4583,13 @@ l1015:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l1015
+	BLT   l1051
 
-l1016:
+l1052:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l1014
+	BLE   l1050
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -4358,49 +4598,49 @@ l1016:
 	FMOVQ 48(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l1014
+	BLE   l1050
 	FLDPQ 96(R19), (F16, F17)
 	FMOVQ 96(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 112(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l1014
+	BLE   l1050
 	FLDPQ 160(R19), (F16, F17)
 	FMOVQ 160(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 176(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l1014
+	BLE   l1050
 	FLDPQ 224(R19), (F16, F17)
 	FMOVQ 224(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 240(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l1014
+	BLE   l1050
 	FLDPQ 288(R19), (F16, F17)
 	FMOVQ 288(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 304(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l1014
+	BLE   l1050
 	FLDPQ 352(R19), (F16, F17)
 	FMOVQ 352(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 368(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l1014
+	BLE   l1050
 	FLDPQ 416(R19), (F16, F17)
 	FMOVQ 416(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 432(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l1014:
+l1050:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4420,9 +4660,9 @@ l1014:
 	ADD   $+64, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l1009
+	BLT   l1045
 
-l1010:
+l1046:
 	RET
 
 // func neonSlopeAcrossLanes(op *SlopeOp)
@@ -4432,11 +4672,11 @@ TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R2
 	MOVB 288(R2), R16
 	CMP  $0x00, R16
-	BNE  l1017
+	BNE  l1053
 	MOVD op+0(FP), R2
 	MOVD 184(R2), R16
 	CMP  $+0, R16
-	BEQ  l1019
+	BEQ  l1055
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4456,9 +4696,9 @@ TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
 	LSL  $0x03, R8
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BGE  l1022
+	BGE  l1058
 
-l1021:
+l1057:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4503,9 +4743,9 @@ l1021:
 	WORD  $0x4fc89188 // FMUL[0] V8, V12, V8
 	MOVD  $+0, R12
 	CMP   R8, R12
-	BGE   l1024
+	BGE   l1060
 
-l1023:
+l1059:
 	ADD   R12, R2, R19
 	FMOVD 0(R19), F12
 	VDUP  V12.D[0], V12.D2
@@ -4587,19 +4827,19 @@ l1023:
 	FMOVQ F13, 48(R25)
 	ADD   $+8, R12
 	CMP   R8, R12
-	BLT   l1023
+	BLT   l1059
 
-l1024:
+l1060:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BLT  l1021
+	BLT  l1057
 
-l1022:
-	JMP l1020
+l1058:
+	JMP l1056
 
-l1019:
+l1055:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4619,9 +4859,9 @@ l1019:
 	LSL  $0x03, R8
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BGE  l1026
+	BGE  l1062
 
-l1025:
+l1061:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4652,9 +4892,9 @@ l1025:
 	MOVD  0(R22), R10
 	MOVD  $+0, R11
 	CMP   R8, R11
-	BGE   l1028
+	BGE   l1064
 
-l1027:
+l1063:
 	ADD   R11, R2, R19
 	FMOVD 0(R19), F8
 	VDUP  V8.D[0], V8.D2
@@ -4727,20 +4967,20 @@ l1027:
 	FMOVQ F8, 48(R24)
 	ADD   $+8, R11
 	CMP   R8, R11
-	BLT   l1027
+	BLT   l1063
 
-l1028:
+l1064:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BLT  l1025
+	BLT  l1061
 
-l1026:
-l1020:
-	JMP l1018
+l1062:
+l1056:
+	JMP l1054
 
-l1017:
+l1053:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4760,9 +5000,9 @@ l1017:
 	LSL  $0x03, R8
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BGE  l1030
+	BGE  l1066
 
-l1029:
+l1065:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4789,9 +5029,9 @@ l1029:
 	WORD  $0x4fc49104 // FMUL[0] V4, V8, V4
 	MOVD  $+0, R10
 	CMP   R8, R10
-	BGE   l1032
+	BGE   l1068
 
-l1031:
+l1067:
 	ADD   R10, R2, R19
 	FMOVD 0(R19), F8
 	VDUP  V8.D[0], V8.D2
@@ -4867,17 +5107,17 @@ l1031:
 	FMOVQ F9, 48(R23)
 	ADD   $+8, R10
 	CMP   R8, R10
-	BLT   l1031
+	BLT   l1067
 
-l1032:
+l1068:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BLT  l1029
+	BLT  l1065
 
-l1030:
-l1018:
+l1066:
+l1054:
 	RET
 
 // func neonDenseDotAcrossLanes(op *RowOp)
@@ -4903,15 +5143,15 @@ TEXT ·neonDenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1034
+	BGE  l1070
 
-l1033:
+l1069:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1036
+	BGE  l1072
 
-l1035:
+l1071:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -4953,9 +5193,9 @@ l1035:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l1039
+	BGE   l1075
 
-l1038:
+l1074:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -5002,13 +5242,13 @@ l1038:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l1038
+	BLT   l1074
 
-l1039:
+l1075:
 	MOVD  R9, R12
 	SUB   R11, R12
 	CMP   $+0, R12
-	BLE   l1037
+	BLE   l1073
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -5019,49 +5259,49 @@ l1039:
 	FMOVQ 16(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R12
-	BLE   l1037
+	BLE   l1073
 	FMOVD 8(R20), F16
 	FMOVQ 64(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 80(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R12
-	BLE   l1037
+	BLE   l1073
 	FMOVD 16(R20), F16
 	FMOVQ 128(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 144(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R12
-	BLE   l1037
+	BLE   l1073
 	FMOVD 24(R20), F16
 	FMOVQ 192(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 208(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R12
-	BLE   l1037
+	BLE   l1073
 	FMOVD 32(R20), F16
 	FMOVQ 256(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 272(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R12
-	BLE   l1037
+	BLE   l1073
 	FMOVD 40(R20), F16
 	FMOVQ 320(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 336(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R12
-	BLE   l1037
+	BLE   l1073
 	FMOVD 48(R20), F16
 	FMOVQ 384(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 400(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l1037:
+l1073:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -5096,9 +5336,9 @@ l1037:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l1042
+	BGE   l1078
 
-l1041:
+l1077:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -5145,13 +5385,13 @@ l1041:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l1041
+	BLT   l1077
 
-l1042:
+l1078:
 	MOVD  R9, R9
 	SUB   R11, R9
 	CMP   $+0, R9
-	BLE   l1040
+	BLE   l1076
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -5162,49 +5402,49 @@ l1042:
 	FMOVQ 48(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R9
-	BLE   l1040
+	BLE   l1076
 	FMOVD 8(R20), F16
 	FMOVQ 96(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 112(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R9
-	BLE   l1040
+	BLE   l1076
 	FMOVD 16(R20), F16
 	FMOVQ 160(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 176(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R9
-	BLE   l1040
+	BLE   l1076
 	FMOVD 24(R20), F16
 	FMOVQ 224(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 240(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R9
-	BLE   l1040
+	BLE   l1076
 	FMOVD 32(R20), F16
 	FMOVQ 288(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 304(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R9
-	BLE   l1040
+	BLE   l1076
 	FMOVD 40(R20), F16
 	FMOVQ 352(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 368(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R9
-	BLE   l1040
+	BLE   l1076
 	FMOVD 48(R20), F16
 	FMOVQ 416(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 432(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l1040:
+l1076:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -5224,13 +5464,13 @@ l1040:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1035
+	BLT   l1071
 
-l1036:
+l1072:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1043
+	BNE  l1079
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5239,13 +5479,13 @@ l1036:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1043:
+l1079:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1033
+	BLT  l1069
 
-l1034:
+l1070:
 	RET
 
 // func neonDenseAddAcrossLanes(op *RowOp)
@@ -5253,7 +5493,7 @@ TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1044
+	BNE  l1080
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -5275,15 +5515,15 @@ TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1047
+	BGE  l1083
 
-l1046:
+l1082:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1049
+	BGE  l1085
 
-l1048:
+l1084:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -5306,9 +5546,9 @@ l1048:
 	LSL   $0x03, R9
 	MOVD  $+0, R10
 	CMP   R9, R10
-	BGE   l1051
+	BGE   l1087
 
-l1050:
+l1086:
 	ADD   R10, R8, R19
 	FMOVD 0(R19), F8
 	ADD   R10<<3, R6, R20
@@ -5331,20 +5571,20 @@ l1050:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+8, R10
 	CMP   R9, R10
-	BLT   l1050
+	BLT   l1086
 
-l1051:
+l1087:
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1048
+	BLT  l1084
 
-l1049:
+l1085:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1052
+	BNE  l1088
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5353,16 +5593,16 @@ l1049:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1052:
+l1088:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1046
+	BLT  l1082
 
-l1047:
-	JMP l1045
+l1083:
+	JMP l1081
 
-l1044:
+l1080:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -5384,15 +5624,15 @@ l1044:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1054
+	BGE  l1090
 
-l1053:
+l1089:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1056
+	BGE  l1092
 
-l1055:
+l1091:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -5412,9 +5652,9 @@ l1055:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l1058
+	BGE   l1094
 
-l1057:
+l1093:
 	ADD   R9, R7, R19
 	FMOVD 0(R19), F4
 	ADD   R9<<3, R6, R20
@@ -5428,20 +5668,20 @@ l1057:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+8, R9
 	CMP   R8, R9
-	BLT   l1057
+	BLT   l1093
 
-l1058:
+l1094:
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l1055
+	BLT  l1091
 
-l1056:
+l1092:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1059
+	BNE  l1095
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5450,14 +5690,14 @@ l1056:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1059:
+l1095:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1053
+	BLT  l1089
 
-l1054:
-l1045:
+l1090:
+l1081:
 	RET
 
 // func neonDenseAddDotAcrossLanes(add *RowOp, op *RowOp)
@@ -5483,15 +5723,15 @@ TEXT ·neonDenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1061
+	BGE  l1097
 
-l1060:
+l1096:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1063
+	BGE  l1099
 
-l1062:
+l1098:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  add+0(FP), R7
@@ -5544,9 +5784,9 @@ l1062:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l1066
+	BGE   l1102
 
-l1065:
+l1101:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5618,13 +5858,13 @@ l1065:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l1065
+	BLT   l1101
 
-l1066:
+l1102:
 	MOVD  R10, R13
 	SUB   R12, R13
 	CMP   $+0, R13
-	BLE   l1064
+	BLE   l1100
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5639,7 +5879,7 @@ l1066:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R13
-	BLE   l1064
+	BLE   l1100
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 64(R22), (F20, F21)
@@ -5649,7 +5889,7 @@ l1066:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R13
-	BLE   l1064
+	BLE   l1100
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 128(R22), (F20, F21)
@@ -5659,7 +5899,7 @@ l1066:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R13
-	BLE   l1064
+	BLE   l1100
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 192(R22), (F20, F21)
@@ -5669,7 +5909,7 @@ l1066:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R13
-	BLE   l1064
+	BLE   l1100
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 256(R22), (F20, F21)
@@ -5679,7 +5919,7 @@ l1066:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R13
-	BLE   l1064
+	BLE   l1100
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 320(R22), (F20, F21)
@@ -5689,7 +5929,7 @@ l1066:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R13
-	BLE   l1064
+	BLE   l1100
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 384(R22), (F20, F21)
@@ -5699,7 +5939,7 @@ l1066:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l1064:
+l1100:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -5738,9 +5978,9 @@ l1064:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l1069
+	BGE   l1105
 
-l1068:
+l1104:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5812,13 +6052,13 @@ l1068:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l1068
+	BLT   l1104
 
-l1069:
+l1105:
 	MOVD  R10, R10
 	SUB   R12, R10
 	CMP   $+0, R10
-	BLE   l1067
+	BLE   l1103
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5833,7 +6073,7 @@ l1069:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R10
-	BLE   l1067
+	BLE   l1103
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 96(R22), (F20, F21)
@@ -5843,7 +6083,7 @@ l1069:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R10
-	BLE   l1067
+	BLE   l1103
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 160(R22), (F20, F21)
@@ -5853,7 +6093,7 @@ l1069:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R10
-	BLE   l1067
+	BLE   l1103
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 224(R22), (F20, F21)
@@ -5863,7 +6103,7 @@ l1069:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R10
-	BLE   l1067
+	BLE   l1103
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 288(R22), (F20, F21)
@@ -5873,7 +6113,7 @@ l1069:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R10
-	BLE   l1067
+	BLE   l1103
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 352(R22), (F20, F21)
@@ -5883,7 +6123,7 @@ l1069:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R10
-	BLE   l1067
+	BLE   l1103
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 416(R22), (F20, F21)
@@ -5893,7 +6133,7 @@ l1069:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l1067:
+l1103:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -5913,13 +6153,13 @@ l1067:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1062
+	BLT   l1098
 
-l1063:
+l1099:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1070
+	BNE  l1106
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
@@ -5928,13 +6168,13 @@ l1063:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1070:
+l1106:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1060
+	BLT  l1096
 
-l1061:
+l1097:
 	RET
 
 // func neonSparseDotAcrossLanes(op *RowOp)
@@ -5942,11 +6182,11 @@ TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1071
+	BNE  l1107
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1073
+	BNE  l1109
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -5968,15 +6208,15 @@ TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1076
+	BGE  l1112
 
-l1075:
+l1111:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1078
+	BGE  l1114
 
-l1077:
+l1113:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -6014,9 +6254,9 @@ l1077:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1080
+	BGE   l1116
 
-l1079:
+l1115:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -6091,15 +6331,15 @@ l1079:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1079
+	BLT   l1115
 
-l1080:
+l1116:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1082
+	BGE l1118
 
-l1081:
+l1117:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -6139,15 +6379,15 @@ l1081:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1081
+	BLT   l1117
 
-l1082:
+l1118:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1084
+	BGE l1120
 
-l1083:
+l1119:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -6168,9 +6408,9 @@ l1083:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1083
+	BLT   l1119
 
-l1084:
+l1120:
 	ADD   $+0, R8
 	MOVD  op+0(FP), R6
 	MOVD  176(R6), R6
@@ -6183,13 +6423,13 @@ l1084:
 	ADD   $+48, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1077
+	BLT   l1113
 
-l1078:
+l1114:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1085
+	BNE  l1121
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6198,16 +6438,16 @@ l1078:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1085:
+l1121:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1075
+	BLT  l1111
 
-l1076:
-	JMP l1074
+l1112:
+	JMP l1110
 
-l1073:
+l1109:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6229,15 +6469,15 @@ l1073:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1087
+	BGE  l1123
 
-l1086:
+l1122:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1089
+	BGE  l1125
 
-l1088:
+l1124:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -6270,9 +6510,9 @@ l1088:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1091
+	BGE   l1127
 
-l1090:
+l1126:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -6319,15 +6559,15 @@ l1090:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1090
+	BLT   l1126
 
-l1091:
+l1127:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1093
+	BGE l1129
 
-l1092:
+l1128:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6353,15 +6593,15 @@ l1092:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1092
+	BLT   l1128
 
-l1093:
+l1129:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1095
+	BGE l1131
 
-l1094:
+l1130:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -6375,9 +6615,9 @@ l1094:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1094
+	BLT   l1130
 
-l1095:
+l1131:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  176(R6), R6
@@ -6388,13 +6628,13 @@ l1095:
 	ADD   $+24, R3
 	MOVD  40(RSP), R17
 	CMP   R17, R3
-	BLT   l1088
+	BLT   l1124
 
-l1089:
+l1125:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1096
+	BNE  l1132
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6403,21 +6643,21 @@ l1089:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1096:
+l1132:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1086
+	BLT  l1122
 
-l1087:
-l1074:
-	JMP l1072
+l1123:
+l1110:
+	JMP l1108
 
-l1071:
+l1107:
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1097
+	BNE  l1133
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6439,15 +6679,15 @@ l1071:
 	MOVD $+0, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BGE  l1100
+	BGE  l1136
 
-l1099:
+l1135:
 	MOVD $+0, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BGE  l1102
+	BGE  l1138
 
-l1101:
+l1137:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -6479,9 +6719,9 @@ l1101:
 	MOVD  24(R10), R10
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1104
+	BGE   l1140
 
-l1103:
+l1139:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -6551,15 +6791,15 @@ l1103:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1103
+	BLT   l1139
 
-l1104:
+l1140:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1106
+	BGE l1142
 
-l1105:
+l1141:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6596,15 +6836,15 @@ l1105:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1105
+	BLT   l1141
 
-l1106:
+l1142:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1108
+	BGE l1144
 
-l1107:
+l1143:
 	ADD   R9<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -6624,9 +6864,9 @@ l1107:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1107
+	BLT   l1143
 
-l1108:
+l1144:
 	ADD   $+0, R8
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -6651,13 +6891,13 @@ l1108:
 	ADD   $+48, R3
 	MOVD  64(RSP), R17
 	CMP   R17, R3
-	BLT   l1101
+	BLT   l1137
 
-l1102:
+l1138:
 	MOVD 72(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 72(RSP)
-	BNE  l1109
+	BNE  l1145
 	MOVD 64(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6666,16 +6906,16 @@ l1102:
 	MUL  R17, R16, R3
 	MOVD R3, 72(RSP)
 
-l1109:
+l1145:
 	ADD  $+32, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BLT  l1099
+	BLT  l1135
 
-l1100:
-	JMP l1098
+l1136:
+	JMP l1134
 
-l1097:
+l1133:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6697,15 +6937,15 @@ l1097:
 	MOVD $+0, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BGE  l1111
+	BGE  l1147
 
-l1110:
+l1146:
 	MOVD $+0, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BGE  l1113
+	BGE  l1149
 
-l1112:
+l1148:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -6732,9 +6972,9 @@ l1112:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1115
+	BGE   l1151
 
-l1114:
+l1150:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -6776,15 +7016,15 @@ l1114:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1114
+	BLT   l1150
 
-l1115:
+l1151:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1117
+	BGE l1153
 
-l1116:
+l1152:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -6807,15 +7047,15 @@ l1116:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1116
+	BLT   l1152
 
-l1117:
+l1153:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1119
+	BGE l1155
 
-l1118:
+l1154:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	LSL   $0x03, R10
@@ -6828,9 +7068,9 @@ l1118:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1118
+	BLT   l1154
 
-l1119:
+l1155:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -6849,13 +7089,13 @@ l1119:
 	ADD   $+24, R3
 	MOVD  88(RSP), R17
 	CMP   R17, R3
-	BLT   l1112
+	BLT   l1148
 
-l1113:
+l1149:
 	MOVD 96(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 96(RSP)
-	BNE  l1120
+	BNE  l1156
 	MOVD 88(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6864,15 +7104,15 @@ l1113:
 	MUL  R17, R16, R3
 	MOVD R3, 96(RSP)
 
-l1120:
+l1156:
 	ADD  $+32, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BLT  l1110
+	BLT  l1146
 
-l1111:
-l1098:
-l1072:
+l1147:
+l1134:
+l1108:
 	RET
 
 // func neonSparseAddAcrossLanes(op *RowOp)
@@ -6880,11 +7120,11 @@ TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1121
+	BNE  l1157
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1123
+	BNE  l1159
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6906,15 +7146,15 @@ TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1126
+	BGE  l1162
 
-l1125:
+l1161:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1128
+	BGE  l1164
 
-l1127:
+l1163:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -6936,9 +7176,9 @@ l1127:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1130
+	BGE   l1166
 
-l1129:
+l1165:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -7029,15 +7269,15 @@ l1129:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1129
+	BLT   l1165
 
-l1130:
+l1166:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1132
+	BGE l1168
 
-l1131:
+l1167:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -7085,15 +7325,15 @@ l1131:
 	FSTPQ (F11, F12), 32(R24)
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1131
+	BLT   l1167
 
-l1132:
+l1168:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1134
+	BGE l1170
 
-l1133:
+l1169:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -7118,21 +7358,21 @@ l1133:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1133
+	BLT   l1169
 
-l1134:
+l1170:
 	ADD  $+0, R8
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1127
+	BLT  l1163
 
-l1128:
+l1164:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1135
+	BNE  l1171
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7141,16 +7381,16 @@ l1128:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1135:
+l1171:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1125
+	BLT  l1161
 
-l1126:
-	JMP l1124
+l1162:
+	JMP l1160
 
-l1123:
+l1159:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -7172,15 +7412,15 @@ l1123:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1137
+	BGE  l1173
 
-l1136:
+l1172:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1139
+	BGE  l1175
 
-l1138:
+l1174:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -7199,9 +7439,9 @@ l1138:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1141
+	BGE   l1177
 
-l1140:
+l1176:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -7256,15 +7496,15 @@ l1140:
 	FSTPQ (F7, F8), 32(R24)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1140
+	BLT   l1176
 
-l1141:
+l1177:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1143
+	BGE l1179
 
-l1142:
+l1178:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -7294,15 +7534,15 @@ l1142:
 	FSTPQ (F7, F8), 32(R22)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1142
+	BLT   l1178
 
-l1143:
+l1179:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1145
+	BGE l1181
 
-l1144:
+l1180:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -7318,21 +7558,21 @@ l1144:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1144
+	BLT   l1180
 
-l1145:
+l1181:
 	ADD  $+0, R7
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l1138
+	BLT  l1174
 
-l1139:
+l1175:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1146
+	BNE  l1182
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7341,21 +7581,21 @@ l1139:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1146:
+l1182:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1136
+	BLT  l1172
 
-l1137:
-l1124:
-	JMP l1122
+l1173:
+l1160:
+	JMP l1158
 
-l1121:
+l1157:
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1147
+	BNE  l1183
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -7377,15 +7617,15 @@ l1121:
 	MOVD $+0, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BGE  l1150
+	BGE  l1186
 
-l1149:
+l1185:
 	MOVD $+0, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BGE  l1152
+	BGE  l1188
 
-l1151:
+l1187:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -7419,9 +7659,9 @@ l1151:
 	MOVD  24(R10), R10
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1154
+	BGE   l1190
 
-l1153:
+l1189:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -7507,15 +7747,15 @@ l1153:
 	FSTPQ (F10, F11), 32(R20)
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1153
+	BLT   l1189
 
-l1154:
+l1190:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1156
+	BGE l1192
 
-l1155:
+l1191:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -7560,15 +7800,15 @@ l1155:
 	FSTPQ (F10, F11), 32(R23)
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1155
+	BLT   l1191
 
-l1156:
+l1192:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1158
+	BGE l1194
 
-l1157:
+l1193:
 	ADD   R9<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -7592,21 +7832,21 @@ l1157:
 	FSTPQ (F10, F11), 32(R21)
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1157
+	BLT   l1193
 
-l1158:
+l1194:
 	ADD  $+0, R8
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BLT  l1151
+	BLT  l1187
 
-l1152:
+l1188:
 	MOVD 72(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 72(RSP)
-	BNE  l1159
+	BNE  l1195
 	MOVD 64(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7615,16 +7855,16 @@ l1152:
 	MUL  R17, R16, R3
 	MOVD R3, 72(RSP)
 
-l1159:
+l1195:
 	ADD  $+32, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BLT  l1149
+	BLT  l1185
 
-l1150:
-	JMP l1148
+l1186:
+	JMP l1184
 
-l1147:
+l1183:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -7646,15 +7886,15 @@ l1147:
 	MOVD $+0, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BGE  l1161
+	BGE  l1197
 
-l1160:
+l1196:
 	MOVD $+0, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BGE  l1163
+	BGE  l1199
 
-l1162:
+l1198:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -7681,9 +7921,9 @@ l1162:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1165
+	BGE   l1201
 
-l1164:
+l1200:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -7733,15 +7973,15 @@ l1164:
 	FSTPQ (F6, F7), 32(R23)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1164
+	BLT   l1200
 
-l1165:
+l1201:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1167
+	BGE l1203
 
-l1166:
+l1202:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -7768,15 +8008,15 @@ l1166:
 	FSTPQ (F6, F7), 32(R21)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1166
+	BLT   l1202
 
-l1167:
+l1203:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1169
+	BGE l1205
 
-l1168:
+l1204:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	LSL   $0x03, R10
@@ -7791,21 +8031,21 @@ l1168:
 	FSTPQ (F6, F7), 32(R20)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1168
+	BLT   l1204
 
-l1169:
+l1205:
 	ADD  $+0, R7
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BLT  l1162
+	BLT  l1198
 
-l1163:
+l1199:
 	MOVD 96(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 96(RSP)
-	BNE  l1170
+	BNE  l1206
 	MOVD 88(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7814,22 +8054,22 @@ l1163:
 	MUL  R17, R16, R3
 	MOVD R3, 96(RSP)
 
-l1170:
+l1206:
 	ADD  $+32, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BLT  l1160
+	BLT  l1196
 
-l1161:
-l1148:
-l1122:
+l1197:
+l1184:
+l1158:
 	RET
 
 // func neonCombineAlongCoordinates(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l1171
+	BGT  l1207
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7839,9 +8079,9 @@ TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1174
+	BGE  l1210
 
-l1173:
+l1209:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7856,9 +8096,9 @@ l1173:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l1176
+	BGE   l1212
 
-l1175:
+l1211:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -7871,21 +8111,21 @@ l1175:
 	FSTPQ (F3, F4), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l1175
+	BLT   l1211
 
-l1176:
+l1212:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1173
+	BLT l1209
 
-l1174:
-	JMP l1172
+l1210:
+	JMP l1208
 
-l1171:
+l1207:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l1177
+	BGT  l1213
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7895,9 +8135,9 @@ l1171:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1180
+	BGE  l1216
 
-l1179:
+l1215:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -7921,9 +8161,9 @@ l1179:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l1182
+	BGE   l1218
 
-l1181:
+l1217:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -7943,21 +8183,21 @@ l1181:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l1181
+	BLT   l1217
 
-l1182:
+l1218:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1179
+	BLT l1215
 
-l1180:
-	JMP l1178
+l1216:
+	JMP l1214
 
-l1177:
+l1213:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l1183
+	BGT  l1219
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -7967,9 +8207,9 @@ l1177:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1186
+	BGE  l1222
 
-l1185:
+l1221:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -8002,9 +8242,9 @@ l1185:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l1188
+	BGE   l1224
 
-l1187:
+l1223:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -8031,18 +8271,18 @@ l1187:
 	FSTPQ (F5, F6), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l1187
+	BLT   l1223
 
-l1188:
+l1224:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1185
+	BLT l1221
 
-l1186:
-	JMP l1184
+l1222:
+	JMP l1220
 
-l1183:
+l1219:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -8052,9 +8292,9 @@ l1183:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1190
+	BGE  l1226
 
-l1189:
+l1225:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -8096,9 +8336,9 @@ l1189:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l1192
+	BGE   l1228
 
-l1191:
+l1227:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -8132,18 +8372,18 @@ l1191:
 	FSTPQ (F6, F7), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l1191
+	BLT   l1227
 
-l1192:
+l1228:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1189
+	BLT l1225
 
-l1190:
-l1184:
-l1178:
-l1172:
+l1226:
+l1220:
+l1214:
+l1208:
 	RET
 
 // func neonDotAlongCoordinates(out []float64, a [][]float64, b [][]float64, dim int)
@@ -8157,9 +8397,9 @@ TEXT ·neonDotAlongCoordinates(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1194
+	BGE  l1230
 
-l1193:
+l1229:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -8172,9 +8412,9 @@ l1193:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l1196
+	BGE   l1232
 
-l1195:
+l1231:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -8187,9 +8427,9 @@ l1195:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l1195
+	BLT   l1231
 
-l1196:
+l1232:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -8200,9 +8440,9 @@ l1196:
 	ADD   $+8, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l1193
+	BLT   l1229
 
-l1194:
+l1230:
 	RET
 
 // func neonSlopeAlongCoordinates(op *SlopeOp)
@@ -8212,11 +8452,11 @@ TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R2
 	MOVB 288(R2), R16
 	CMP  $0x00, R16
-	BNE  l1197
+	BNE  l1233
 	MOVD op+0(FP), R2
 	MOVD 184(R2), R16
 	CMP  $+0, R16
-	BEQ  l1199
+	BEQ  l1235
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -8236,9 +8476,9 @@ TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	LSL  $0x03, R8
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BGE  l1202
+	BGE  l1238
 
-l1201:
+l1237:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -8274,9 +8514,9 @@ l1201:
 	WORD  $0x4fc39042 // FMUL[0] V2, V2, V3
 	MOVD  $+0, R12
 	CMP   R8, R12
-	BGE   l1204
+	BGE   l1240
 
-l1203:
+l1239:
 	ADD   R12, R2, R19
 	FMOVQ 0(R19), F3
 	ADD   R12, R3, R20
@@ -8346,19 +8586,19 @@ l1203:
 	FMOVQ F4, 48(R25)
 	ADD   $+64, R12
 	CMP   R8, R12
-	BLT   l1203
+	BLT   l1239
 
-l1204:
+l1240:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BLT  l1201
+	BLT  l1237
 
-l1202:
-	JMP l1200
+l1238:
+	JMP l1236
 
-l1199:
+l1235:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -8378,9 +8618,9 @@ l1199:
 	LSL  $0x03, R8
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BGE  l1206
+	BGE  l1242
 
-l1205:
+l1241:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -8405,9 +8645,9 @@ l1205:
 	MOVD  0(R22), R10
 	MOVD  $+0, R11
 	CMP   R8, R11
-	BGE   l1208
+	BGE   l1244
 
-l1207:
+l1243:
 	ADD   R11, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R11, R3, R20
@@ -8468,20 +8708,20 @@ l1207:
 	FMOVQ F2, 48(R24)
 	ADD   $+64, R11
 	CMP   R8, R11
-	BLT   l1207
+	BLT   l1243
 
-l1208:
+l1244:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BLT  l1205
+	BLT  l1241
 
-l1206:
-l1200:
-	JMP l1198
+l1242:
+l1236:
+	JMP l1234
 
-l1197:
+l1233:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -8501,9 +8741,9 @@ l1197:
 	LSL  $0x03, R8
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BGE  l1210
+	BGE  l1246
 
-l1209:
+l1245:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -8524,9 +8764,9 @@ l1209:
 	WORD  $0x4fc29021 // FMUL[0] V1, V1, V2
 	MOVD  $+0, R10
 	CMP   R8, R10
-	BGE   l1212
+	BGE   l1248
 
-l1211:
+l1247:
 	ADD   R10, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R10, R3, R20
@@ -8590,17 +8830,17 @@ l1211:
 	FMOVQ F3, 48(R23)
 	ADD   $+64, R10
 	CMP   R8, R10
-	BLT   l1211
+	BLT   l1247
 
-l1212:
+l1248:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BLT  l1209
+	BLT  l1245
 
-l1210:
-l1198:
+l1246:
+l1234:
 	RET
 
 // func neonDenseDotAlongCoordinates(op *RowOp)
@@ -8626,15 +8866,15 @@ TEXT ·neonDenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1214
+	BGE  l1250
 
-l1213:
+l1249:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1216
+	BGE  l1252
 
-l1215:
+l1251:
 	ADD  R3, R1, R19
 	MOVD 0(R19), R6
 	MOVD op+0(FP), R7
@@ -8666,16 +8906,16 @@ l1215:
 	ADD  R12<<3, R11, R11
 	MOVD $+0, R12
 	CMP  R9, R12
-	BGE  l1218
+	BGE  l1254
 
-l1217:
+l1253:
 	ADD  R12, R11, R19
 	PRFM 0(R19), PLDL1KEEP
 	ADD  $+4096, R12
 	CMP  R9, R12
-	BLT  l1217
+	BLT  l1253
 
-l1218:
+l1254:
 	ADD   R9, R11, R19
 	PRFM  -8(R19), PLDL1KEEP
 	VMOVI $0, V0.B16
@@ -8684,9 +8924,9 @@ l1218:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R11
 	CMP   R9, R11
-	BGE   l1220
+	BGE   l1256
 
-l1219:
+l1255:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -8701,9 +8941,9 @@ l1219:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R11
 	CMP   R9, R11
-	BLT   l1219
+	BLT   l1255
 
-l1220:
+l1256:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -8714,13 +8954,13 @@ l1220:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1215
+	BLT   l1251
 
-l1216:
+l1252:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1221
+	BNE  l1257
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8729,13 +8969,13 @@ l1216:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1221:
+l1257:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1213
+	BLT  l1249
 
-l1214:
+l1250:
 	RET
 
 // func neonDenseAddAlongCoordinates(op *RowOp)
@@ -8761,15 +9001,15 @@ TEXT ·neonDenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1223
+	BGE  l1259
 
-l1222:
+l1258:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1225
+	BGE  l1261
 
-l1224:
+l1260:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -8788,9 +9028,9 @@ l1224:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l1227
+	BGE   l1263
 
-l1226:
+l1262:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -8805,20 +9045,20 @@ l1226:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+64, R9
 	CMP   R8, R9
-	BLT   l1226
+	BLT   l1262
 
-l1227:
+l1263:
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1224
+	BLT  l1260
 
-l1225:
+l1261:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1228
+	BNE  l1264
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8827,13 +9067,13 @@ l1225:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1228:
+l1264:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1222
+	BLT  l1258
 
-l1223:
+l1259:
 	RET
 
 // func neonDenseAddDotAlongCoordinates(add *RowOp, op *RowOp)
@@ -8859,15 +9099,15 @@ TEXT ·neonDenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1230
+	BGE  l1266
 
-l1229:
+l1265:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1232
+	BGE  l1268
 
-l1231:
+l1267:
 	ADD  R3, R1, R19
 	MOVD 0(R19), R6
 	MOVD add+0(FP), R7
@@ -8906,16 +9146,16 @@ l1231:
 	ADD  R13<<3, R12, R12
 	MOVD $+0, R13
 	CMP  R10, R13
-	BGE  l1234
+	BGE  l1270
 
-l1233:
+l1269:
 	ADD  R13, R12, R19
 	PRFM 0(R19), PLDL1KEEP
 	ADD  $+4096, R13
 	CMP  R10, R13
-	BLT  l1233
+	BLT  l1269
 
-l1234:
+l1270:
 	ADD   R10, R12, R19
 	PRFM  -8(R19), PLDL1KEEP
 	VMOVI $0, V0.B16
@@ -8928,9 +9168,9 @@ l1234:
 	FMOVD 0(R20), F4
 	MOVD  $+0, R12
 	CMP   R10, R12
-	BGE   l1236
+	BGE   l1272
 
-l1235:
+l1271:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -8954,9 +9194,9 @@ l1235:
 	WORD  $0x4e68ce03 // FMLA V3, V16, V8
 	ADD   $+64, R12
 	CMP   R10, R12
-	BLT   l1235
+	BLT   l1271
 
-l1236:
+l1272:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -8967,13 +9207,13 @@ l1236:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1231
+	BLT   l1267
 
-l1232:
+l1268:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1237
+	BNE  l1273
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
@@ -8982,13 +9222,13 @@ l1232:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1237:
+l1273:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1229
+	BLT  l1265
 
-l1230:
+l1266:
 	RET
 
 // func neonSparseDotAlongCoordinates(op *RowOp)
@@ -8996,7 +9236,7 @@ TEXT ·neonSparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1238
+	BNE  l1274
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -9018,15 +9258,15 @@ TEXT ·neonSparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1241
+	BGE  l1277
 
-l1240:
+l1276:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1243
+	BGE  l1279
 
-l1242:
+l1278:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -9056,9 +9296,9 @@ l1242:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1245
+	BGE   l1281
 
-l1244:
+l1280:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -9081,15 +9321,15 @@ l1244:
 	FMADDD F31, F0, F1, F0
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l1244
+	BLT    l1280
 
-l1245:
+l1281:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1247
+	BGE l1283
 
-l1246:
+l1282:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -9103,15 +9343,15 @@ l1246:
 	FMADDD F31, F0, F1, F0
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l1246
+	BLT    l1282
 
-l1247:
+l1283:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1249
+	BGE l1285
 
-l1248:
+l1284:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R6)(R11<<3), F1
@@ -9120,9 +9360,9 @@ l1248:
 	FMADDD F31, F0, F1, F0
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l1248
+	BLT    l1284
 
-l1249:
+l1285:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  176(R6), R6
@@ -9132,13 +9372,13 @@ l1249:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1242
+	BLT   l1278
 
-l1243:
+l1279:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1250
+	BNE  l1286
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9147,16 +9387,16 @@ l1243:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1250:
+l1286:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1240
+	BLT  l1276
 
-l1241:
-	JMP l1239
+l1277:
+	JMP l1275
 
-l1238:
+l1274:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -9178,15 +9418,15 @@ l1238:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1252
+	BGE  l1288
 
-l1251:
+l1287:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1254
+	BGE  l1290
 
-l1253:
+l1289:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -9210,9 +9450,9 @@ l1253:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1256
+	BGE   l1292
 
-l1255:
+l1291:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -9230,15 +9470,15 @@ l1255:
 	FADDD F1, F0, F0
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1255
+	BLT   l1291
 
-l1256:
+l1292:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1258
+	BGE l1294
 
-l1257:
+l1293:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -9249,24 +9489,24 @@ l1257:
 	FADDD F1, F0, F0
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1257
+	BLT   l1293
 
-l1258:
+l1294:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1260
+	BGE l1296
 
-l1259:
+l1295:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	FMOVD (R6)(R10<<3), F1
 	FADDD F1, F0, F0
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1259
+	BLT   l1295
 
-l1260:
+l1296:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -9281,13 +9521,13 @@ l1260:
 	ADD   $+24, R3
 	MOVD  40(RSP), R17
 	CMP   R17, R3
-	BLT   l1253
+	BLT   l1289
 
-l1254:
+l1290:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1261
+	BNE  l1297
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9296,14 +9536,14 @@ l1254:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1261:
+l1297:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1251
+	BLT  l1287
 
-l1252:
-l1239:
+l1288:
+l1275:
 	RET
 
 // func neonSparseAddAlongCoordinates(op *RowOp)
@@ -9311,7 +9551,7 @@ TEXT ·neonSparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1262
+	BNE  l1298
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -9333,15 +9573,15 @@ TEXT ·neonSparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1265
+	BGE  l1301
 
-l1264:
+l1300:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1267
+	BGE  l1303
 
-l1266:
+l1302:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -9360,9 +9600,9 @@ l1266:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1269
+	BGE   l1305
 
-l1268:
+l1304:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -9389,15 +9629,15 @@ l1268:
 	FMOVD  F1, (R6)(R12<<3)
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l1268
+	BLT    l1304
 
-l1269:
+l1305:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1271
+	BGE l1307
 
-l1270:
+l1306:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -9413,15 +9653,15 @@ l1270:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l1270
+	BLT    l1306
 
-l1271:
+l1307:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1273
+	BGE l1309
 
-l1272:
+l1308:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R6)(R11<<3), F1
@@ -9431,21 +9671,21 @@ l1272:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l1272
+	BLT    l1308
 
-l1273:
+l1309:
 	ADD  $+0, R7
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1266
+	BLT  l1302
 
-l1267:
+l1303:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1274
+	BNE  l1310
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9454,16 +9694,16 @@ l1267:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1274:
+l1310:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1264
+	BLT  l1300
 
-l1265:
-	JMP l1263
+l1301:
+	JMP l1299
 
-l1262:
+l1298:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -9485,15 +9725,15 @@ l1262:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1276
+	BGE  l1312
 
-l1275:
+l1311:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1278
+	BGE  l1314
 
-l1277:
+l1313:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -9517,9 +9757,9 @@ l1277:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1280
+	BGE   l1316
 
-l1279:
+l1315:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -9541,15 +9781,15 @@ l1279:
 	FMOVD F1, (R6)(R11<<3)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1279
+	BLT   l1315
 
-l1280:
+l1316:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1282
+	BGE l1318
 
-l1281:
+l1317:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -9562,15 +9802,15 @@ l1281:
 	FMOVD F1, (R6)(R10<<3)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1281
+	BLT   l1317
 
-l1282:
+l1318:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1284
+	BGE l1320
 
-l1283:
+l1319:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	FMOVD (R6)(R10<<3), F1
@@ -9578,21 +9818,21 @@ l1283:
 	FMOVD F1, (R6)(R10<<3)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1283
+	BLT   l1319
 
-l1284:
+l1320:
 	ADD  $+0, R7
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l1277
+	BLT  l1313
 
-l1278:
+l1314:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1285
+	BNE  l1321
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9601,14 +9841,14 @@ l1278:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1285:
+l1321:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1275
+	BLT  l1311
 
-l1276:
-l1263:
+l1312:
+l1299:
 	RET
 
 DATA constants<>+0(SB)/8, $0x7fffffffffffffff

@@ -30,6 +30,7 @@ var neon = func() Set {
 	s.AddOuter = neonAddOuter
 	s.Differences = neonDifferences
 	s.Progress = neonProgress
+	s.KeepLargest = neonKeepLargest
 	s.Spread = neonSpread
 	s.Rescale = neonRescale
 	s.SumProducts = neonSumProducts

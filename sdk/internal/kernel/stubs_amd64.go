@@ -50,6 +50,8 @@ func avx512Differences(dst [][]float64, src [][]float64, size int, k float64, fo
 
 func avx512Progress(out []float64, columns [][]float64, dim int, start float64, threshold float64)
 
+func avx512KeepLargest(columns [][]float64, size int, room []float64)
+
 func avx512Spread(dst []float64, src []float64, times int)
 
 func avx512Rescale(dst []float64, step []float64, scale []float64, factor []float64) bool
@@ -145,6 +147,8 @@ func avx2AddOuter(matrix []float64, a []float64, x []float64)
 func avx2Differences(dst [][]float64, src [][]float64, size int, k float64, forward bool)
 
 func avx2Progress(out []float64, columns [][]float64, dim int, start float64, threshold float64)
+
+func avx2KeepLargest(columns [][]float64, size int, room []float64)
 
 func avx2Spread(dst []float64, src []float64, times int)
 

@@ -50,6 +50,8 @@ func neonDifferences(dst [][]float64, src [][]float64, size int, k float64, forw
 
 func neonProgress(out []float64, columns [][]float64, dim int, start float64, threshold float64)
 
+func neonKeepLargest(columns [][]float64, size int, room []float64)
+
 func neonSpread(dst []float64, src []float64, times int)
 
 func neonRescale(dst []float64, step []float64, scale []float64, factor []float64) bool

@@ -1,56 +1,57 @@
-package compression
+// Package largest keeps the coordinates of a vector that have the greatest magnitudes.
+package largest
 
 import "math"
 
-// magnitude orders numbers as |x| does, and puts NaN above them all, so that it is sent.
-func magnitude(x float64) int64 { return int64(math.Float64bits(x) &^ (1 << 63)) }
+// magnitude orders numbers as |x| does, and counts NaN as infinite, so that it is kept.
+func magnitude(x float64) int64 { return min(int64(math.Float64bits(x)&^(1<<63)), 0x7ff<<52) }
 
 // below is 1 if a < b and else 0, for magnitudes. A branch in its place would be a coin toss.
 func below(a, b int64) int { return int(uint64(a-b) >> 63) }
 
-// A selector has room to find the k largest coordinates.
-type selector struct {
-	k           int
+// A Selector has room to find the k largest coordinates.
+type Selector struct {
+	K           int
 	keys, spare []int64
 	places      []int32
 	values      []float64
 }
 
-func newSelector(k, d int) *selector {
-	return &selector{k, make([]int64, d), make([]int64, d), make([]int32, d), make([]float64, d)}
+// NewSelector is for vectors of d coordinates.
+func NewSelector(k, d int) *Selector {
+	return &Selector{k, make([]int64, d), make([]int64, d), make([]int32, d), make([]float64, d)}
 }
 
-// keepLargest selects only among those that pass a guess at the threshold, so that most coordinates are read once.
-func (s *selector) keepLargest(v []float64) {
-	if s.k <= few && len(v) <= short {
-		least, ties := kthOfFew(v, s.k)
+// Keep sets all but the k largest to zero, and gives ties to the lower index. It selects
+// only among those that pass a guess at the threshold, so that most coordinates are read once.
+func (s *Selector) Keep(v []float64) {
+	if s.K <= few && len(v) <= short {
+		least, ties := kthOfFew(v, s.K)
 		for j, x := range v {
-			v[j] = keptAbove(x, least, &ties)
+			v[j], ties = keptAbove(x, least, ties)
 		}
 		return
 	}
 	places := s.atLeast(v, s.guess(v))
-	if len(places) < s.k {
+	if len(places) < s.K {
 		places = s.atLeast(v, 0)
 	}
 	keys, values := s.keys[:len(places)], s.values[:len(places)]
 	for i, j := range places {
 		keys[i], values[i] = magnitude(v[j]), v[j]
 	}
-	least, ties := kthLargest(keys, s.spare, s.k)
+	least, ties := kthLargest(keys, s.spare, s.K)
 	clear(v)
 	for i, x := range values {
-		v[places[i]] = keptAbove(x, least, &ties)
+		v[places[i]], ties = keptAbove(x, least, ties)
 	}
 }
 
-// keptAbove returns x if its magnitude is above the least, or takes up one of the ties; and else 0.
-func keptAbove(x float64, least int64, ties *int) float64 {
-	smaller := below(magnitude(x), least)
-	tied := 1 - smaller - below(least, magnitude(x))
-	*ties -= tied
-	dropped := smaller | tied&below(int64(*ties), 0)
-	return math.Float64frombits(math.Float64bits(x) & uint64(dropped-1))
+// keptAbove returns x if its magnitude is above the least or takes up one of the ties, and else 0.
+func keptAbove(x float64, least int64, ties int) (kept float64, left int) {
+	bar := least - int64(below(0, int64(ties))) // while ties are left, the least itself passes
+	key := magnitude(x)
+	return math.Float64frombits(math.Float64bits(x) & uint64((bar-key)>>63)), ties - below(key^least, 1)
 }
 
 // Up to so few of so many, keeping the largest in order costs less than a quickselect's mispredictions.
@@ -71,10 +72,10 @@ func kthOfFew(v []float64, k int) (key int64, ties int) {
 }
 
 // guess returns a magnitude that k coordinates very likely reach, from evenly spaced ones.
-func (s *selector) guess(v []float64) int64 {
+func (s *Selector) guess(v []float64) int64 {
 	const spacing = 13
 	sample := s.keys[:len(v)/spacing]
-	expected := float64(s.k) / spacing
+	expected := float64(s.K) / spacing
 	rank := int(expected+float64(2*math.Sqrt(expected))) + 1
 	if 2*rank > len(sample) {
 		return 0
@@ -86,7 +87,7 @@ func (s *selector) guess(v []float64) int64 {
 	return key
 }
 
-func (s *selector) atLeast(v []float64, least int64) []int32 {
+func (s *Selector) atLeast(v []float64, least int64) []int32 {
 	places, n := s.places, 0
 	for j, x := range v {
 		places[n] = int32(j)

@@ -1,4 +1,4 @@
-package compression
+package largest
 
 import (
 	"cmp"
@@ -19,12 +19,17 @@ func TestSelectionAgreesWithASort(t *testing.T) {
 		for j := range order {
 			order[j] = j
 		}
-		// Compare puts NaN first.
-		slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(-math.Abs(v[i]), -math.Abs(v[j])) })
+		size := func(j int) float64 {
+			if math.IsNaN(v[j]) {
+				return math.Inf(1)
+			}
+			return math.Abs(v[j])
+		}
+		slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(size(j), size(i)) })
 		for _, j := range order[:k] {
 			want[j] = v[j]
 		}
-		newSelector(k, len(v)).keepLargest(v)
+		NewSelector(k, len(v)).Keep(v)
 		if slices.Compare(v, want) != 0 {
 			t.Fatalf("got %v, want %v", v, want)
 		}
@@ -32,7 +37,7 @@ func TestSelectionAgreesWithASort(t *testing.T) {
 }
 
 func TestSelectionSurvivesAGuessThatIsTooHigh(t *testing.T) {
-	v, s := make([]float64, 260), newSelector(15, 260)
+	v, s := make([]float64, 260), NewSelector(15, 260)
 	for j := 0; j < len(v); j += 13 {
 		v[j] = float64(j + 1)
 	}
@@ -40,7 +45,7 @@ func TestSelectionSurvivesAGuessThatIsTooHigh(t *testing.T) {
 		t.Fatalf("%d coordinates pass the guess", passed)
 	}
 	want := slices.Concat(make([]float64, 5*13), v[5*13:])
-	if s.keepLargest(v); !slices.Equal(v, want) {
+	if s.Keep(v); !slices.Equal(v, want) {
 		t.Errorf("got %v, want %v", v, want)
 	}
 }
