@@ -79,3 +79,15 @@ func (s *scope) factor(t *term) []float64 {
 	}
 	return s.times(t, s.ones)
 }
+
+// widen repeats numbers, within their capacity, for all the lanes in use.
+func (s *scope) widen(numbers []float64) []float64 {
+	return sharedScalar(numbers[:s.padded()], len(numbers)).lanes[:s.padded()]
+}
+
+func appendFactors(products []kernel.Factors, k float64, a, b []float64) []kernel.Factors {
+	products = products[:len(products)+1]
+	p := &products[len(products)-1]
+	p.K, p.A, p.B = k, a, b
+	return products
+}

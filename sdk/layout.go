@@ -2,8 +2,6 @@ package sdk
 
 import (
 	"slices"
-	"sync"
-	"unsafe"
 
 	"github.com/optsweep/optsweep/sdk/internal/kernel"
 )
@@ -28,12 +26,12 @@ type layout struct {
 	eager bool
 }
 
-func columnSize(dim, width int) int { return kernel.Pad(dim * width) }
+type columns = [][]float64
 
 func newLayout(dim, width, lanes, tile int) *layout {
 	l := &layout{
 		Layout: &kernel.Active.AlongCoordinates,
-		dim:    dim, width: width, groups: lanes / width, lanes: lanes, size: columnSize(dim, width), tile: tile,
+		dim:    dim, width: width, groups: lanes / width, lanes: lanes, size: kernel.Pad(dim * width), tile: tile,
 		ones: aligned(kernel.Pad(tile * lanes)),
 	}
 	for l.sharedPeriod = lanes; l.sharedPeriod%kernel.Block != 0; {
@@ -54,13 +52,6 @@ func fill(x []float64, value float64) {
 	for i := range x {
 		x[i] = value
 	}
-}
-
-// aligned returns n zeros that start a cache line. A kernel may read any block that starts among them.
-func aligned(n int) []float64 {
-	x := make([]float64, n+2*(kernel.Block-1))
-	skip := -int(uintptr(unsafe.Pointer(unsafe.SliceData(x)))/8) & (kernel.Block - 1)
-	return x[skip : skip+n : skip+n]
 }
 
 // newColumns returns n columns of zeros.
@@ -85,33 +76,6 @@ func (l *layout) newShared() [][]float64 { return slices.Repeat(l.newColumns(l.g
 
 // newNumbers returns a zero for each lane of a tile.
 func (l *layout) newNumbers() []float64 { return carve(len(l.ones)) }
-
-// chunks has the unused ends of large allocations. Every Scalar needs room of its own, and the
-// allocator and the collector do far less for one large object than for many small ones.
-var chunks = sync.Pool{New: func() any { return new([]float64) }}
-
-// carve returns n zeros, a whole number of blocks, that start a cache line.
-func carve(n int) []float64 {
-	const chunk = 8<<10 - 2*kernel.Block
-	rest := chunks.Get().(*[]float64)
-	if len(*rest) < n {
-		*rest = aligned(max(n, chunk))
-	}
-	x := (*rest)[:n:n]
-	*rest = (*rest)[n:]
-	chunks.Put(rest)
-	return x
-}
-
-// cut returns n zero values from the front of a chunk, which it renews when that is too short.
-func cut[T any](chunk *[]T, n int) []T {
-	if len(*chunk) < n {
-		*chunk = make([]T, max(n, 256))
-	}
-	front := (*chunk)[:n:n]
-	*chunk = (*chunk)[n:]
-	return front
-}
 
 // lane returns the floats of one lane of a vector: coordinate j is at j·width.
 func (l *layout) lane(columns [][]float64, lane int) []float64 {

@@ -171,13 +171,6 @@ type rowRoom struct {
 	rands                      []Rand
 }
 
-func sized(room *[]float64, n int) []float64 {
-	if len(*room) < n {
-		*room = aligned(max(n, 2*len(*room)))
-	}
-	return (*room)[:n]
-}
-
 func (r *rowRoom) spread(values []float64, times int) []float64 {
 	repeated := sized(&r.repeated, len(values)*times)
 	kernel.Active.Spread(repeated, values, times)

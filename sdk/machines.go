@@ -51,9 +51,6 @@ func (e *engine) newMachines(s *scope) *Machines {
 	return &Machines{scope: s, engine: e, query: Query{Points: Points{scope: s, seeds: e.laneSeeds()}, share: e.share, taped: e.taped}}
 }
 
-// longTape is the fewest steps for which it pays to put more machines on a tape than the cache holds.
-const longTape = 16
-
 // step does the round's work for count machines.
 func (m *Machines) step(r *Run, first, count int, work func(*Machines)) {
 	m.begin(r, first, count)
@@ -75,7 +72,7 @@ func (m *Machines) begin(r *Run, first, count int) {
 
 func (m *Machines) end() {
 	e, s := m.engine, m.scope
-	if e.mayTape && e.round == 1 && !s.server && m.queries >= longTape && len(m.query.ahead.picks) > 0 && s.tape.interruptions <= m.queries/longTape+m.messages {
+	if e.mayTape && e.round == 1 && m.wantsLargerTiles() {
 		panic(tilesTooSmall)
 	}
 	s.retire(0)
@@ -115,21 +112,6 @@ func (e *engine) appendKeys(keys, seeds []stream.Key, machine int) []stream.Key 
 	keys = slices.Grow(keys, len(seeds))[:before+len(seeds)]
 	kernel.Open(words(keys[before:]), words(seeds), uint64(stream.Key(0).At(seat.client+seat.turn*e.graph.Clients)))
 	return keys
-}
-
-// tileSize returns how many machines to step together: as many as keep their vectors in the cache.
-func (m *Machines) tileSize() int {
-	s := m.scope
-	if m.engine.instance.profile.remote || m.engine.taped {
-		return s.tile
-	}
-	vectors := 0
-	for _, v := range s.pool {
-		if v.owned != nil {
-			vectors++
-		}
-	}
-	return max(1, min(s.tile, m.engine.instance.profile.cacheBudget()/(8*s.groups*s.size*max(1, vectors))))
 }
 
 // Zeros returns a new vector of zeros on each machine.

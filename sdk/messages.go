@@ -24,8 +24,6 @@ func (m *Machines) AverageScalarInto(mean *Scalar, a Scalar) {
 	m.sendScalar(mean, a)
 }
 
-type columns = [][]float64
-
 // An inbox adds up the messages of a round. Machines send them in the same order.
 type inbox struct {
 	sharedLock

@@ -150,13 +150,6 @@ func (m *mixture) weigh(dst *vector) {
 	dst.rewritten = dst.rewritten || !slices.ContainsFunc(s.dense, func(t term) bool { return t.v == dst })
 }
 
-func appendFactors(products []kernel.Factors, k float64, a, b []float64) []kernel.Factors {
-	products = products[:len(products)+1]
-	p := &products[len(products)-1]
-	p.K, p.A, p.B = k, a, b
-	return products
-}
-
 // weight returns how much v has of a base or of the row, or nil for nothing.
 func (m *mixture) weight(v *vector, slot int) []float64 {
 	switch {

@@ -19,7 +19,8 @@ type pack struct {
 	// set, and otherwise only the last.
 	width   int
 	aligned bool
-	taped   bool
+	// taped is set if the tiles are to be sized for long tapes.
+	taped bool
 }
 
 // A packer deals the runs of one group into packs.
@@ -32,8 +33,6 @@ type packer struct {
 	limit int
 	// oneSeed is set once the runs have shown that seeds cannot be mixed.
 	oneSeed bool
-	// taped is set once they have shown that their steps stay on the tape.
-	taped bool
 }
 
 // width chooses the layout that is quicker for n runs that can share a column.
@@ -72,10 +71,10 @@ func (p packer) next(jobs []job) pack {
 		if share < n && n < len(jobs) {
 			n = n / share * share
 		}
-		return pack{jobs: jobs[:n], width: p.width(n), taped: p.taped}
+		return pack{jobs: jobs[:n], width: p.width(n)}
 	}
 	if share >= lanes {
-		return pack{jobs[:lanes], p.width(lanes), true, p.taped}
+		return pack{jobs: jobs[:lanes], width: p.width(lanes), aligned: true}
 	}
 	width, n := p.width(share), share
 	if width == 1 && share < 8 {
@@ -84,7 +83,7 @@ func (p packer) next(jobs []job) pack {
 	for padded := roundUp(share, width); !p.oneSeed && n < len(jobs) && sameSeed(n) == share && (n/share+1)*padded <= lanes; {
 		n += share
 	}
-	return pack{jobs[:n], width, true, p.taped}
+	return pack{jobs: jobs[:n], width: width, aligned: true}
 }
 
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }

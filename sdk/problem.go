@@ -221,18 +221,3 @@ type profile struct {
 }
 
 type profiled interface{ profile() profile }
-
-// cacheBudget returns the bytes of vectors that a tile should stay within. Dense rows sweep all of
-// them, which must fit the first-level cache; sparse rows touch a part.
-func (p profile) cacheBudget() int {
-	if p.sparse {
-		return 4 * firstLevelCache
-	}
-	return firstLevelCache
-}
-
-// These are the bytes that common CPUs have at the least.
-const (
-	firstLevelCache  = 32 << 10
-	secondLevelCache = 512 << 10
-)

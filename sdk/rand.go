@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
@@ -93,3 +94,11 @@ var ziggurat = func() (z struct{ edge, height [layers + 1]float64 }) {
 	z.height[layers] = 1
 	return z
 }()
+
+// words is how the kernels see streams and their keys.
+func words[T Rand | stream.Key](x []T) []uint64 {
+	return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(x))), len(x))
+}
+
+// branch returns a stream that does not depend on how much of r a lane goes on to use.
+func (r Rand) branch() Rand { return Rand{stream.Mix(^r.state)} }

@@ -68,7 +68,8 @@ func (r *recorder) set(metric string, value Scalar) {
 }
 
 func (r *recorder) endRound(e *engine, output *vector) {
-	// An update in place cannot mend a value that is not finite, so the check can wait.
+	// An update in place cannot mend a value that is not finite, so the check waits for a record or
+	// for another kind of write. Only a write that replaces every such value goes unnoticed.
 	due := r.isRecorded(e.round)
 	if !due && output == r.checked && !output.rewritten {
 		return

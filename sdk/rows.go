@@ -12,7 +12,7 @@ type Rows struct {
 	// Values has dense rows as NewDenseRows lays them out, or the entries of sparse ones.
 	Values []float64
 	// Sparse row i has Values[Starts[i]:Starts[i+1]], at the coordinates in the same part of
-	// Indices, which are counted from 0. Dense rows have neither.
+	// Indices, which are counted from 0. Entries at the same coordinate add up. Dense rows have neither.
 	Starts  []int64
 	Indices []int32
 }

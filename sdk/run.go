@@ -24,7 +24,9 @@ type Run struct {
 	// steps counts the local steps that each machine has taken.
 	steps           int
 	iterate, output Vec
-	averager        *averager
+	// stepped is the iterate that NextStep was last given.
+	stepped  Vec
+	averager *averager
 }
 
 // Start returns a new vector that holds the starting point.
@@ -115,7 +117,11 @@ func (r *Run) Alone(work func(m *Machines)) { r.engine.alone(r, work) }
 // has none left, it calls NextRound first, and reports whether there was another.
 func (r *Run) NextStep(x Vec) (m *Machines, ok bool) {
 	e := r.engine
-	if m = e.solo; e.stepping && m.steps < r.Graph.LocalSteps {
+	if m = e.solo; x != r.stepped { // the step has left its result in another vector
+		r.stepped = x
+		m.Track(x)
+	}
+	if e.stepping && m.steps < r.Graph.LocalSteps {
 		m.endStep(0)
 	} else if r.NextRound(x) {
 		e.beginWork(r)

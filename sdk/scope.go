@@ -7,52 +7,6 @@ import (
 	"github.com/optsweep/optsweep/sdk/internal/largest"
 )
 
-// A form is how a vector's value is held. All but the first are shortcuts, which load undoes.
-type form uint8
-
-const (
-	stored  form = iota
-	blank        // zero, whatever its columns hold
-	scaled       // scale × columns, so that shrinking it does not touch every coordinate
-	mixed        // weights × the columns of the scope's mixture
-	rankOne      // numbers × a row of data + l2 × point, with no columns: a linear model's gradient
-	slope        // a diagonal's gradient at point, with no columns
-)
-
-// A vector is the storage behind a Vec.
-type vector struct {
-	scope   *scope
-	columns [][]float64
-	// adjacent is how many of the first columns lie end to end, and can be treated as one.
-	adjacent int
-	numbers  []float64
-	// scale repeats, if all machines have the same.
-	scale []float64
-	form  form
-	// epoch counts the times that the pool has taken the vector back, which outdates its Vecs.
-	epoch uint32
-	place int // in the pool
-	// owned is the pool's storage. The columns are loaned instead if the vector is borrowed.
-	owned, loaned [][]float64
-	borrowed      bool
-	readOnly      bool
-	lasting       bool
-	// rewritten is set by a write that could replace a value that is not finite by one that is.
-	rewritten bool
-
-	point    *vector
-	model    *linearOracle
-	picks    []kernel.Span
-	diagonal *Diagonal
-	tilt     Scalar
-	ridge    []ridge
-	weights  *weights
-	copying  copying
-}
-
-// isFormula reports whether v is a gradient that has not been written out.
-func (v *vector) isFormula() bool { return v.form >= rankOne }
-
 // A scope is where vector operations happen: on the server, or on a tile of machines. One
 // goroutine uses it at a time.
 type scope struct {
@@ -87,11 +41,6 @@ type scope struct {
 	leading  bool
 }
 
-type knownConstant struct {
-	address *float64
-	v       *vector
-}
-
 const betweenSteps = -1
 
 func newScope(l *layout) *scope {
@@ -103,8 +52,6 @@ func newScope(l *layout) *scope {
 // count is the number of lanes in use, and padded the same in whole blocks.
 func (s *scope) count() int  { return s.n * s.width }
 func (s *scope) padded() int { return kernel.Pad(s.n * s.width) }
-
-func (v *vector) handle() Vec { return Vec{v, v.epoch} }
 
 // lasting returns a server's vector of zeros that never expires.
 func (s *scope) lasting() Vec {
@@ -160,107 +107,6 @@ func (s *scope) release(mark int) {
 	s.used = mark
 }
 
-// allocate gets v's columns ready to be written whole. A formula may never need any.
-func (v *vector) allocate() {
-	if v.copying.origin = nil; v.columns == nil {
-		v.allocateColumns()
-	}
-}
-
-func (v *vector) allocateColumns() {
-	v.owned = v.scope.newColumns(v.scope.groups * v.scope.tile)
-	v.columns, v.adjacent = v.owned, v.scope.adjacent(len(v.owned))
-}
-
-func (v *vector) allocateNumbers() []float64 {
-	if v.numbers == nil {
-		v.numbers = v.scope.newNumbers()
-	}
-	return v.numbers
-}
-
-// load brings a vector to the stored form. Its scope must have no pending write.
-func (v *vector) load() {
-	if v.form != stored {
-		v.store()
-	}
-}
-
-// readyPoint is load for a query, which can read any form that has columns.
-func (v *vector) readyPoint() {
-	if v.form == blank || v.form >= rankOne {
-		v.store()
-	}
-}
-
-func (v *vector) store() {
-	s := v.scope
-	switch s.tape.interrupt(); v.form {
-	case blank:
-		v.allocate()
-		if v.adjacent >= s.n {
-			clear(s.flat(v))
-		} else {
-			for _, column := range v.columns[:s.n] {
-				clear(column)
-			}
-		}
-		v.form = stored
-	case mixed:
-		s.mixture.store(v)
-	case scaled:
-		s.sort(appendTerm(s.whole[:0], v, 1, nil))
-		s.write(v)
-	case slope:
-		s.writeSlope(v, nil, &term{v: v, k: 1})
-	case rankOne:
-		g := &s.spare
-		g.form, g.model, g.point, g.picks, g.numbers, g.ridge = rankOne, v.model, v.point, v.picks, v.numbers, v.ridge
-		s.sort(appendTerm(s.whole[:0], g, 1, nil))
-		s.write(v)
-	}
-}
-
-// A value is a vector as scale × columns, to be read at once.
-type value struct {
-	*scope
-	// vector is the one whose columns they are, if any.
-	vector  *vector
-	columns columns
-	scale   []float64
-}
-
-// peek leaves a vector that is still in use in its form: changing that would let measuring change
-// the bits of a run.
-func (v *vector) peek() value {
-	s := v.scope
-	switch s.settle(); v.form {
-	case mixed:
-		return value{s, nil, s.mixture.view(v), s.ones}
-	case scaled:
-		return value{s, v, v.columns, s.widen(v.scale)}
-	}
-	v.load()
-	return value{s, v, v.columns, s.ones}
-}
-
-// parts is like peek, and returns fewer than MaxTerms values whose sum v is.
-func (s *scope) parts(v *vector) []value {
-	if s.resolve(); v.form == mixed {
-		s.mixture.absorb()
-	}
-	if v.form == rankOne && v.ridge == nil {
-		if factor, ok := s.startGradient(v, v.point, v.model.L2); ok {
-			s.tape.write(v, v, factor, s.ones)
-		}
-	}
-	if v.form != mixed || len(s.mixture.bases) == kernel.MaxTerms {
-		s.values[0] = v.peek()
-		return s.values[:1]
-	}
-	return s.mixture.parts(v)
-}
-
 // check returns the vector behind a Vec that this scope may read.
 func (s *scope) check(x Vec) *vector {
 	v := x.live()
@@ -309,46 +155,6 @@ func (s *scope) storeRescaled() {
 
 // flat returns the columns in use of a vector in which they are adjacent.
 func (s *scope) flat(v *vector) []float64 { return v.columns[0][:s.n*s.size] }
-
-// constant returns a read-only vector that holds x in every lane. It remembers x by its address.
-func (s *scope) constant(x []float64) *vector {
-	if s.leading {
-		x = x[:s.dim]
-	}
-	if len(x) != s.dim {
-		fail("a vector of %d coordinates was given for a problem of %d", len(x), s.dim)
-	}
-	for i := range s.firstConstants {
-		if s.firstConstants[i].address == &x[0] {
-			return s.firstConstants[i].v
-		}
-	}
-	if v := s.constants[&x[0]]; v != nil {
-		return v
-	}
-	const few, short = 6, 64
-	column, n := s.everywhere(x), s.groups*s.tile
-	v := &vector{scope: s, readOnly: true, adjacent: 1, columns: slices.Repeat(columns{column}, n)}
-	if len(s.firstConstants) == few {
-		s.constants[&x[0]] = v
-		return v
-	}
-	if s.size <= short { // where a column's overhead outweighs its floats, copies are worth their room
-		v.columns, v.adjacent = s.newColumns(n), s.adjacent(n)
-		for _, each := range v.columns {
-			copy(each, column)
-		}
-	}
-	s.firstConstants = append(s.firstConstants, knownConstant{&x[0], v})
-	return v
-}
-
-func (s *scope) allOnes() Vec {
-	if s.unit == nil {
-		s.unit = s.constant(slices.Repeat([]float64{1}, s.dim))
-	}
-	return s.unit.handle()
-}
 
 // scalar wraps numbers that were computed for the lanes in use.
 func (s *scope) scalar(numbers []float64) Scalar {

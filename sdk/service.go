@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/optsweep/optsweep/internal/wire"
 	"github.com/optsweep/optsweep/sdk/internal/kernel"
@@ -120,18 +119,4 @@ func (s *service) Run(request *wire.Batch, stream wire.Plugin_RunServer) error {
 	defer reporting.Wait()
 	defer stop()
 	return b.run(s.catalog)
-}
-
-func (b *batch) reportProgress(ctx context.Context, total int) {
-	for ticks, reported := time.Tick(200*time.Millisecond), 0.0; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks:
-			if progress := b.progress(total); progress != reported {
-				reported = progress
-				_ = b.emit(nil) // sending the next results fails in the same way
-			}
-		}
-	}
 }

@@ -110,3 +110,22 @@ func TestMemoryDoesNotGrowWithTheSteps(t *testing.T) {
 		}
 	}
 }
+
+func TestNextStepAveragesTheIterateThatItIsGiven(t *testing.T) {
+	var losses [2][]float64
+	for i := range losses {
+		method := func(run *sdk.Run, eta sdk.Scalar) {
+			x, next := run.Start(), run.Zeros()
+			if i == 0 {
+				next = x
+			}
+			for m, ok := run.NextStep(x); ok; m, ok = run.NextStep(x) {
+				next.Set(x.By(1), m.Gradient(x).Times(eta.Neg()))
+				x, next = next, x
+			}
+		}
+		problem := openModel(t, scripted(method), sdktest.Intermittent(1, 3, 4), sparseModel)
+		losses[i] = problem.Run(sdktest.Sweep{Algorithm: "script", Settings: []sdktest.Params{{"output": "average"}}})[0].Records["loss"]
+	}
+	wantClose(t, "swapping two vectors", losses[1], losses[0], 1e-12)
+}

@@ -133,11 +133,6 @@ func (s *scope) apply(dst *vector, terms []term) {
 	}
 }
 
-// widen repeats numbers, within their capacity, for all the lanes in use.
-func (s *scope) widen(numbers []float64) []float64 {
-	return sharedScalar(numbers[:s.padded()], len(numbers)).lanes[:s.padded()]
-}
-
 // allStored reports whether the terms are as sort would leave them, and ready to be summed.
 func allStored(terms []term) bool {
 	for i := range terms {
