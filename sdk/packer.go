@@ -49,7 +49,7 @@ func (p packer) width(n int) int {
 func (p packer) next(jobs []job) pack {
 	const pair = 16
 	// Enough lanes hide the cost of a call, and too many leave the cache.
-	fit := p.profile.cacheBudget() / (8 * p.dim * p.machines)
+	fit := p.profile.cacheBudget() / (8 * (p.dim + 1) * p.machines) // a lane also has its numbers
 	lanes := min(maxLanes, fit)
 	if p.profile.remote {
 		lanes = maxLanes

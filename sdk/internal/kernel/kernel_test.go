@@ -194,6 +194,7 @@ func exerciseLayout(d *drawer, l *Layout, dim, width, size int) {
 	numbers := func() []float64 { return d.floats(Pad(dim), false)[:dim] }
 	term := func() Term { return Term{d.columns(n, size), d.floats(n*width, false), d.Float64()} }
 	slope := SlopeOp{numbers(), numbers(), numbers(), numbers(), op.Columns, term(), Term{}, term(), false}
+	slope.Direction[0], slope.Below[0] = 0, slope.Above[0]
 	l.Slope(&slope)
 	slope.Point, slope.Dst, slope.Other = terms[0], d.columns(n, size), term()
 	l.Slope(&slope)

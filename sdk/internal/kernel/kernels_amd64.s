@@ -4133,24 +4133,42 @@ l213:
 	JGE          l216
 
 l215:
+	CMPQ         (DI)(R12*1), $+0
+	JNE          l217
+	MOVQ         (SI)(R12*1), R13
+	CMPQ         (BX)(R12*1), R13
+	JNE          l217
 	VBROADCASTSD (DX)(R12*1), Z3
-	VBROADCASTSD (BX)(R12*1), Z4
-	VBROADCASTSD (SI)(R12*1), Z5
+	VBROADCASTSD (SI)(R12*1), Z4
+	VMOVUPD      (R10)(R12*8), Z5
+	VSUBPD       Z3, Z5, Z3
+	VMULPD       Z3, Z4, Z3
+	VMOVUPD      (R11)(R12*8), Z4
+	VMULPD       Z4, Z2, Z4
+	VFMADD213PD  Z4, Z0, Z3
+	VMOVUPD      Z3, (R9)(R12*8)
+	JMP          l218
+
+l217:
+	VBROADCASTSD (DX)(R12*1), Z3
+	VBROADCASTSD (SI)(R12*1), Z4
+	VBROADCASTSD (BX)(R12*1), Z5
 	VBROADCASTSD (DI)(R12*1), Z6
 	VMOVUPD      (R10)(R12*8), Z7
+	VCMPPD       $0x11, Z3, Z7, K1
+	VBLENDMPD    Z5, Z4, K1, Z4
 	VSUBPD       Z3, Z7, Z3
-	VXORPD       Z7, Z7, Z7
-	VCMPPD       $0x11, Z7, Z3, K1
-	VBLENDMPD    Z4, Z5, K1, Z4
 	VMULPD       Z3, Z4, Z3
 	VFMADD231PD  Z6, Z1, Z3
 	VMOVUPD      (R11)(R12*8), Z4
 	VMULPD       Z4, Z2, Z4
 	VFMADD213PD  Z4, Z0, Z3
 	VMOVUPD      Z3, (R9)(R12*8)
-	ADDQ         $+8, R12
-	CMPQ         R12, R8
-	JLT          l215
+
+l218:
+	ADDQ $+8, R12
+	CMPQ R12, R8
+	JLT  l215
 
 l216:
 	ADDQ $+64, CX
@@ -4178,9 +4196,9 @@ l211:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l218
+	JGE    l220
 
-l217:
+l219:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -4199,33 +4217,49 @@ l217:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l220
+	JGE          l222
 
-l219:
+l221:
+	CMPQ         (DI)(R11*1), $+0
+	JNE          l223
+	MOVQ         (SI)(R11*1), R12
+	CMPQ         (BX)(R11*1), R12
+	JNE          l223
 	VBROADCASTSD (DX)(R11*1), Z2
-	VBROADCASTSD (BX)(R11*1), Z3
-	VBROADCASTSD (SI)(R11*1), Z4
+	VBROADCASTSD (SI)(R11*1), Z3
+	VMOVUPD      (R10)(R11*8), Z4
+	VSUBPD       Z2, Z4, Z2
+	VMULPD       Z2, Z3, Z2
+	VMULPD       Z2, Z0, Z2
+	VMOVUPD      Z2, (R9)(R11*8)
+	JMP          l224
+
+l223:
+	VBROADCASTSD (DX)(R11*1), Z2
+	VBROADCASTSD (SI)(R11*1), Z3
+	VBROADCASTSD (BX)(R11*1), Z4
 	VBROADCASTSD (DI)(R11*1), Z5
 	VMOVUPD      (R10)(R11*8), Z6
+	VCMPPD       $0x11, Z2, Z6, K1
+	VBLENDMPD    Z4, Z3, K1, Z3
 	VSUBPD       Z2, Z6, Z2
-	VXORPD       Z6, Z6, Z6
-	VCMPPD       $0x11, Z6, Z2, K1
-	VBLENDMPD    Z3, Z4, K1, Z3
 	VMULPD       Z2, Z3, Z2
 	VFMADD231PD  Z5, Z1, Z2
 	VMULPD       Z2, Z0, Z2
 	VMOVUPD      Z2, (R9)(R11*8)
-	ADDQ         $+8, R11
-	CMPQ         R11, R8
-	JLT          l219
 
-l220:
+l224:
+	ADDQ $+8, R11
+	CMPQ R11, R8
+	JLT  l221
+
+l222:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l217
+	JLT  l219
 
-l218:
+l220:
 l212:
 	JMP l210
 
@@ -4246,9 +4280,9 @@ l209:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l222
+	JGE    l226
 
-l221:
+l225:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R10
@@ -4279,60 +4313,88 @@ l221:
 	VMULPD       Z8, Z4, Z4
 	MOVQ         $+0, R13
 	CMPQ         R13, R8
-	JGE          l224
+	JGE          l228
 
-l223:
+l227:
+	CMPQ         (DI)(R13*1), $+0
+	JNE          l229
+	MOVQ         (SI)(R13*1), R14
+	CMPQ         (BX)(R13*1), R14
+	JNE          l229
 	VBROADCASTSD (DX)(R13*1), Z8
-	VBROADCASTSD (BX)(R13*1), Z9
-	VBROADCASTSD (SI)(R13*1), Z10
+	VBROADCASTSD (SI)(R13*1), Z9
+	VMOVUPD      (R10)(R13*8), Z10
+	VSUBPD       Z8, Z10, Z11
+	VMULPD       Z11, Z9, Z11
+	VFMADD213PD  Z10, Z1, Z11
+	VMOVUPD      Z11, (R10)(R13*8)
+	VMOVUPD      (R11)(R13*8), Z10
+	VSUBPD       Z8, Z10, Z11
+	VMULPD       Z11, Z9, Z11
+	VFMADD213PD  Z10, Z2, Z11
+	VMOVUPD      Z11, (R11)(R13*8)
+	VMOVUPD      (R12)(R13*8), Z10
+	VSUBPD       Z8, Z10, Z11
+	VMULPD       Z11, Z9, Z11
+	VFMADD213PD  Z10, Z3, Z11
+	VMOVUPD      Z11, (R12)(R13*8)
+	VMOVUPD      (R9)(R13*8), Z10
+	VSUBPD       Z8, Z10, Z8
+	VMULPD       Z8, Z9, Z8
+	VFMADD213PD  Z10, Z0, Z8
+	VMOVUPD      Z8, (R9)(R13*8)
+	JMP          l230
+
+l229:
+	VBROADCASTSD (DX)(R13*1), Z8
+	VBROADCASTSD (SI)(R13*1), Z9
+	VBROADCASTSD (BX)(R13*1), Z10
 	VBROADCASTSD (DI)(R13*1), Z11
 	VMOVUPD      (R10)(R13*8), Z12
-	VSUBPD       Z8, Z12, Z13
-	VXORPD       Z14, Z14, Z14
-	VCMPPD       $0x11, Z14, Z13, K1
-	VBLENDMPD    Z9, Z10, K1, Z14
-	VMULPD       Z13, Z14, Z13
+	VCMPPD       $0x11, Z8, Z12, K1
+	VBLENDMPD    Z10, Z9, K1, Z13
+	VSUBPD       Z8, Z12, Z14
+	VMULPD       Z14, Z13, Z13
 	VFMADD231PD  Z11, Z5, Z13
 	VFMADD213PD  Z12, Z1, Z13
 	VMOVUPD      Z13, (R10)(R13*8)
 	VMOVUPD      (R11)(R13*8), Z12
-	VSUBPD       Z8, Z12, Z13
-	VXORPD       Z14, Z14, Z14
-	VCMPPD       $0x11, Z14, Z13, K1
-	VBLENDMPD    Z9, Z10, K1, Z14
-	VMULPD       Z13, Z14, Z13
+	VCMPPD       $0x11, Z8, Z12, K1
+	VBLENDMPD    Z10, Z9, K1, Z13
+	VSUBPD       Z8, Z12, Z14
+	VMULPD       Z14, Z13, Z13
 	VFMADD231PD  Z11, Z6, Z13
 	VFMADD213PD  Z12, Z2, Z13
 	VMOVUPD      Z13, (R11)(R13*8)
 	VMOVUPD      (R12)(R13*8), Z12
-	VSUBPD       Z8, Z12, Z13
-	VXORPD       Z14, Z14, Z14
-	VCMPPD       $0x11, Z14, Z13, K1
-	VBLENDMPD    Z9, Z10, K1, Z14
-	VMULPD       Z13, Z14, Z13
+	VCMPPD       $0x11, Z8, Z12, K1
+	VBLENDMPD    Z10, Z9, K1, Z13
+	VSUBPD       Z8, Z12, Z14
+	VMULPD       Z14, Z13, Z13
 	VFMADD231PD  Z11, Z7, Z13
 	VFMADD213PD  Z12, Z3, Z13
 	VMOVUPD      Z13, (R12)(R13*8)
 	VMOVUPD      (R9)(R13*8), Z12
+	VCMPPD       $0x11, Z8, Z12, K1
+	VBLENDMPD    Z10, Z9, K1, Z9
 	VSUBPD       Z8, Z12, Z8
-	VXORPD       Z13, Z13, Z13
-	VCMPPD       $0x11, Z13, Z8, K1
-	VBLENDMPD    Z9, Z10, K1, Z9
 	VMULPD       Z8, Z9, Z8
 	VFMADD231PD  Z11, Z4, Z8
 	VFMADD213PD  Z12, Z0, Z8
 	VMOVUPD      Z8, (R9)(R13*8)
-	ADDQ         $+8, R13
-	CMPQ         R13, R8
-	JLT          l223
 
-l224:
+l230:
+	ADDQ $+8, R13
+	CMPQ R13, R8
+	JLT  l227
+
+l228:
 	ADDQ $+256, CX
 	ADDQ $+96, AX
 	CMPQ AX, 16(SP)
-	JLT  l221
+	JLT  l225
 
-l222:
+l226:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -4349,9 +4411,9 @@ l222:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 24(SP)
-	JGE    l226
+	JGE    l232
 
-l225:
+l231:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -4367,33 +4429,49 @@ l225:
 	VMULPD       Z2, Z1, Z1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l228
+	JGE          l234
 
-l227:
+l233:
+	CMPQ         (DI)(R10*1), $+0
+	JNE          l235
+	MOVQ         (SI)(R10*1), R11
+	CMPQ         (BX)(R10*1), R11
+	JNE          l235
 	VBROADCASTSD (DX)(R10*1), Z2
-	VBROADCASTSD (BX)(R10*1), Z3
-	VBROADCASTSD (SI)(R10*1), Z4
+	VBROADCASTSD (SI)(R10*1), Z3
+	VMOVUPD      (R9)(R10*8), Z4
+	VSUBPD       Z2, Z4, Z2
+	VMULPD       Z2, Z3, Z2
+	VFMADD213PD  Z4, Z0, Z2
+	VMOVUPD      Z2, (R9)(R10*8)
+	JMP          l236
+
+l235:
+	VBROADCASTSD (DX)(R10*1), Z2
+	VBROADCASTSD (SI)(R10*1), Z3
+	VBROADCASTSD (BX)(R10*1), Z4
 	VBROADCASTSD (DI)(R10*1), Z5
 	VMOVUPD      (R9)(R10*8), Z6
+	VCMPPD       $0x11, Z2, Z6, K1
+	VBLENDMPD    Z4, Z3, K1, Z3
 	VSUBPD       Z2, Z6, Z2
-	VXORPD       Z7, Z7, Z7
-	VCMPPD       $0x11, Z7, Z2, K1
-	VBLENDMPD    Z3, Z4, K1, Z3
 	VMULPD       Z2, Z3, Z2
 	VFMADD231PD  Z5, Z1, Z2
 	VFMADD213PD  Z6, Z0, Z2
 	VMOVUPD      Z2, (R9)(R10*8)
-	ADDQ         $+8, R10
-	CMPQ         R10, R8
-	JLT          l227
 
-l228:
+l236:
+	ADDQ $+8, R10
+	CMPQ R10, R8
+	JLT  l233
+
+l234:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 24(SP)
-	JLT  l225
+	JLT  l231
 
-l226:
+l232:
 l210:
 	VZEROUPPER
 	RET
@@ -4403,7 +4481,7 @@ l210:
 TEXT ·avx512DenseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l229
+	JNE    l237
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -4418,14 +4496,14 @@ TEXT ·avx512DenseDotAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l232
+	JGE    l240
 
-l231:
+l239:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l234
+	JGE  l242
 
-l233:
+l241:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   24(CX)(BX*1), DI
 	MOVQ   op+0(FP), R8
@@ -4465,9 +4543,9 @@ l233:
 	MOVQ   $+0, R12
 	LEAQ   -63(R10), R13
 	CMPQ   R12, R13
-	JGE    l237
+	JGE    l245
 
-l236:
+l244:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z16
 	VFMADD231PD  (SI)(R12*8), Z16, Z0
@@ -4495,48 +4573,48 @@ l236:
 	VFMADD231PD  448(DI)(R12*8), Z16, Z15
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l236
+	JLT          l244
 
-l237:
+l245:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l235
+	JLE          l243
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z16
 	VFMADD231PD  (SI)(R12*8), Z16, Z0
 	VFMADD231PD  (DI)(R12*8), Z16, Z1
 	CMPQ         R10, $+8
-	JLE          l235
+	JLE          l243
 	VBROADCASTSD 8(R8)(R12*1), Z16
 	VFMADD231PD  64(SI)(R12*8), Z16, Z2
 	VFMADD231PD  64(DI)(R12*8), Z16, Z3
 	CMPQ         R10, $+16
-	JLE          l235
+	JLE          l243
 	VBROADCASTSD 16(R8)(R12*1), Z16
 	VFMADD231PD  128(SI)(R12*8), Z16, Z4
 	VFMADD231PD  128(DI)(R12*8), Z16, Z5
 	CMPQ         R10, $+24
-	JLE          l235
+	JLE          l243
 	VBROADCASTSD 24(R8)(R12*1), Z16
 	VFMADD231PD  192(SI)(R12*8), Z16, Z6
 	VFMADD231PD  192(DI)(R12*8), Z16, Z7
 	CMPQ         R10, $+32
-	JLE          l235
+	JLE          l243
 	VBROADCASTSD 32(R8)(R12*1), Z16
 	VFMADD231PD  256(SI)(R12*8), Z16, Z8
 	VFMADD231PD  256(DI)(R12*8), Z16, Z9
 	CMPQ         R10, $+40
-	JLE          l235
+	JLE          l243
 	VBROADCASTSD 40(R8)(R12*1), Z16
 	VFMADD231PD  320(SI)(R12*8), Z16, Z10
 	VFMADD231PD  320(DI)(R12*8), Z16, Z11
 	CMPQ         R10, $+48
-	JLE          l235
+	JLE          l243
 	VBROADCASTSD 48(R8)(R12*1), Z16
 	VFMADD231PD  384(SI)(R12*8), Z16, Z12
 	VFMADD231PD  384(DI)(R12*8), Z16, Z13
 
-l235:
+l243:
 	VADDPD  Z8, Z0, Z0
 	VADDPD  Z9, Z1, Z1
 	VADDPD  Z10, Z2, Z2
@@ -4556,25 +4634,25 @@ l235:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l233
+	JLT     l241
 
-l234:
+l242:
 	DECQ   16(SP)
-	JNE    l238
+	JNE    l246
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l238:
+l246:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l231
+	JLT  l239
 
-l232:
-	JMP l230
+l240:
+	JMP l238
 
-l229:
+l237:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -4589,14 +4667,14 @@ l229:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l240
+	JGE    l248
 
-l239:
+l247:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l242
+	JGE  l250
 
-l241:
+l249:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -4627,9 +4705,9 @@ l241:
 	MOVQ   $+0, R11
 	LEAQ   -63(R9), R12
 	CMPQ   R11, R12
-	JGE    l245
+	JGE    l253
 
-l244:
+l252:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Z8
 	VFMADD231PD  (SI)(R11*8), Z8, Z0
@@ -4649,41 +4727,41 @@ l244:
 	VFMADD231PD  448(SI)(R11*8), Z8, Z7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l244
+	JLT          l252
 
-l245:
+l253:
 	SUBQ         R11, R9
 	CMPQ         R9, $+0
-	JLE          l243
+	JLE          l251
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Z8
 	VFMADD231PD  (SI)(R11*8), Z8, Z0
 	CMPQ         R9, $+8
-	JLE          l243
+	JLE          l251
 	VBROADCASTSD 8(DI)(R11*1), Z8
 	VFMADD231PD  64(SI)(R11*8), Z8, Z1
 	CMPQ         R9, $+16
-	JLE          l243
+	JLE          l251
 	VBROADCASTSD 16(DI)(R11*1), Z8
 	VFMADD231PD  128(SI)(R11*8), Z8, Z2
 	CMPQ         R9, $+24
-	JLE          l243
+	JLE          l251
 	VBROADCASTSD 24(DI)(R11*1), Z8
 	VFMADD231PD  192(SI)(R11*8), Z8, Z3
 	CMPQ         R9, $+32
-	JLE          l243
+	JLE          l251
 	VBROADCASTSD 32(DI)(R11*1), Z8
 	VFMADD231PD  256(SI)(R11*8), Z8, Z4
 	CMPQ         R9, $+40
-	JLE          l243
+	JLE          l251
 	VBROADCASTSD 40(DI)(R11*1), Z8
 	VFMADD231PD  320(SI)(R11*8), Z8, Z5
 	CMPQ         R9, $+48
-	JLE          l243
+	JLE          l251
 	VBROADCASTSD 48(DI)(R11*1), Z8
 	VFMADD231PD  384(SI)(R11*8), Z8, Z6
 
-l243:
+l251:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -4695,23 +4773,23 @@ l243:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l241
+	JLT     l249
 
-l242:
+l250:
 	DECQ   40(SP)
-	JNE    l246
+	JNE    l254
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l246:
+l254:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l239
+	JLT  l247
 
-l240:
-l230:
+l248:
+l238:
 	VZEROUPPER
 	RET
 
@@ -4720,7 +4798,7 @@ l230:
 TEXT ·avx512DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l247
+	JNE    l255
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -4735,14 +4813,14 @@ TEXT ·avx512DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l250
+	JGE    l258
 
-l249:
+l257:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l252
+	JGE  l260
 
-l251:
+l259:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -4760,9 +4838,9 @@ l251:
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
-	JGE     l254
+	JGE     l262
 
-l253:
+l261:
 	VBROADCASTSD (R8)(R10*1), Z2
 	VMOVUPD      (SI)(R10*8), Z3
 	VFMADD231PD  Z2, Z0, Z3
@@ -4772,31 +4850,31 @@ l253:
 	VMOVUPD      Z3, (DI)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R9
-	JLT          l253
+	JLT          l261
 
-l254:
+l262:
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l251
+	JLT  l259
 
-l252:
+l260:
 	DECQ   16(SP)
-	JNE    l255
+	JNE    l263
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l255:
+l263:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l249
+	JLT  l257
 
-l250:
-	JMP l248
+l258:
+	JMP l256
 
-l247:
+l255:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -4811,14 +4889,14 @@ l247:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l257
+	JGE    l265
 
-l256:
+l264:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l259
+	JGE  l267
 
-l258:
+l266:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    (DI), DI
@@ -4834,38 +4912,38 @@ l258:
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
-	JGE     l261
+	JGE     l269
 
-l260:
+l268:
 	VBROADCASTSD (DI)(R9*1), Z1
 	VMOVUPD      (SI)(R9*8), Z2
 	VFMADD231PD  Z1, Z0, Z2
 	VMOVUPD      Z2, (SI)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R8
-	JLT          l260
+	JLT          l268
 
-l261:
+l269:
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l258
+	JLT  l266
 
-l259:
+l267:
 	DECQ   40(SP)
-	JNE    l262
+	JNE    l270
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l262:
+l270:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l256
+	JLT  l264
 
-l257:
-l248:
+l265:
+l256:
 	VZEROUPPER
 	RET
 
@@ -4874,7 +4952,7 @@ l248:
 TEXT ·avx512DenseAddDotAcrossLanes(SB), NOSPLIT, $48-16
 	MOVQ   op+8(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l263
+	JNE    l271
 	MOVQ   op+8(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -4889,14 +4967,14 @@ TEXT ·avx512DenseAddDotAcrossLanes(SB), NOSPLIT, $48-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l266
+	JGE    l274
 
-l265:
+l273:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l268
+	JGE  l276
 
-l267:
+l275:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    add+0(FP), R8
@@ -4946,9 +5024,9 @@ l267:
 	MOVQ    $+0, R13
 	LEAQ    -63(R11), R14
 	CMPQ    R13, R14
-	JGE     l271
+	JGE     l279
 
-l270:
+l278:
 	PREFETCHT0   (R10)(R13*1)
 	VBROADCASTSD (R9)(R13*1), Z18
 	VBROADCASTSD (R8)(R13*1), Z19
@@ -5032,12 +5110,12 @@ l270:
 	VFMADD231PD  Z20, Z18, Z17
 	ADDQ         $+64, R13
 	CMPQ         R13, R14
-	JLT          l270
+	JLT          l278
 
-l271:
+l279:
 	SUBQ         R13, R11
 	CMPQ         R11, $+0
-	JLE          l269
+	JLE          l277
 	PREFETCHT0   (R10)(R13*1)
 	VBROADCASTSD (R9)(R13*1), Z18
 	VBROADCASTSD (R8)(R13*1), Z19
@@ -5050,7 +5128,7 @@ l271:
 	VMOVUPD      Z20, (DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z3
 	CMPQ         R11, $+8
-	JLE          l269
+	JLE          l277
 	VBROADCASTSD 8(R9)(R13*1), Z18
 	VBROADCASTSD 8(R8)(R13*1), Z19
 	VMOVUPD      64(SI)(R13*8), Z20
@@ -5062,7 +5140,7 @@ l271:
 	VMOVUPD      Z20, 64(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z5
 	CMPQ         R11, $+16
-	JLE          l269
+	JLE          l277
 	VBROADCASTSD 16(R9)(R13*1), Z18
 	VBROADCASTSD 16(R8)(R13*1), Z19
 	VMOVUPD      128(SI)(R13*8), Z20
@@ -5074,7 +5152,7 @@ l271:
 	VMOVUPD      Z20, 128(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z7
 	CMPQ         R11, $+24
-	JLE          l269
+	JLE          l277
 	VBROADCASTSD 24(R9)(R13*1), Z18
 	VBROADCASTSD 24(R8)(R13*1), Z19
 	VMOVUPD      192(SI)(R13*8), Z20
@@ -5086,7 +5164,7 @@ l271:
 	VMOVUPD      Z20, 192(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z9
 	CMPQ         R11, $+32
-	JLE          l269
+	JLE          l277
 	VBROADCASTSD 32(R9)(R13*1), Z18
 	VBROADCASTSD 32(R8)(R13*1), Z19
 	VMOVUPD      256(SI)(R13*8), Z20
@@ -5098,7 +5176,7 @@ l271:
 	VMOVUPD      Z20, 256(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z11
 	CMPQ         R11, $+40
-	JLE          l269
+	JLE          l277
 	VBROADCASTSD 40(R9)(R13*1), Z18
 	VBROADCASTSD 40(R8)(R13*1), Z19
 	VMOVUPD      320(SI)(R13*8), Z20
@@ -5110,7 +5188,7 @@ l271:
 	VMOVUPD      Z20, 320(DI)(R13*8)
 	VFMADD231PD  Z20, Z18, Z13
 	CMPQ         R11, $+48
-	JLE          l269
+	JLE          l277
 	VBROADCASTSD 48(R9)(R13*1), Z18
 	VBROADCASTSD 48(R8)(R13*1), Z19
 	VMOVUPD      384(SI)(R13*8), Z20
@@ -5122,7 +5200,7 @@ l271:
 	VMOVUPD      Z0, 384(DI)(R13*8)
 	VFMADD231PD  Z0, Z18, Z15
 
-l269:
+l277:
 	VADDPD  Z10, Z2, Z0
 	VADDPD  Z11, Z3, Z1
 	VADDPD  Z12, Z4, Z2
@@ -5142,25 +5220,25 @@ l269:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l267
+	JLT     l275
 
-l268:
+l276:
 	DECQ   16(SP)
-	JNE    l272
+	JNE    l280
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l272:
+l280:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l265
+	JLT  l273
 
-l266:
-	JMP l264
+l274:
+	JMP l272
 
-l263:
+l271:
 	MOVQ   op+8(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -5175,14 +5253,14 @@ l263:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l274
+	JGE    l282
 
-l273:
+l281:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l276
+	JGE  l284
 
-l275:
+l283:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    add+0(FP), DI
 	MOVQ    (DI), DI
@@ -5222,9 +5300,9 @@ l275:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l279
+	JGE     l287
 
-l278:
+l286:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z9
 	VBROADCASTSD (DI)(R12*1), Z10
@@ -5276,12 +5354,12 @@ l278:
 	VFMADD231PD  Z11, Z9, Z8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l278
+	JLT          l286
 
-l279:
+l287:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l277
+	JLE          l285
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Z9
 	VBROADCASTSD (DI)(R12*1), Z10
@@ -5290,7 +5368,7 @@ l279:
 	VMOVUPD      Z11, (SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z1
 	CMPQ         R10, $+8
-	JLE          l277
+	JLE          l285
 	VBROADCASTSD 8(R8)(R12*1), Z9
 	VBROADCASTSD 8(DI)(R12*1), Z10
 	VMOVUPD      64(SI)(R12*8), Z11
@@ -5298,7 +5376,7 @@ l279:
 	VMOVUPD      Z11, 64(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z2
 	CMPQ         R10, $+16
-	JLE          l277
+	JLE          l285
 	VBROADCASTSD 16(R8)(R12*1), Z9
 	VBROADCASTSD 16(DI)(R12*1), Z10
 	VMOVUPD      128(SI)(R12*8), Z11
@@ -5306,7 +5384,7 @@ l279:
 	VMOVUPD      Z11, 128(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z3
 	CMPQ         R10, $+24
-	JLE          l277
+	JLE          l285
 	VBROADCASTSD 24(R8)(R12*1), Z9
 	VBROADCASTSD 24(DI)(R12*1), Z10
 	VMOVUPD      192(SI)(R12*8), Z11
@@ -5314,7 +5392,7 @@ l279:
 	VMOVUPD      Z11, 192(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z4
 	CMPQ         R10, $+32
-	JLE          l277
+	JLE          l285
 	VBROADCASTSD 32(R8)(R12*1), Z9
 	VBROADCASTSD 32(DI)(R12*1), Z10
 	VMOVUPD      256(SI)(R12*8), Z11
@@ -5322,7 +5400,7 @@ l279:
 	VMOVUPD      Z11, 256(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z5
 	CMPQ         R10, $+40
-	JLE          l277
+	JLE          l285
 	VBROADCASTSD 40(R8)(R12*1), Z9
 	VBROADCASTSD 40(DI)(R12*1), Z10
 	VMOVUPD      320(SI)(R12*8), Z11
@@ -5330,7 +5408,7 @@ l279:
 	VMOVUPD      Z11, 320(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z6
 	CMPQ         R10, $+48
-	JLE          l277
+	JLE          l285
 	VBROADCASTSD 48(R8)(R12*1), Z9
 	VBROADCASTSD 48(DI)(R12*1), Z10
 	VMOVUPD      384(SI)(R12*8), Z11
@@ -5338,7 +5416,7 @@ l279:
 	VMOVUPD      Z11, 384(SI)(R12*8)
 	VFMADD231PD  Z11, Z9, Z7
 
-l277:
+l285:
 	VADDPD  Z5, Z1, Z0
 	VADDPD  Z6, Z2, Z1
 	VADDPD  Z7, Z3, Z2
@@ -5350,23 +5428,23 @@ l277:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l275
+	JLT     l283
 
-l276:
+l284:
 	DECQ   40(SP)
-	JNE    l280
+	JNE    l288
 	ADDQ   32(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l280:
+l288:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l273
+	JLT  l281
 
-l274:
-l264:
+l282:
+l272:
 	VZEROUPPER
 	RET
 
@@ -5375,10 +5453,10 @@ l264:
 TEXT ·avx512SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l281
+	JNE    l289
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l283
+	JNE    l291
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -5393,14 +5471,14 @@ TEXT ·avx512SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l286
+	JGE    l294
 
-l285:
+l293:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l288
+	JGE  l296
 
-l287:
+l295:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -5427,9 +5505,9 @@ l287:
 	MOVQ       24(R11), R11
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l290
+	JGE        l298
 
-l289:
+l297:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -5462,15 +5540,15 @@ l289:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l289
+	JLT          l297
 
-l290:
+l298:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l292
+	JGE  l300
 
-l291:
+l299:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -5488,15 +5566,15 @@ l291:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l291
+	JLT          l299
 
-l292:
+l300:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l294
+	JGE  l302
 
-l293:
+l301:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Z2
@@ -5506,9 +5584,9 @@ l293:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l293
+	JLT          l301
 
-l294:
+l302:
 	ADDQ    $+0, R8
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -5517,25 +5595,25 @@ l294:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l287
+	JLT     l295
 
-l288:
+l296:
 	DECQ   16(SP)
-	JNE    l295
+	JNE    l303
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l295:
+l303:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l285
+	JLT  l293
 
-l286:
-	JMP l284
+l294:
+	JMP l292
 
-l283:
+l291:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -5550,14 +5628,14 @@ l283:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l297
+	JGE    l305
 
-l296:
+l304:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l299
+	JGE  l307
 
-l298:
+l306:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -5582,9 +5660,9 @@ l298:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l301
+	JGE        l309
 
-l300:
+l308:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -5609,15 +5687,15 @@ l300:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l300
+	JLT          l308
 
-l301:
+l309:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l303
+	JGE  l311
 
-l302:
+l310:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -5631,15 +5709,15 @@ l302:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l302
+	JLT          l310
 
-l303:
+l311:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l305
+	JGE  l313
 
-l304:
+l312:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Z1
@@ -5647,9 +5725,9 @@ l304:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l304
+	JLT          l312
 
-l305:
+l313:
 	ADDQ    $+0, DI
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -5657,29 +5735,29 @@ l305:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l298
+	JLT     l306
 
-l299:
+l307:
 	DECQ   40(SP)
-	JNE    l306
+	JNE    l314
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l306:
+l314:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l296
+	JLT  l304
 
-l297:
-l284:
-	JMP l282
+l305:
+l292:
+	JMP l290
 
-l281:
+l289:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l307
+	JNE    l315
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -5694,14 +5772,14 @@ l281:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l310
+	JGE    l318
 
-l309:
+l317:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l312
+	JGE  l320
 
-l311:
+l319:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -5723,9 +5801,9 @@ l311:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l314
+	JGE        l322
 
-l313:
+l321:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -5754,15 +5832,15 @@ l313:
 	VADDPD  Z2, Z1, Z1
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l313
+	JLT     l321
 
-l314:
+l322:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l316
+	JGE  l324
 
-l315:
+l323:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -5778,15 +5856,15 @@ l315:
 	VADDPD  Z2, Z1, Z1
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l315
+	JLT     l323
 
-l316:
+l324:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l318
+	JGE  l326
 
-l317:
+l325:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Z2
@@ -5795,9 +5873,9 @@ l317:
 	VADDPD  Z2, Z1, Z1
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l317
+	JLT     l325
 
-l318:
+l326:
 	ADDQ         $+0, R8
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -5811,25 +5889,25 @@ l318:
 	ADDQ         $+128, AX
 	ADDQ         $+48, BX
 	CMPQ         BX, 56(SP)
-	JLT          l311
+	JLT          l319
 
-l312:
+l320:
 	DECQ   64(SP)
-	JNE    l319
+	JNE    l327
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l319:
+l327:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l309
+	JLT  l317
 
-l310:
-	JMP l308
+l318:
+	JMP l316
 
-l307:
+l315:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -5844,14 +5922,14 @@ l307:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l321
+	JGE    l329
 
-l320:
+l328:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l323
+	JGE  l331
 
-l322:
+l330:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -5871,9 +5949,9 @@ l322:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l325
+	JGE        l333
 
-l324:
+l332:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -5894,15 +5972,15 @@ l324:
 	VADDPD  Z1, Z0, Z0
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l324
+	JLT     l332
 
-l325:
+l333:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l327
+	JGE  l335
 
-l326:
+l334:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -5914,24 +5992,24 @@ l326:
 	VADDPD  Z1, Z0, Z0
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l326
+	JLT     l334
 
-l327:
+l335:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l329
+	JGE  l337
 
-l328:
+l336:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Z1
 	VADDPD  Z1, Z0, Z0
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l328
+	JLT     l336
 
-l329:
+l337:
 	ADDQ         $+0, DI
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -5943,24 +6021,24 @@ l329:
 	ADDQ         $+64, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 80(SP)
-	JLT          l322
+	JLT          l330
 
-l323:
+l331:
 	DECQ   88(SP)
-	JNE    l330
+	JNE    l338
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l330:
+l338:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l320
+	JLT  l328
 
-l321:
-l308:
-l282:
+l329:
+l316:
+l290:
 	VZEROUPPER
 	RET
 
@@ -5969,10 +6047,10 @@ l282:
 TEXT ·avx512SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l331
+	JNE    l339
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l333
+	JNE    l341
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -5987,14 +6065,14 @@ TEXT ·avx512SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l336
+	JGE    l344
 
-l335:
+l343:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l338
+	JGE  l346
 
-l337:
+l345:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -6011,9 +6089,9 @@ l337:
 	MOVQ    24(R11), R11
 	SUBQ    $+3, R8
 	CMPQ    R9, R8
-	JGE     l340
+	JGE     l348
 
-l339:
+l347:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -6054,15 +6132,15 @@ l339:
 	VMOVUPD      Z3, (DI)(R13*8)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l339
+	JLT          l347
 
-l340:
+l348:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l342
+	JGE  l350
 
-l341:
+l349:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -6084,15 +6162,15 @@ l341:
 	VMOVUPD      Z3, (DI)(R12*8)
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l341
+	JLT          l349
 
-l342:
+l350:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l344
+	JGE  l352
 
-l343:
+l351:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Z2
@@ -6104,32 +6182,32 @@ l343:
 	VMOVUPD      Z3, (DI)(R12*8)
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l343
+	JLT          l351
 
-l344:
+l352:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l337
+	JLT  l345
 
-l338:
+l346:
 	DECQ   16(SP)
-	JNE    l345
+	JNE    l353
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l345:
+l353:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l335
+	JLT  l343
 
-l336:
-	JMP l334
+l344:
+	JMP l342
 
-l333:
+l341:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -6144,14 +6222,14 @@ l333:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l347
+	JGE    l355
 
-l346:
+l354:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l349
+	JGE  l357
 
-l348:
+l356:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    176(DI), DI
@@ -6166,9 +6244,9 @@ l348:
 	MOVQ    24(R10), R10
 	SUBQ    $+3, DI
 	CMPQ    R8, DI
-	JGE     l351
+	JGE     l359
 
-l350:
+l358:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -6197,15 +6275,15 @@ l350:
 	VMOVUPD      Z2, (SI)(R12*8)
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l350
+	JLT          l358
 
-l351:
+l359:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l353
+	JGE  l361
 
-l352:
+l360:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -6221,15 +6299,15 @@ l352:
 	VMOVUPD      Z2, (SI)(R11*8)
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l352
+	JLT          l360
 
-l353:
+l361:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l355
+	JGE  l363
 
-l354:
+l362:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Z1
@@ -6238,36 +6316,36 @@ l354:
 	VMOVUPD      Z2, (SI)(R11*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l354
+	JLT          l362
 
-l355:
+l363:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l348
+	JLT  l356
 
-l349:
+l357:
 	DECQ   40(SP)
-	JNE    l356
+	JNE    l364
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l356:
+l364:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l346
+	JLT  l354
 
-l347:
-l334:
-	JMP l332
+l355:
+l342:
+	JMP l340
 
-l331:
+l339:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l357
+	JNE    l365
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -6282,14 +6360,14 @@ l331:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l360
+	JGE    l368
 
-l359:
+l367:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l362
+	JGE  l370
 
-l361:
+l369:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         24(CX)(BX*1), DI
 	MOVQ         op+0(FP), R8
@@ -6311,9 +6389,9 @@ l361:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, R8
 	CMPQ         R9, R8
-	JGE          l364
+	JGE          l372
 
-l363:
+l371:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -6350,15 +6428,15 @@ l363:
 	VMOVUPD Z2, (DI)(R12*8)
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l363
+	JLT     l371
 
-l364:
+l372:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l366
+	JGE  l374
 
-l365:
+l373:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -6378,15 +6456,15 @@ l365:
 	VMOVUPD Z2, (DI)(R11*8)
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l365
+	JLT     l373
 
-l366:
+l374:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l368
+	JGE  l376
 
-l367:
+l375:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Z2
@@ -6397,32 +6475,32 @@ l367:
 	VMOVUPD Z2, (DI)(R11*8)
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l367
+	JLT     l375
 
-l368:
+l376:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 56(SP)
-	JLT  l361
+	JLT  l369
 
-l362:
+l370:
 	DECQ   64(SP)
-	JNE    l369
+	JNE    l377
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l369:
+l377:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l359
+	JLT  l367
 
-l360:
-	JMP l358
+l368:
+	JMP l366
 
-l357:
+l365:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -6437,14 +6515,14 @@ l357:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l371
+	JGE    l379
 
-l370:
+l378:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l373
+	JGE  l381
 
-l372:
+l380:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -6463,9 +6541,9 @@ l372:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l375
+	JGE          l383
 
-l374:
+l382:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -6490,15 +6568,15 @@ l374:
 	VMOVUPD Z1, (SI)(R11*8)
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l374
+	JLT     l382
 
-l375:
+l383:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l377
+	JGE  l385
 
-l376:
+l384:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -6512,15 +6590,15 @@ l376:
 	VMOVUPD Z1, (SI)(R10*8)
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l376
+	JLT     l384
 
-l377:
+l385:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l379
+	JGE  l387
 
-l378:
+l386:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Z1
@@ -6528,31 +6606,31 @@ l378:
 	VMOVUPD Z1, (SI)(R10*8)
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l378
+	JLT     l386
 
-l379:
+l387:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 80(SP)
-	JLT  l372
+	JLT  l380
 
-l373:
+l381:
 	DECQ   88(SP)
-	JNE    l380
+	JNE    l388
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l380:
+l388:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l370
+	JLT  l378
 
-l371:
-l358:
-l332:
+l379:
+l366:
+l340:
 	VZEROUPPER
 	RET
 
@@ -6560,7 +6638,7 @@ l332:
 // Requires: AVX, AVX512F
 TEXT ·avx512CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l381
+	JGT    l389
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -6569,9 +6647,9 @@ TEXT ·avx512CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l384
+	JGE    l392
 
-l383:
+l391:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -6582,28 +6660,28 @@ l383:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l386
+	JGE          l394
 
-l385:
+l393:
 	VMOVUPD (DI)(R9*1), Z1
 	VMULPD  Z1, Z0, Z1
 	VMOVUPD Z1, (R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l385
+	JLT     l393
 
-l386:
+l394:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l383
+	JLT  l391
 
-l384:
-	JMP l382
+l392:
+	JMP l390
 
-l381:
+l389:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l387
+	JGT    l395
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -6612,9 +6690,9 @@ l381:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l390
+	JGE    l398
 
-l389:
+l397:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -6631,9 +6709,9 @@ l389:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l392
+	JGE          l400
 
-l391:
+l399:
 	VMOVUPD     (DI)(R10*1), Z2
 	VMULPD      Z2, Z0, Z2
 	VMOVUPD     (R8)(R10*1), Z3
@@ -6641,20 +6719,20 @@ l391:
 	VMOVUPD     Z2, (R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l391
+	JLT         l399
 
-l392:
+l400:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l389
+	JLT  l397
 
-l390:
-	JMP l388
+l398:
+	JMP l396
 
-l387:
+l395:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l393
+	JGT    l401
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -6663,9 +6741,9 @@ l387:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l396
+	JGE    l404
 
-l395:
+l403:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -6688,9 +6766,9 @@ l395:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l398
+	JGE          l406
 
-l397:
+l405:
 	VMOVUPD     (DI)(R11*1), Z3
 	VMULPD      Z3, Z0, Z3
 	VMOVUPD     (R8)(R11*1), Z4
@@ -6700,18 +6778,18 @@ l397:
 	VMOVUPD     Z3, (R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l397
+	JLT         l405
 
-l398:
+l406:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l395
+	JLT  l403
 
-l396:
-	JMP l394
+l404:
+	JMP l402
 
-l393:
+l401:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -6720,9 +6798,9 @@ l393:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l400
+	JGE    l408
 
-l399:
+l407:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Z0
 	VBROADCASTSD 48(AX), Z1
@@ -6751,9 +6829,9 @@ l399:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l402
+	JGE          l410
 
-l401:
+l409:
 	VMOVUPD     (DI)(R12*1), Z4
 	VMULPD      Z4, Z0, Z4
 	VMOVUPD     (R8)(R12*1), Z5
@@ -6765,18 +6843,18 @@ l401:
 	VMOVUPD     Z4, (R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l401
+	JLT         l409
 
-l402:
+l410:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l399
+	JLT  l407
 
-l400:
-l394:
-l388:
-l382:
+l408:
+l402:
+l396:
+l390:
 	VZEROUPPER
 	RET
 
@@ -6791,9 +6869,9 @@ TEXT ·avx512DotAlongCoordinates(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l404
+	JGE    l412
 
-l403:
+l411:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -6801,17 +6879,17 @@ l403:
 	VXORPD Z0, Z0, Z0
 	MOVQ   $+0, R9
 	CMPQ   R9, CX
-	JGE    l406
+	JGE    l414
 
-l405:
+l413:
 	VMOVUPD     (DI)(R9*1), Z1
 	VMOVUPD     (R8)(R9*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, R9
 	CMPQ        R9, CX
-	JLT         l405
+	JLT         l413
 
-l406:
+l414:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -6822,9 +6900,9 @@ l406:
 	ADDQ          $+8, BX
 	ADDQ          $+24, SI
 	CMPQ          SI, DX
-	JLT           l403
+	JLT           l411
 
-l404:
+l412:
 	VZEROUPPER
 	RET
 
@@ -6835,10 +6913,10 @@ TEXT ·avx512SlopeAlongCoordinates(SB), NOSPLIT, $32-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l407
+	JNE    l415
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l409
+	JEQ    l417
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -6855,9 +6933,9 @@ TEXT ·avx512SlopeAlongCoordinates(SB), NOSPLIT, $32-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l412
+	JGE    l420
 
-l411:
+l419:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -6884,18 +6962,17 @@ l411:
 	VMULPD       Z3, Z2, Z2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l414
+	JGE          l422
 
-l413:
+l421:
 	VMOVUPD     (DX)(R12*1), Z3
-	VMOVUPD     (BX)(R12*1), Z4
-	VMOVUPD     (SI)(R12*1), Z5
+	VMOVUPD     (SI)(R12*1), Z4
+	VMOVUPD     (BX)(R12*1), Z5
 	VMOVUPD     (DI)(R12*1), Z6
 	VMOVUPD     (R10)(R12*1), Z7
+	VCMPPD      $0x11, Z3, Z7, K1
+	VBLENDMPD   Z5, Z4, K1, Z4
 	VSUBPD      Z3, Z7, Z3
-	VXORPD      Z7, Z7, Z7
-	VCMPPD      $0x11, Z7, Z3, K1
-	VBLENDMPD   Z4, Z5, K1, Z4
 	VMULPD      Z3, Z4, Z3
 	VFMADD231PD Z6, Z1, Z3
 	VMOVUPD     (R11)(R12*1), Z4
@@ -6904,18 +6981,18 @@ l413:
 	VMOVUPD     Z3, (R9)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, R8
-	JLT         l413
+	JLT         l421
 
-l414:
+l422:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l411
+	JLT  l419
 
-l412:
-	JMP l410
+l420:
+	JMP l418
 
-l409:
+l417:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -6932,9 +7009,9 @@ l409:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l416
+	JGE    l424
 
-l415:
+l423:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -6953,37 +7030,36 @@ l415:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l418
+	JGE          l426
 
-l417:
+l425:
 	VMOVUPD     (DX)(R11*1), Z2
-	VMOVUPD     (BX)(R11*1), Z3
-	VMOVUPD     (SI)(R11*1), Z4
+	VMOVUPD     (SI)(R11*1), Z3
+	VMOVUPD     (BX)(R11*1), Z4
 	VMOVUPD     (DI)(R11*1), Z5
 	VMOVUPD     (R10)(R11*1), Z6
+	VCMPPD      $0x11, Z2, Z6, K1
+	VBLENDMPD   Z4, Z3, K1, Z3
 	VSUBPD      Z2, Z6, Z2
-	VXORPD      Z6, Z6, Z6
-	VCMPPD      $0x11, Z6, Z2, K1
-	VBLENDMPD   Z3, Z4, K1, Z3
 	VMULPD      Z2, Z3, Z2
 	VFMADD231PD Z5, Z1, Z2
 	VMULPD      Z2, Z0, Z2
 	VMOVUPD     Z2, (R9)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, R8
-	JLT         l417
+	JLT         l425
 
-l418:
+l426:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l415
+	JLT  l423
 
-l416:
-l410:
-	JMP l408
+l424:
+l418:
+	JMP l416
 
-l407:
+l415:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+72, DX
@@ -7000,9 +7076,9 @@ l407:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l420
+	JGE    l428
 
-l419:
+l427:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R10
@@ -7033,60 +7109,56 @@ l419:
 	VMULPD       Z8, Z4, Z4
 	MOVQ         $+0, R13
 	CMPQ         R13, R8
-	JGE          l422
+	JGE          l430
 
-l421:
+l429:
 	VMOVUPD     (DX)(R13*1), Z8
-	VMOVUPD     (BX)(R13*1), Z9
-	VMOVUPD     (SI)(R13*1), Z10
+	VMOVUPD     (SI)(R13*1), Z9
+	VMOVUPD     (BX)(R13*1), Z10
 	VMOVUPD     (DI)(R13*1), Z11
 	VMOVUPD     (R10)(R13*1), Z12
-	VSUBPD      Z8, Z12, Z13
-	VXORPD      Z14, Z14, Z14
-	VCMPPD      $0x11, Z14, Z13, K1
-	VBLENDMPD   Z9, Z10, K1, Z14
-	VMULPD      Z13, Z14, Z13
+	VCMPPD      $0x11, Z8, Z12, K1
+	VBLENDMPD   Z10, Z9, K1, Z13
+	VSUBPD      Z8, Z12, Z14
+	VMULPD      Z14, Z13, Z13
 	VFMADD231PD Z11, Z5, Z13
 	VFMADD213PD Z12, Z1, Z13
 	VMOVUPD     Z13, (R10)(R13*1)
 	VMOVUPD     (R11)(R13*1), Z12
-	VSUBPD      Z8, Z12, Z13
-	VXORPD      Z14, Z14, Z14
-	VCMPPD      $0x11, Z14, Z13, K1
-	VBLENDMPD   Z9, Z10, K1, Z14
-	VMULPD      Z13, Z14, Z13
+	VCMPPD      $0x11, Z8, Z12, K1
+	VBLENDMPD   Z10, Z9, K1, Z13
+	VSUBPD      Z8, Z12, Z14
+	VMULPD      Z14, Z13, Z13
 	VFMADD231PD Z11, Z6, Z13
 	VFMADD213PD Z12, Z2, Z13
 	VMOVUPD     Z13, (R11)(R13*1)
 	VMOVUPD     (R12)(R13*1), Z12
-	VSUBPD      Z8, Z12, Z13
-	VXORPD      Z14, Z14, Z14
-	VCMPPD      $0x11, Z14, Z13, K1
-	VBLENDMPD   Z9, Z10, K1, Z14
-	VMULPD      Z13, Z14, Z13
+	VCMPPD      $0x11, Z8, Z12, K1
+	VBLENDMPD   Z10, Z9, K1, Z13
+	VSUBPD      Z8, Z12, Z14
+	VMULPD      Z14, Z13, Z13
 	VFMADD231PD Z11, Z7, Z13
 	VFMADD213PD Z12, Z3, Z13
 	VMOVUPD     Z13, (R12)(R13*1)
 	VMOVUPD     (R9)(R13*1), Z12
+	VCMPPD      $0x11, Z8, Z12, K1
+	VBLENDMPD   Z10, Z9, K1, Z9
 	VSUBPD      Z8, Z12, Z8
-	VXORPD      Z13, Z13, Z13
-	VCMPPD      $0x11, Z13, Z8, K1
-	VBLENDMPD   Z9, Z10, K1, Z9
 	VMULPD      Z8, Z9, Z8
 	VFMADD231PD Z11, Z4, Z8
 	VFMADD213PD Z12, Z0, Z8
 	VMOVUPD     Z8, (R9)(R13*1)
 	ADDQ        $+64, R13
 	CMPQ        R13, R8
-	JLT         l421
+	JLT         l429
 
-l422:
+l430:
 	ADDQ $+32, CX
 	ADDQ $+96, AX
 	CMPQ AX, 16(SP)
-	JLT  l419
+	JLT  l427
 
-l420:
+l428:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -7103,9 +7175,9 @@ l420:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 24(SP)
-	JGE    l424
+	JGE    l432
 
-l423:
+l431:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -7121,34 +7193,33 @@ l423:
 	VMULPD       Z2, Z1, Z1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l426
+	JGE          l434
 
-l425:
+l433:
 	VMOVUPD     (DX)(R10*1), Z2
-	VMOVUPD     (BX)(R10*1), Z3
-	VMOVUPD     (SI)(R10*1), Z4
+	VMOVUPD     (SI)(R10*1), Z3
+	VMOVUPD     (BX)(R10*1), Z4
 	VMOVUPD     (DI)(R10*1), Z5
 	VMOVUPD     (R9)(R10*1), Z6
+	VCMPPD      $0x11, Z2, Z6, K1
+	VBLENDMPD   Z4, Z3, K1, Z3
 	VSUBPD      Z2, Z6, Z2
-	VXORPD      Z7, Z7, Z7
-	VCMPPD      $0x11, Z7, Z2, K1
-	VBLENDMPD   Z3, Z4, K1, Z3
 	VMULPD      Z2, Z3, Z2
 	VFMADD231PD Z5, Z1, Z2
 	VFMADD213PD Z6, Z0, Z2
 	VMOVUPD     Z2, (R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R8
-	JLT         l425
+	JLT         l433
 
-l426:
+l434:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 24(SP)
-	JLT  l423
+	JLT  l431
 
-l424:
-l408:
+l432:
+l416:
 	VZEROUPPER
 	RET
 
@@ -7169,14 +7240,14 @@ TEXT ·avx512DenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l428
+	JGE    l436
 
-l427:
+l435:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l430
+	JGE  l438
 
-l429:
+l437:
 	MOVQ (CX)(BX*1), SI
 	MOVQ op+0(FP), DI
 	MOVQ (DI), DI
@@ -7204,31 +7275,31 @@ l429:
 	LEAQ (R11)(R12*8), R11
 	MOVQ $+0, R12
 	CMPQ R12, R9
-	JGE  l432
+	JGE  l440
 
-l431:
+l439:
 	PREFETCHT0 (R11)(R12*1)
 	ADDQ       $+4096, R12
 	CMPQ       R12, R9
-	JLT        l431
+	JLT        l439
 
-l432:
+l440:
 	PREFETCHT0 -8(R11)(R9*1)
 	VXORPD     Z0, Z0, Z0
 	MOVQ       $+0, R11
 	CMPQ       R11, R9
-	JGE        l434
+	JGE        l442
 
-l433:
+l441:
 	PREFETCHT0  (R8)(R11*1)
 	VMOVUPD     (DI)(R11*1), Z1
 	VMOVUPD     (SI)(R11*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, R11
 	CMPQ        R11, R9
-	JLT         l433
+	JLT         l441
 
-l434:
+l442:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -7239,22 +7310,22 @@ l434:
 	ADDQ          $+8, AX
 	ADDQ          $+24, BX
 	CMPQ          BX, 8(SP)
-	JLT           l429
+	JLT           l437
 
-l430:
+l438:
 	DECQ   16(SP)
-	JNE    l435
+	JNE    l443
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l435:
+l443:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l427
+	JLT  l435
 
-l428:
+l436:
 	VZEROUPPER
 	RET
 
@@ -7275,14 +7346,14 @@ TEXT ·avx512DenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l437
+	JGE    l445
 
-l436:
+l444:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l439
+	JGE  l447
 
-l438:
+l446:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         (DI), DI
@@ -7298,37 +7369,37 @@ l438:
 	SHLQ         $0x03, R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          l441
+	JGE          l449
 
-l440:
+l448:
 	VMOVUPD     (DI)(R9*1), Z1
 	VMOVUPD     (SI)(R9*1), Z2
 	VFMADD231PD Z1, Z0, Z2
 	VMOVUPD     Z2, (SI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JLT         l440
+	JLT         l448
 
-l441:
+l449:
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l438
+	JLT  l446
 
-l439:
+l447:
 	DECQ   16(SP)
-	JNE    l442
+	JNE    l450
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l442:
+l450:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l436
+	JLT  l444
 
-l437:
+l445:
 	VZEROUPPER
 	RET
 
@@ -7349,14 +7420,14 @@ TEXT ·avx512DenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l444
+	JGE    l452
 
-l443:
+l451:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l446
+	JGE  l454
 
-l445:
+l453:
 	MOVQ (CX)(BX*1), SI
 	MOVQ add+0(FP), DI
 	MOVQ (DI), DI
@@ -7390,15 +7461,15 @@ l445:
 	LEAQ (R12)(R13*8), R12
 	MOVQ $+0, R13
 	CMPQ R13, R10
-	JGE  l448
+	JGE  l456
 
-l447:
+l455:
 	PREFETCHT0 (R12)(R13*1)
 	ADDQ       $+4096, R13
 	CMPQ       R13, R10
-	JLT        l447
+	JLT        l455
 
-l448:
+l456:
 	PREFETCHT0   -8(R12)(R10*1)
 	VXORPD       Z0, Z0, Z0
 	MOVQ         add+0(FP), R12
@@ -7406,9 +7477,9 @@ l448:
 	VBROADCASTSD (R12)(AX*1), Z1
 	MOVQ         $+0, R12
 	CMPQ         R12, R10
-	JGE          l450
+	JGE          l458
 
-l449:
+l457:
 	PREFETCHT0  (R9)(R12*1)
 	VMOVUPD     (R8)(R12*1), Z2
 	VMOVUPD     (DI)(R12*1), Z3
@@ -7418,9 +7489,9 @@ l449:
 	VFMADD231PD Z4, Z2, Z0
 	ADDQ        $+64, R12
 	CMPQ        R12, R10
-	JLT         l449
+	JLT         l457
 
-l450:
+l458:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
@@ -7431,22 +7502,22 @@ l450:
 	ADDQ          $+8, AX
 	ADDQ          $+24, BX
 	CMPQ          BX, 8(SP)
-	JLT           l445
+	JLT           l453
 
-l446:
+l454:
 	DECQ   16(SP)
-	JNE    l451
+	JNE    l459
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l451:
+l459:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l443
+	JLT  l451
 
-l444:
+l452:
 	VZEROUPPER
 	RET
 
@@ -7455,7 +7526,7 @@ l444:
 TEXT ·avx512SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l452
+	JNE    l460
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -7470,14 +7541,14 @@ TEXT ·avx512SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l455
+	JGE    l463
 
-l454:
+l462:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l457
+	JGE  l465
 
-l456:
+l464:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -7502,9 +7573,9 @@ l456:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l459
+	JGE        l467
 
-l458:
+l466:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -7521,15 +7592,15 @@ l458:
 	VFMADD231SD 24(R9)(R8*8), X1, X0
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l458
+	JLT         l466
 
-l459:
+l467:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l461
+	JGE  l469
 
-l460:
+l468:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -7539,23 +7610,23 @@ l460:
 	VFMADD231SD 8(R9)(R8*8), X1, X0
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l460
+	JLT         l468
 
-l461:
+l469:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l463
+	JGE  l471
 
-l462:
+l470:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X1, X0
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l462
+	JLT         l470
 
-l463:
+l471:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   176(SI), SI
@@ -7563,25 +7634,25 @@ l463:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 8(SP)
-	JLT    l456
+	JLT    l464
 
-l457:
+l465:
 	DECQ   16(SP)
-	JNE    l464
+	JNE    l472
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l464:
+l472:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l454
+	JLT  l462
 
-l455:
-	JMP l453
+l463:
+	JMP l461
 
-l452:
+l460:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -7596,14 +7667,14 @@ l452:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l466
+	JGE    l474
 
-l465:
+l473:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l468
+	JGE  l476
 
-l467:
+l475:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -7623,9 +7694,9 @@ l467:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l470
+	JGE        l478
 
-l469:
+l477:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -7642,15 +7713,15 @@ l469:
 	VADDSD X1, X0, X0
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l469
+	JLT    l477
 
-l470:
+l478:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l472
+	JGE  l480
 
-l471:
+l479:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -7660,23 +7731,23 @@ l471:
 	VADDSD X1, X0, X0
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l471
+	JLT    l479
 
-l472:
+l480:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l474
+	JGE  l482
 
-l473:
+l481:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X1, X0, X0
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l473
+	JLT    l481
 
-l474:
+l482:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   64(SI), SI
@@ -7688,23 +7759,23 @@ l474:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 32(SP)
-	JLT    l467
+	JLT    l475
 
-l468:
+l476:
 	DECQ   40(SP)
-	JNE    l475
+	JNE    l483
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l475:
+l483:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l465
+	JLT  l473
 
-l466:
-l453:
+l474:
+l461:
 	VZEROUPPER
 	RET
 
@@ -7713,7 +7784,7 @@ l453:
 TEXT ·avx512SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l476
+	JNE    l484
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -7728,14 +7799,14 @@ TEXT ·avx512SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l479
+	JGE    l487
 
-l478:
+l486:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l481
+	JGE  l489
 
-l480:
+l488:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -7750,9 +7821,9 @@ l480:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l483
+	JGE          l491
 
-l482:
+l490:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -7773,15 +7844,15 @@ l482:
 	VMOVSD      X1, (SI)(R12*8)
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l482
+	JLT         l490
 
-l483:
+l491:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l485
+	JGE  l493
 
-l484:
+l492:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -7793,47 +7864,47 @@ l484:
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l484
+	JLT         l492
 
-l485:
+l493:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l487
+	JGE  l495
 
-l486:
+l494:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X0, X1
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l486
+	JLT         l494
 
-l487:
+l495:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l480
+	JLT  l488
 
-l481:
+l489:
 	DECQ   16(SP)
-	JNE    l488
+	JNE    l496
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l488:
+l496:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l478
+	JLT  l486
 
-l479:
-	JMP l477
+l487:
+	JMP l485
 
-l476:
+l484:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -7848,14 +7919,14 @@ l476:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l490
+	JGE    l498
 
-l489:
+l497:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l492
+	JGE  l500
 
-l491:
+l499:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -7874,9 +7945,9 @@ l491:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l494
+	JGE          l502
 
-l493:
+l501:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -7897,15 +7968,15 @@ l493:
 	VMOVSD X1, (SI)(R11*8)
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l493
+	JLT    l501
 
-l494:
+l502:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l496
+	JGE  l504
 
-l495:
+l503:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -7917,45 +7988,45 @@ l495:
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l495
+	JLT    l503
 
-l496:
+l504:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l498
+	JGE  l506
 
-l497:
+l505:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X0, X1, X1
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l497
+	JLT    l505
 
-l498:
+l506:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l491
+	JLT  l499
 
-l492:
+l500:
 	DECQ   40(SP)
-	JNE    l499
+	JNE    l507
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l499:
+l507:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l489
+	JLT  l497
 
-l490:
-l477:
+l498:
+l485:
 	VZEROUPPER
 	RET
 
@@ -7969,9 +8040,9 @@ TEXT ·avx2Sqrt(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l501
+	JGE  l509
 
-l500:
+l508:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD 64(BX)(DX*1), Y2
@@ -7986,14 +8057,14 @@ l500:
 	VMOVUPD Y3, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, SI
-	JLT     l500
+	JLT     l508
 
-l501:
+l509:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l503
+	JGE  l511
 
-l502:
+l510:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VSQRTPD Y0, Y0
@@ -8002,9 +8073,9 @@ l502:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l502
+	JLT     l510
 
-l503:
+l511:
 	VZEROUPPER
 	RET
 
@@ -8018,9 +8089,9 @@ TEXT ·avx2Abs(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l505
+	JGE  l513
 
-l504:
+l512:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      64(BX)(DX*1), Y2
@@ -8036,14 +8107,14 @@ l504:
 	VMOVUPD      Y3, 96(AX)(DX*1)
 	ADDQ         $+128, DX
 	CMPQ         DX, SI
-	JLT          l504
+	JLT          l512
 
-l505:
+l513:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l507
+	JGE  l515
 
-l506:
+l514:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y2
@@ -8053,9 +8124,9 @@ l506:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l506
+	JLT          l514
 
-l507:
+l515:
 	VZEROUPPER
 	RET
 
@@ -8069,9 +8140,9 @@ TEXT ·avx2Floor(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -127(CX), SI
 	CMPQ DX, SI
-	JGE  l509
+	JGE  l517
 
-l508:
+l516:
 	VMOVUPD  (BX)(DX*1), Y0
 	VMOVUPD  32(BX)(DX*1), Y1
 	VMOVUPD  64(BX)(DX*1), Y2
@@ -8086,14 +8157,14 @@ l508:
 	VMOVUPD  Y3, 96(AX)(DX*1)
 	ADDQ     $+128, DX
 	CMPQ     DX, SI
-	JLT      l508
+	JLT      l516
 
-l509:
+l517:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l511
+	JGE  l519
 
-l510:
+l518:
 	VMOVUPD  (BX)(DX*1), Y0
 	VMOVUPD  32(BX)(DX*1), Y1
 	VROUNDPD $0x09, Y0, Y0
@@ -8102,9 +8173,9 @@ l510:
 	VMOVUPD  Y1, 32(AX)(DX*1)
 	ADDQ     $+64, DX
 	CMPQ     DX, CX
-	JLT      l510
+	JLT      l518
 
-l511:
+l519:
 	VZEROUPPER
 	RET
 
@@ -8118,9 +8189,9 @@ TEXT ·avx2Sign(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l513
+	JGE  l521
 
-l512:
+l520:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VXORPD       Y2, Y2, Y2
@@ -8140,9 +8211,9 @@ l512:
 	VMOVUPD      Y5, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l512
+	JLT          l520
 
-l513:
+l521:
 	VZEROUPPER
 	RET
 
@@ -8156,9 +8227,9 @@ TEXT ·avx2Exp(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l515
+	JGE  l523
 
-l514:
+l522:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD cc087500000000000<>+0(SB), Y2
@@ -8239,9 +8310,9 @@ l514:
 	VMOVUPD      Y0, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l514
+	JLT          l522
 
-l515:
+l523:
 	VZEROUPPER
 	RET
 
@@ -8255,9 +8326,9 @@ TEXT ·avx2Log(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l517
+	JGE  l525
 
-l516:
+l524:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c0010000000000000<>+0(SB), Y2
@@ -8363,9 +8434,9 @@ l516:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l516
+	JLT          l524
 
-l517:
+l525:
 	VZEROUPPER
 	RET
 
@@ -8379,9 +8450,9 @@ TEXT ·avx2Softplus(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l519
+	JGE  l527
 
-l518:
+l526:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD c8000000000000000<>+0(SB), Y2
@@ -8534,9 +8605,9 @@ l518:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l518
+	JLT          l526
 
-l519:
+l527:
 	VZEROUPPER
 	RET
 
@@ -8550,9 +8621,9 @@ TEXT ·avx2SoftplusSlope(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), BX
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l521
+	JGE  l529
 
-l520:
+l528:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VBROADCASTSD cc082c00000000000<>+0(SB), Y2
@@ -8611,9 +8682,9 @@ l520:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l520
+	JLT          l528
 
-l521:
+l529:
 	VZEROUPPER
 	RET
 
@@ -8628,9 +8699,9 @@ TEXT ·avx2Mul(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l523
+	JGE  l531
 
-l522:
+l530:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD (SI)(DX*1), Y2
@@ -8641,9 +8712,9 @@ l522:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l522
+	JLT     l530
 
-l523:
+l531:
 	VZEROUPPER
 	RET
 
@@ -8658,9 +8729,9 @@ TEXT ·avx2Div(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l525
+	JGE  l533
 
-l524:
+l532:
 	VMOVUPD (BX)(DX*1), Y0
 	VMOVUPD 32(BX)(DX*1), Y1
 	VMOVUPD (SI)(DX*1), Y2
@@ -8671,9 +8742,9 @@ l524:
 	VMOVUPD Y1, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l524
+	JLT     l532
 
-l525:
+l533:
 	VZEROUPPER
 	RET
 
@@ -8688,9 +8759,9 @@ TEXT ·avx2Min(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l527
+	JGE  l535
 
-l526:
+l534:
 	VMOVUPD   (BX)(DX*1), Y0
 	VMOVUPD   32(BX)(DX*1), Y1
 	VMOVUPD   (SI)(DX*1), Y2
@@ -8705,9 +8776,9 @@ l526:
 	VMOVUPD   Y0, 32(AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JLT       l526
+	JLT       l534
 
-l527:
+l535:
 	VZEROUPPER
 	RET
 
@@ -8722,9 +8793,9 @@ TEXT ·avx2Max(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l529
+	JGE  l537
 
-l528:
+l536:
 	VMOVUPD   (BX)(DX*1), Y0
 	VMOVUPD   32(BX)(DX*1), Y1
 	VMOVUPD   (SI)(DX*1), Y2
@@ -8739,9 +8810,9 @@ l528:
 	VMOVUPD   Y0, 32(AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JLT       l528
+	JLT       l536
 
-l529:
+l537:
 	VZEROUPPER
 	RET
 
@@ -8756,9 +8827,9 @@ TEXT ·avx2Less(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l531
+	JGE  l539
 
-l530:
+l538:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      (SI)(DX*1), Y2
@@ -8778,9 +8849,9 @@ l530:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l530
+	JLT          l538
 
-l531:
+l539:
 	VZEROUPPER
 	RET
 
@@ -8795,9 +8866,9 @@ TEXT ·avx2Over(SB), NOSPLIT, $0-72
 	MOVQ b_base+48(FP), SI
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l533
+	JGE  l541
 
-l532:
+l540:
 	VMOVUPD      (BX)(DX*1), Y0
 	VMOVUPD      32(BX)(DX*1), Y1
 	VMOVUPD      (SI)(DX*1), Y2
@@ -8814,9 +8885,9 @@ l532:
 	VMOVUPD      Y1, 32(AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JLT          l532
+	JLT          l540
 
-l533:
+l541:
 	VZEROUPPER
 	RET
 
@@ -8833,9 +8904,9 @@ TEXT ·avx2Blend(SB), NOSPLIT, $0-88
 	MOVQ         b_base+64(FP), SI
 	LEAQ         -127(CX), DI
 	CMPQ         DX, DI
-	JGE          l535
+	JGE          l543
 
-l534:
+l542:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     64(BX)(DX*1), Y4
@@ -8858,14 +8929,14 @@ l534:
 	VMOVUPD     Y5, 96(AX)(DX*1)
 	ADDQ        $+128, DX
 	CMPQ        DX, DI
-	JLT         l534
+	JLT         l542
 
-l535:
+l543:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l537
+	JGE  l545
 
-l536:
+l544:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     (SI)(DX*1), Y4
@@ -8878,9 +8949,9 @@ l536:
 	VMOVUPD     Y3, 32(AX)(DX*1)
 	ADDQ        $+64, DX
 	CMPQ        DX, CX
-	JLT         l536
+	JLT         l544
 
-l537:
+l545:
 	VZEROUPPER
 	RET
 
@@ -8896,9 +8967,9 @@ TEXT ·avx2Affine(SB), NOSPLIT, $0-64
 	MOVQ         x_base+32(FP), BX
 	LEAQ         -127(CX), SI
 	CMPQ         DX, SI
-	JGE          l539
+	JGE          l547
 
-l538:
+l546:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VMOVUPD     64(BX)(DX*1), Y4
@@ -8913,14 +8984,14 @@ l538:
 	VMOVUPD     Y5, 96(AX)(DX*1)
 	ADDQ        $+128, DX
 	CMPQ        DX, SI
-	JLT         l538
+	JLT         l546
 
-l539:
+l547:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l541
+	JGE  l549
 
-l540:
+l548:
 	VMOVUPD     (BX)(DX*1), Y2
 	VMOVUPD     32(BX)(DX*1), Y3
 	VFMADD213PD Y1, Y0, Y2
@@ -8929,9 +9000,9 @@ l540:
 	VMOVUPD     Y3, 32(AX)(DX*1)
 	ADDQ        $+64, DX
 	CMPQ        DX, CX
-	JLT         l540
+	JLT         l548
 
-l541:
+l549:
 	VZEROUPPER
 	RET
 
@@ -8948,9 +9019,9 @@ TEXT ·avx2Clamp(SB), NOSPLIT, $0-56
 	MOVQ         x_base+24(FP), BX
 	LEAQ         -127(CX), SI
 	CMPQ         DX, SI
-	JGE          l543
+	JGE          l551
 
-l542:
+l550:
 	VMOVUPD (BX)(DX*1), Y2
 	VMOVUPD 32(BX)(DX*1), Y3
 	VMOVUPD 64(BX)(DX*1), Y4
@@ -8969,14 +9040,14 @@ l542:
 	VMOVUPD Y5, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, SI
-	JLT     l542
+	JLT     l550
 
-l543:
+l551:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l545
+	JGE  l553
 
-l544:
+l552:
 	VMOVUPD (BX)(DX*1), Y2
 	VMOVUPD 32(BX)(DX*1), Y3
 	VMINPD  Y2, Y0, Y2
@@ -8987,9 +9058,9 @@ l544:
 	VMOVUPD Y3, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l544
+	JLT     l552
 
-l545:
+l553:
 	VZEROUPPER
 	RET
 
@@ -9005,9 +9076,9 @@ TEXT ·avx2Product(SB), NOSPLIT, $0-80
 	MOVQ         b_base+56(FP), SI
 	LEAQ         -127(CX), DI
 	CMPQ         DX, DI
-	JGE          l547
+	JGE          l555
 
-l546:
+l554:
 	VMOVUPD (BX)(DX*1), Y1
 	VMOVUPD 32(BX)(DX*1), Y2
 	VMOVUPD 64(BX)(DX*1), Y3
@@ -9030,14 +9101,14 @@ l546:
 	VMOVUPD Y4, 96(AX)(DX*1)
 	ADDQ    $+128, DX
 	CMPQ    DX, DI
-	JLT     l546
+	JLT     l554
 
-l547:
+l555:
 	LEAQ -63(CX), CX
 	CMPQ DX, CX
-	JGE  l549
+	JGE  l557
 
-l548:
+l556:
 	VMOVUPD (BX)(DX*1), Y1
 	VMOVUPD 32(BX)(DX*1), Y2
 	VMOVUPD (SI)(DX*1), Y3
@@ -9050,9 +9121,9 @@ l548:
 	VMOVUPD Y2, 32(AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JLT     l548
+	JLT     l556
 
-l549:
+l557:
 	VZEROUPPER
 	RET
 
@@ -9067,9 +9138,9 @@ TEXT ·avx2FlatDot(SB), NOSPLIT, $0-56
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, BX
 	CMPQ   BX, DX
-	JGE    l551
+	JGE    l559
 
-l550:
+l558:
 	VMOVUPD     (AX)(BX*1), Y2
 	VMOVUPD     32(AX)(BX*1), Y3
 	VMOVUPD     (CX)(BX*1), Y4
@@ -9078,9 +9149,9 @@ l550:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, BX
 	CMPQ        BX, DX
-	JLT         l550
+	JLT         l558
 
-l551:
+l559:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -9105,16 +9176,16 @@ TEXT ·avx2Dots(SB), NOSPLIT, $0-72
 	SHLQ $0x03, DI
 	MOVQ $+0, R8
 	CMPQ R8, DI
-	JGE  l553
+	JGE  l561
 
-l552:
+l560:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, R9
 	CMPQ   R9, SI
-	JGE    l555
+	JGE    l563
 
-l554:
+l562:
 	VMOVUPD     (CX)(R9*1), Y2
 	VMOVUPD     32(CX)(R9*1), Y3
 	VMOVUPD     (AX)(R9*1), Y4
@@ -9123,9 +9194,9 @@ l554:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, SI
-	JLT         l554
+	JLT         l562
 
-l555:
+l563:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -9133,23 +9204,23 @@ l555:
 	VADDSD       X1, X0, X0
 	MOVQ         SI, R9
 	CMPQ         R9, DX
-	JGE          l557
+	JGE          l565
 
-l556:
+l564:
 	VMOVSD      (CX)(R9*1), X1
 	VFMADD231SD (AX)(R9*1), X1, X0
 	ADDQ        $+8, R9
 	CMPQ        R9, DX
-	JLT         l556
+	JLT         l564
 
-l557:
+l565:
 	VMOVSD X0, (BX)(R8*1)
 	ADDQ   DX, AX
 	ADDQ   $+8, R8
 	CMPQ   R8, DI
-	JLT    l552
+	JLT    l560
 
-l553:
+l561:
 	VZEROUPPER
 	RET
 
@@ -9168,15 +9239,15 @@ TEXT ·avx2AddOuter(SB), NOSPLIT, $0-72
 	SHLQ $0x03, DI
 	MOVQ $+0, R8
 	CMPQ R8, DI
-	JGE  l559
+	JGE  l567
 
-l558:
+l566:
 	VBROADCASTSD (BX)(R8*1), Y0
 	MOVQ         $+0, R9
 	CMPQ         R9, SI
-	JGE          l561
+	JGE          l569
 
-l560:
+l568:
 	VMOVUPD     (AX)(R9*1), Y1
 	VMOVUPD     32(AX)(R9*1), Y2
 	VMOVUPD     (CX)(R9*1), Y3
@@ -9187,28 +9258,28 @@ l560:
 	VMOVUPD     Y2, 32(AX)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, SI
-	JLT         l560
+	JLT         l568
 
-l561:
+l569:
 	MOVQ SI, R9
 	CMPQ R9, DX
-	JGE  l563
+	JGE  l571
 
-l562:
+l570:
 	VMOVSD      (AX)(R9*1), X1
 	VFMADD231SD (CX)(R9*1), X0, X1
 	VMOVSD      X1, (AX)(R9*1)
 	ADDQ        $+8, R9
 	CMPQ        R9, DX
-	JLT         l562
+	JLT         l570
 
-l563:
+l571:
 	ADDQ DX, AX
 	ADDQ $+8, R8
 	CMPQ R8, DI
-	JLT  l558
+	JLT  l566
 
-l559:
+l567:
 	VZEROUPPER
 	RET
 
@@ -9221,13 +9292,13 @@ TEXT ·avx2Differences(SB), NOSPLIT, $0-65
 	MOVQ         $+0, CX
 	MOVQ         $+64, DX
 	CMPB         forward+64(FP), $0x00
-	JEQ          l564
+	JEQ          l572
 	LEAQ         -64(AX), CX
 	MOVQ         $-64, DX
-	JMP          l565
+	JMP          l573
 
-l564:
-l565:
+l572:
+l573:
 	MOVQ   dst_base+0(FP), BX
 	MOVQ   src_base+24(FP), SI
 	MOVQ   dst_len+8(FP), DI
@@ -9235,9 +9306,9 @@ l565:
 	IMUL3Q $+24, DI, DI
 	MOVQ   $+0, R9
 	CMPQ   R9, DI
-	JGE    l567
+	JGE    l575
 
-l566:
+l574:
 	MOVQ   (BX)(R9*1), R10
 	MOVQ   (SI)(R9*1), R11
 	MOVQ   CX, R12
@@ -9245,9 +9316,9 @@ l566:
 	VXORPD Y2, Y2, Y2
 	MOVQ   $+0, R13
 	CMPQ   R13, AX
-	JGE    l569
+	JGE    l577
 
-l568:
+l576:
 	VMOVUPD (R11)(R12*1), Y3
 	VMOVUPD 32(R11)(R12*1), Y4
 	VSUBPD  Y1, Y3, Y1
@@ -9261,15 +9332,15 @@ l568:
 	ADDQ    DX, R12
 	ADDQ    $+64, R13
 	CMPQ    R13, AX
-	JLT     l568
+	JLT     l576
 
-l569:
+l577:
 	ADDQ $+64, R8
 	ADDQ $+24, R9
 	CMPQ R9, DI
-	JLT  l566
+	JLT  l574
 
-l567:
+l575:
 	VZEROUPPER
 	RET
 
@@ -9286,9 +9357,9 @@ TEXT ·avx2Progress(SB), NOSPLIT, $0-72
 	IMUL3Q       $+24, DX, DX
 	MOVQ         $+0, SI
 	CMPQ         SI, DX
-	JGE          l571
+	JGE          l579
 
-l570:
+l578:
 	MOVQ         (CX)(SI*1), DI
 	MOVQ         dim+48(FP), R8
 	SHLQ         $0x03, R8
@@ -9300,7 +9371,7 @@ l570:
 	VMOVAPD      Y5, Y6
 	VMOVAPD      Y5, Y5
 
-l572:
+l580:
 	SUBQ         $+64, R8
 	VMOVUPD      (DI)(R8*1), Y7
 	VMOVUPD      32(DI)(R8*1), Y8
@@ -9318,19 +9389,19 @@ l572:
 	VORPD        Y8, Y7, Y7
 	VMOVMSKPD    Y7, R9
 	TESTL        R9, R9
-	JEQ          l573
+	JEQ          l581
 	CMPQ         R8, $+0
-	JGT          l572
+	JGT          l580
 
-l573:
+l581:
 	VMOVUPD Y4, (AX)(BX*1)
 	VMOVUPD Y3, 32(AX)(BX*1)
 	ADDQ    $+64, BX
 	ADDQ    $+24, SI
 	CMPQ    SI, DX
-	JLT     l570
+	JLT     l578
 
-l571:
+l579:
 	VZEROUPPER
 	RET
 
@@ -9350,30 +9421,30 @@ TEXT ·avx2KeepLargest(SB), NOSPLIT, $0-56
 	IMUL3Q       $+24, BX, BX
 	MOVQ         $+0, DI
 	CMPQ         DI, BX
-	JGE          l575
+	JGE          l583
 
-l574:
+l582:
 	MOVQ columns_base+0(FP), R8
 	MOVQ (R8)(DI*1), R8
 	MOVQ $+0, R9
 	CMPQ R9, CX
-	JGE  l577
+	JGE  l585
 
-l576:
+l584:
 	VXORPD  Y3, Y3, Y3
 	VXORPD  Y4, Y4, Y4
 	VMOVUPD Y3, (AX)(R9*1)
 	VMOVUPD Y4, 32(AX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l576
+	JLT     l584
 
-l577:
+l585:
 	MOVQ $+0, R9
 	CMPQ R9, DX
-	JGE  l579
+	JGE  l587
 
-l578:
+l586:
 	VMOVUPD      (R8)(R9*1), Y3
 	VMOVUPD      32(R8)(R9*1), Y4
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
@@ -9383,9 +9454,9 @@ l578:
 	VMINPD       Y2, Y4, Y4
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l581
+	JGE          l589
 
-l580:
+l588:
 	VMOVUPD (AX)(R10*1), Y5
 	VMOVUPD 32(AX)(R10*1), Y6
 	VMAXPD  Y3, Y5, Y7
@@ -9396,23 +9467,23 @@ l580:
 	VMINPD  Y6, Y4, Y4
 	ADDQ    $+64, R10
 	CMPQ    R10, CX
-	JLT     l580
+	JLT     l588
 
-l581:
+l589:
 	ADDQ $+64, R9
 	CMPQ R9, DX
-	JLT  l578
+	JLT  l586
 
-l579:
+l587:
 	VMOVUPD -64(AX)(CX*1), Y3
 	VMOVUPD -32(AX)(CX*1), Y4
 	VXORPD  Y5, Y5, Y5
 	VXORPD  Y6, Y6, Y6
 	MOVQ    $+0, R9
 	CMPQ    R9, CX
-	JGE     l583
+	JGE     l591
 
-l582:
+l590:
 	VMOVUPD     (AX)(R9*1), Y7
 	VMOVUPD     32(AX)(R9*1), Y8
 	VCMPPD      $0x00, Y3, Y7, Y7
@@ -9423,14 +9494,14 @@ l582:
 	VFMADD231PD Y1, Y8, Y6
 	ADDQ        $+64, R9
 	CMPQ        R9, CX
-	JLT         l582
+	JLT         l590
 
-l583:
+l591:
 	MOVQ $+0, R9
 	CMPQ R9, DX
-	JGE  l585
+	JGE  l593
 
-l584:
+l592:
 	VMOVUPD      (R8)(R9*1), Y7
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y8
 	VANDPD       Y8, Y7, Y8
@@ -9465,15 +9536,15 @@ l584:
 	VMOVUPD      Y7, 32(R8)(R9*1)
 	ADDQ         $+64, R9
 	CMPQ         R9, DX
-	JLT          l584
+	JLT          l592
 
-l585:
+l593:
 	ADDQ $+64, SI
 	ADDQ $+24, DI
 	CMPQ DI, BX
-	JLT  l574
+	JLT  l582
 
-l575:
+l583:
 	VZEROUPPER
 	RET
 
@@ -9487,27 +9558,27 @@ TEXT ·avx2Spread(SB), NOSPLIT, $0-56
 	MOVQ src_len+32(FP), BX
 	MOVQ $+0, SI
 	CMPQ SI, BX
-	JGE  l587
+	JGE  l595
 
-l586:
+l594:
 	VBROADCASTSD (CX)(SI*8), Y0
 	MOVQ         $+0, DI
 	CMPQ         DI, DX
-	JGE          l589
+	JGE          l597
 
-l588:
+l596:
 	VMOVUPD Y0, (AX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, DX
-	JLT     l588
+	JLT     l596
 
-l589:
+l597:
 	ADDQ DX, AX
 	ADDQ $+1, SI
 	CMPQ SI, BX
-	JLT  l586
+	JLT  l594
 
-l587:
+l595:
 	VZEROUPPER
 	RET
 
@@ -9524,9 +9595,9 @@ TEXT ·avx2Rescale(SB), NOSPLIT, $0-97
 	SHLQ         $0x03, SI
 	MOVQ         $+0, DI
 	CMPQ         DI, SI
-	JGE          l591
+	JGE          l599
 
-l590:
+l598:
 	VMOVUPD      (DX)(DI*1), Y2
 	VMOVUPD      (BX)(DI*1), Y3
 	VMULPD       Y3, Y2, Y2
@@ -9540,9 +9611,9 @@ l590:
 	VMAXPD       Y1, Y2, Y1
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JLT          l590
+	JLT          l598
 
-l591:
+l599:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Y2
 	VSUBPD       Y2, Y0, Y0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Y2
@@ -9559,7 +9630,7 @@ l591:
 // Requires: AVX, FMA3
 TEXT ·avx2SumProducts(SB), NOSPLIT, $32-48
 	CMPQ         products_len+32(FP), $+1
-	JGT          l592
+	JGT          l600
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -9573,9 +9644,9 @@ TEXT ·avx2SumProducts(SB), NOSPLIT, $32-48
 	SHLQ         $0x03, AX
 	MOVQ         $+0, DI
 	CMPQ         DI, AX
-	JGE          l595
+	JGE          l603
 
-l594:
+l602:
 	VMOVUPD (CX)(SI*1), Y1
 	VMOVUPD 32(CX)(SI*1), Y2
 	VMULPD  Y1, Y0, Y1
@@ -9588,20 +9659,20 @@ l594:
 	VMOVUPD Y2, 32(BX)(DI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, (SP)
-	JLT     l596
+	JLT     l604
 	MOVQ    $+0, SI
 
-l596:
+l604:
 	ADDQ $+64, DI
 	CMPQ DI, AX
-	JLT  l594
+	JLT  l602
 
-l595:
-	JMP l593
+l603:
+	JMP l601
 
-l592:
+l600:
 	CMPQ         products_len+32(FP), $+2
-	JGT          l597
+	JGT          l605
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -9618,9 +9689,9 @@ l592:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R9
 	CMPQ         R9, AX
-	JGE          l600
+	JGE          l608
 
-l599:
+l607:
 	VMOVUPD     (CX)(R8*1), Y2
 	VMOVUPD     32(CX)(R8*1), Y3
 	VMULPD      Y2, Y0, Y2
@@ -9641,20 +9712,20 @@ l599:
 	VMOVUPD     Y3, 32(DI)(R9*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, 8(SP)
-	JLT         l601
+	JLT         l609
 	MOVQ        $+0, R8
 
-l601:
+l609:
 	ADDQ $+64, R9
 	CMPQ R9, AX
-	JLT  l599
+	JLT  l607
 
-l600:
-	JMP l598
+l608:
+	JMP l606
 
-l597:
+l605:
 	CMPQ         products_len+32(FP), $+3
-	JGT          l602
+	JGT          l610
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -9674,9 +9745,9 @@ l597:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l605
+	JGE          l613
 
-l604:
+l612:
 	VMOVUPD     (CX)(R10*1), Y3
 	VMOVUPD     32(CX)(R10*1), Y4
 	VMULPD      Y3, Y0, Y3
@@ -9705,18 +9776,18 @@ l604:
 	VMOVUPD     Y4, 32(R9)(R11*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, 16(SP)
-	JLT         l606
+	JLT         l614
 	MOVQ        $+0, R10
 
-l606:
+l614:
 	ADDQ $+64, R11
 	CMPQ R11, AX
-	JLT  l604
+	JLT  l612
 
-l605:
-	JMP l603
+l613:
+	JMP l611
 
-l602:
+l610:
 	MOVQ         products_base+24(FP), AX
 	VBROADCASTSD 48(AX), Y0
 	MOVQ         (AX), CX
@@ -9739,9 +9810,9 @@ l602:
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R13
 	CMPQ         R13, AX
-	JGE          l608
+	JGE          l616
 
-l607:
+l615:
 	VMOVUPD     (CX)(R12*1), Y4
 	VMOVUPD     32(CX)(R12*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -9778,18 +9849,18 @@ l607:
 	VMOVUPD     Y5, 32(R11)(R13*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, 24(SP)
-	JLT         l609
+	JLT         l617
 	MOVQ        $+0, R12
 
-l609:
+l617:
 	ADDQ $+64, R13
 	CMPQ R13, AX
-	JLT  l607
+	JLT  l615
 
-l608:
-l603:
-l598:
-l593:
+l616:
+l611:
+l606:
+l601:
 	VZEROUPPER
 	RET
 
@@ -9812,9 +9883,9 @@ TEXT ·avx2Solve(SB), NOSPLIT, $0-9
 	SHLQ         $0x03, AX
 	MOVQ         $+0, R11
 	CMPQ         R11, AX
-	JGE          l611
+	JGE          l619
 
-l610:
+l618:
 	VMOVUPD      (CX)(R11*1), Y3
 	VMOVUPD      (DX)(R11*1), Y4
 	VMOVUPD      (BX)(R11*1), Y5
@@ -9856,9 +9927,9 @@ l610:
 	VMOVUPD      Y3, (R10)(R11*1)
 	ADDQ         $+32, R11
 	CMPQ         R11, AX
-	JLT          l610
+	JLT          l618
 
-l611:
+l619:
 	VBROADCASTSD c37f0000000000000<>+0(SB), Y3
 	VSUBPD       Y3, Y0, Y0
 	VBROADCASTSD c47f0000000000000<>+0(SB), Y3
@@ -9881,9 +9952,9 @@ TEXT ·avx2SoftplusSum(SB), NOSPLIT, $0-32
 	SHLQ $0x03, DX
 	MOVQ $+0, BX
 	CMPQ BX, DX
-	JGE  l613
+	JGE  l621
 
-l612:
+l620:
 	VMOVUPD      (CX)(BX*1), Y0
 	VMOVUPD      32(CX)(BX*1), Y1
 	VMOVUPD      64(CX)(BX*1), Y2
@@ -10446,9 +10517,9 @@ l612:
 	VMOVUPD      Y4, 480(AX)
 	ADDQ         $+512, BX
 	CMPQ         BX, DX
-	JLT          l612
+	JLT          l620
 
-l613:
+l621:
 	VZEROUPPER
 	RET
 
@@ -10458,9 +10529,9 @@ TEXT ·avx2Multiply(SB), NOSPLIT, $0-8
 	MOVQ op+0(FP), AX
 	MOVQ $+0, CX
 	CMPQ CX, 152(AX)
-	JGE  l615
+	JGE  l623
 
-l614:
+l622:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -10470,7 +10541,7 @@ l614:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPB    168(AX), $0x00
-	JEQ     l616
+	JEQ     l624
 	MOVQ    144(AX), DX
 	SHLQ    $0x03, DX
 	MOVQ    DX, BX
@@ -10491,10 +10562,10 @@ l614:
 	VMOVUPD (BX), Y6
 	VMOVUPD 32(BX), Y7
 	ADDQ    DX, BX
-	JMP     l617
+	JMP     l625
 
-l616:
-l617:
+l624:
+l625:
 	MOVQ  24(AX), DX
 	SHLQ  $0x03, DX
 	MOVQ  32(AX), BX
@@ -10511,7 +10582,7 @@ l617:
 	MOVQ  64(AX), R11
 	MOVQ  160(AX), R12
 
-l618:
+l626:
 	VMOVUPD      (R10), Y8
 	VMOVUPD      32(R10), Y9
 	VMOVUPD      (R11), Y10
@@ -10533,7 +10604,7 @@ l618:
 	ADDQ         SI, R10
 	ADDQ         SI, R11
 	DECQ         R12
-	JNE          l618
+	JNE          l626
 	MOVQ         144(AX), DX
 	SHLQ         $0x03, DX
 	MOVQ         DX, BX
@@ -10556,9 +10627,9 @@ l618:
 	ADDQ         DX, BX
 	ADDQ         $+2, CX
 	CMPQ         CX, 152(AX)
-	JLT          l614
+	JLT          l622
 
-l615:
+l623:
 	VZEROUPPER
 	RET
 
@@ -10566,7 +10637,7 @@ l615:
 // Requires: AVX, FMA3
 TEXT ·avx2CombineAcrossLanes(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l619
+	JGT    l627
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -10575,9 +10646,9 @@ TEXT ·avx2CombineAcrossLanes(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l622
+	JGE    l630
 
-l621:
+l629:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -10590,9 +10661,9 @@ l621:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l624
+	JGE          l632
 
-l623:
+l631:
 	VMOVUPD (DI)(R9*1), Y2
 	VMOVUPD 32(DI)(R9*1), Y3
 	VMULPD  Y2, Y0, Y2
@@ -10601,20 +10672,20 @@ l623:
 	VMOVUPD Y3, 32(R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l623
+	JLT     l631
 
-l624:
+l632:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l621
+	JLT  l629
 
-l622:
-	JMP l620
+l630:
+	JMP l628
 
-l619:
+l627:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l625
+	JGT    l633
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -10623,9 +10694,9 @@ l619:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l628
+	JGE    l636
 
-l627:
+l635:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -10646,9 +10717,9 @@ l627:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l630
+	JGE          l638
 
-l629:
+l637:
 	VMOVUPD     (DI)(R10*1), Y4
 	VMOVUPD     32(DI)(R10*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -10661,20 +10732,20 @@ l629:
 	VMOVUPD     Y5, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l629
+	JLT         l637
 
-l630:
+l638:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l627
+	JLT  l635
 
-l628:
-	JMP l626
+l636:
+	JMP l634
 
-l625:
+l633:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l631
+	JGT    l639
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -10683,9 +10754,9 @@ l625:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l634
+	JGE    l642
 
-l633:
+l641:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -10714,9 +10785,9 @@ l633:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l636
+	JGE          l644
 
-l635:
+l643:
 	VMOVUPD     (DI)(R11*1), Y6
 	VMOVUPD     32(DI)(R11*1), Y7
 	VMULPD      Y6, Y0, Y6
@@ -10733,18 +10804,18 @@ l635:
 	VMOVUPD     Y7, 32(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l635
+	JLT         l643
 
-l636:
+l644:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l633
+	JLT  l641
 
-l634:
-	JMP l632
+l642:
+	JMP l640
 
-l631:
+l639:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -10753,9 +10824,9 @@ l631:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l638
+	JGE    l646
 
-l637:
+l645:
 	MOVQ         24(AX), DI
 	VMOVUPD      (DI)(BX*1), Y0
 	VMOVUPD      32(DI)(BX*1), Y1
@@ -10792,9 +10863,9 @@ l637:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l640
+	JGE          l648
 
-l639:
+l647:
 	VMOVUPD     (DI)(R12*1), Y8
 	VMOVUPD     32(DI)(R12*1), Y9
 	VMULPD      Y8, Y0, Y8
@@ -10815,18 +10886,18 @@ l639:
 	VMOVUPD     Y9, 32(R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l639
+	JLT         l647
 
-l640:
+l648:
 	ADDQ $+64, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l637
+	JLT  l645
 
-l638:
-l632:
-l626:
-l620:
+l646:
+l640:
+l634:
+l628:
 	VZEROUPPER
 	RET
 
@@ -10841,9 +10912,9 @@ TEXT ·avx2DotAcrossLanes(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l642
+	JGE    l650
 
-l641:
+l649:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -10859,9 +10930,9 @@ l641:
 	MOVQ   $+0, R9
 	LEAQ   -63(CX), R10
 	CMPQ   R9, R10
-	JGE    l645
+	JGE    l653
 
-l644:
+l652:
 	VMOVUPD     (DI)(R9*8), Y8
 	VFMADD231PD (R8)(R9*8), Y8, Y0
 	VMOVUPD     64(DI)(R9*8), Y8
@@ -10880,41 +10951,41 @@ l644:
 	VFMADD231PD 448(R8)(R9*8), Y8, Y7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l644
+	JLT         l652
 
-l645:
+l653:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l643
+	JLE         l651
 	VMOVUPD     (DI)(R9*8), Y8
 	VFMADD231PD (R8)(R9*8), Y8, Y0
 	CMPQ        R10, $+8
-	JLE         l643
+	JLE         l651
 	VMOVUPD     64(DI)(R9*8), Y8
 	VFMADD231PD 64(R8)(R9*8), Y8, Y1
 	CMPQ        R10, $+16
-	JLE         l643
+	JLE         l651
 	VMOVUPD     128(DI)(R9*8), Y8
 	VFMADD231PD 128(R8)(R9*8), Y8, Y2
 	CMPQ        R10, $+24
-	JLE         l643
+	JLE         l651
 	VMOVUPD     192(DI)(R9*8), Y8
 	VFMADD231PD 192(R8)(R9*8), Y8, Y3
 	CMPQ        R10, $+32
-	JLE         l643
+	JLE         l651
 	VMOVUPD     256(DI)(R9*8), Y8
 	VFMADD231PD 256(R8)(R9*8), Y8, Y4
 	CMPQ        R10, $+40
-	JLE         l643
+	JLE         l651
 	VMOVUPD     320(DI)(R9*8), Y8
 	VFMADD231PD 320(R8)(R9*8), Y8, Y5
 	CMPQ        R10, $+48
-	JLE         l643
+	JLE         l651
 	VMOVUPD     384(DI)(R9*8), Y8
 	VFMADD231PD 384(R8)(R9*8), Y8, Y6
 
-l643:
+l651:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -10934,9 +11005,9 @@ l643:
 	MOVQ    $+0, R9
 	LEAQ    -63(CX), R10
 	CMPQ    R9, R10
-	JGE     l648
+	JGE     l656
 
-l647:
+l655:
 	VMOVUPD     32(DI)(R9*8), Y8
 	VFMADD231PD 32(R8)(R9*8), Y8, Y0
 	VMOVUPD     96(DI)(R9*8), Y8
@@ -10955,41 +11026,41 @@ l647:
 	VFMADD231PD 480(R8)(R9*8), Y8, Y7
 	ADDQ        $+64, R9
 	CMPQ        R9, R10
-	JLT         l647
+	JLT         l655
 
-l648:
+l656:
 	MOVQ        CX, R10
 	SUBQ        R9, R10
 	CMPQ        R10, $+0
-	JLE         l646
+	JLE         l654
 	VMOVUPD     32(DI)(R9*8), Y8
 	VFMADD231PD 32(R8)(R9*8), Y8, Y0
 	CMPQ        R10, $+8
-	JLE         l646
+	JLE         l654
 	VMOVUPD     96(DI)(R9*8), Y8
 	VFMADD231PD 96(R8)(R9*8), Y8, Y1
 	CMPQ        R10, $+16
-	JLE         l646
+	JLE         l654
 	VMOVUPD     160(DI)(R9*8), Y8
 	VFMADD231PD 160(R8)(R9*8), Y8, Y2
 	CMPQ        R10, $+24
-	JLE         l646
+	JLE         l654
 	VMOVUPD     224(DI)(R9*8), Y8
 	VFMADD231PD 224(R8)(R9*8), Y8, Y3
 	CMPQ        R10, $+32
-	JLE         l646
+	JLE         l654
 	VMOVUPD     288(DI)(R9*8), Y8
 	VFMADD231PD 288(R8)(R9*8), Y8, Y4
 	CMPQ        R10, $+40
-	JLE         l646
+	JLE         l654
 	VMOVUPD     352(DI)(R9*8), Y8
 	VFMADD231PD 352(R8)(R9*8), Y8, Y5
 	CMPQ        R10, $+48
-	JLE         l646
+	JLE         l654
 	VMOVUPD     416(DI)(R9*8), Y8
 	VFMADD231PD 416(R8)(R9*8), Y8, Y6
 
-l646:
+l654:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -11001,9 +11072,9 @@ l646:
 	ADDQ    $+64, BX
 	ADDQ    $+24, SI
 	CMPQ    SI, DX
-	JLT     l641
+	JLT     l649
 
-l642:
+l650:
 	VZEROUPPER
 	RET
 
@@ -11014,10 +11085,10 @@ TEXT ·avx2SlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l649
+	JNE    l657
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l651
+	JEQ    l659
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -11034,9 +11105,9 @@ TEXT ·avx2SlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l654
+	JGE    l662
 
-l653:
+l661:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -11069,53 +11140,79 @@ l653:
 	VMULPD       Y6, Y4, Y4
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l656
+	JGE          l664
 
-l655:
+l663:
+	CMPQ         (DI)(R12*1), $+0
+	JNE          l665
+	MOVQ         (SI)(R12*1), R13
+	CMPQ         (BX)(R12*1), R13
+	JNE          l665
 	VBROADCASTSD (DX)(R12*1), Y6
-	VBROADCASTSD (BX)(R12*1), Y7
-	VBROADCASTSD (SI)(R12*1), Y8
+	VBROADCASTSD (SI)(R12*1), Y7
+	VMOVUPD      (R10)(R12*8), Y8
+	VSUBPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMOVUPD      (R11)(R12*8), Y7
+	VMULPD       Y7, Y5, Y7
+	VFMADD213PD  Y7, Y1, Y6
+	VMOVUPD      Y6, (R9)(R12*8)
+	VBROADCASTSD (DX)(R12*1), Y6
+	VBROADCASTSD (SI)(R12*1), Y7
+	VMOVUPD      32(R10)(R12*8), Y8
+	VSUBPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMOVUPD      32(R11)(R12*8), Y7
+	VMULPD       Y7, Y4, Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VMOVUPD      Y6, 32(R9)(R12*8)
+	JMP          l666
+
+l665:
+	VBROADCASTSD (DX)(R12*1), Y6
+	VBROADCASTSD (SI)(R12*1), Y7
+	VBROADCASTSD (BX)(R12*1), Y8
 	VBROADCASTSD (DI)(R12*1), Y9
 	VMOVUPD      (R10)(R12*8), Y10
+	VCMPPD       $0x11, Y6, Y10, Y11
+	VBLENDVPD    Y11, Y8, Y7, Y11
 	VSUBPD       Y6, Y10, Y6
-	VXORPD       Y10, Y10, Y10
-	VCMPPD       $0x11, Y10, Y6, Y10
-	VBLENDVPD    Y10, Y7, Y8, Y10
-	VMULPD       Y6, Y10, Y6
+	VMULPD       Y6, Y11, Y6
 	VFMADD231PD  Y9, Y3, Y6
 	VMOVUPD      (R11)(R12*8), Y7
 	VMULPD       Y7, Y5, Y7
 	VFMADD213PD  Y7, Y1, Y6
 	VMOVUPD      Y6, (R9)(R12*8)
 	VBROADCASTSD (DX)(R12*1), Y6
-	VBROADCASTSD (BX)(R12*1), Y7
-	VBROADCASTSD (SI)(R12*1), Y8
+	VBROADCASTSD (SI)(R12*1), Y7
+	VBROADCASTSD (BX)(R12*1), Y8
 	VBROADCASTSD (DI)(R12*1), Y9
 	VMOVUPD      32(R10)(R12*8), Y10
+	VCMPPD       $0x11, Y6, Y10, Y11
+	VBLENDVPD    Y11, Y8, Y7, Y11
 	VSUBPD       Y6, Y10, Y6
-	VXORPD       Y10, Y10, Y10
-	VCMPPD       $0x11, Y10, Y6, Y10
-	VBLENDVPD    Y10, Y7, Y8, Y10
-	VMULPD       Y6, Y10, Y6
+	VMULPD       Y6, Y11, Y6
 	VFMADD231PD  Y9, Y2, Y6
 	VMOVUPD      32(R11)(R12*8), Y7
 	VMULPD       Y7, Y4, Y7
 	VFMADD213PD  Y7, Y0, Y6
 	VMOVUPD      Y6, 32(R9)(R12*8)
-	ADDQ         $+8, R12
-	CMPQ         R12, R8
-	JLT          l655
 
-l656:
+l666:
+	ADDQ $+8, R12
+	CMPQ R12, R8
+	JLT  l663
+
+l664:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l653
+	JLT  l661
 
-l654:
-	JMP l652
+l662:
+	JMP l660
 
-l651:
+l659:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -11132,9 +11229,9 @@ l651:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l658
+	JGE    l668
 
-l657:
+l667:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -11157,50 +11254,72 @@ l657:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l660
+	JGE          l670
 
-l659:
+l669:
+	CMPQ         (DI)(R11*1), $+0
+	JNE          l671
+	MOVQ         (SI)(R11*1), R12
+	CMPQ         (BX)(R11*1), R12
+	JNE          l671
 	VBROADCASTSD (DX)(R11*1), Y4
-	VBROADCASTSD (BX)(R11*1), Y5
-	VBROADCASTSD (SI)(R11*1), Y6
+	VBROADCASTSD (SI)(R11*1), Y5
+	VMOVUPD      (R10)(R11*8), Y6
+	VSUBPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMULPD       Y4, Y1, Y4
+	VMOVUPD      Y4, (R9)(R11*8)
+	VBROADCASTSD (DX)(R11*1), Y4
+	VBROADCASTSD (SI)(R11*1), Y5
+	VMOVUPD      32(R10)(R11*8), Y6
+	VSUBPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMULPD       Y4, Y0, Y4
+	VMOVUPD      Y4, 32(R9)(R11*8)
+	JMP          l672
+
+l671:
+	VBROADCASTSD (DX)(R11*1), Y4
+	VBROADCASTSD (SI)(R11*1), Y5
+	VBROADCASTSD (BX)(R11*1), Y6
 	VBROADCASTSD (DI)(R11*1), Y7
 	VMOVUPD      (R10)(R11*8), Y8
+	VCMPPD       $0x11, Y4, Y8, Y9
+	VBLENDVPD    Y9, Y6, Y5, Y9
 	VSUBPD       Y4, Y8, Y4
-	VXORPD       Y8, Y8, Y8
-	VCMPPD       $0x11, Y8, Y4, Y8
-	VBLENDVPD    Y8, Y5, Y6, Y8
-	VMULPD       Y4, Y8, Y4
+	VMULPD       Y4, Y9, Y4
 	VFMADD231PD  Y7, Y3, Y4
 	VMULPD       Y4, Y1, Y4
 	VMOVUPD      Y4, (R9)(R11*8)
 	VBROADCASTSD (DX)(R11*1), Y4
-	VBROADCASTSD (BX)(R11*1), Y5
-	VBROADCASTSD (SI)(R11*1), Y6
+	VBROADCASTSD (SI)(R11*1), Y5
+	VBROADCASTSD (BX)(R11*1), Y6
 	VBROADCASTSD (DI)(R11*1), Y7
 	VMOVUPD      32(R10)(R11*8), Y8
+	VCMPPD       $0x11, Y4, Y8, Y9
+	VBLENDVPD    Y9, Y6, Y5, Y9
 	VSUBPD       Y4, Y8, Y4
-	VXORPD       Y8, Y8, Y8
-	VCMPPD       $0x11, Y8, Y4, Y8
-	VBLENDVPD    Y8, Y5, Y6, Y8
-	VMULPD       Y4, Y8, Y4
+	VMULPD       Y4, Y9, Y4
 	VFMADD231PD  Y7, Y2, Y4
 	VMULPD       Y4, Y0, Y4
 	VMOVUPD      Y4, 32(R9)(R11*8)
-	ADDQ         $+8, R11
-	CMPQ         R11, R8
-	JLT          l659
 
-l660:
+l672:
+	ADDQ $+8, R11
+	CMPQ R11, R8
+	JLT  l669
+
+l670:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l657
+	JLT  l667
 
-l658:
-l652:
-	JMP l650
+l668:
+l660:
+	JMP l658
 
-l649:
+l657:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -11217,9 +11336,9 @@ l649:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l662
+	JGE    l674
 
-l661:
+l673:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -11239,47 +11358,69 @@ l661:
 	VMULPD       Y4, Y2, Y2
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l664
+	JGE          l676
 
-l663:
+l675:
+	CMPQ         (DI)(R10*1), $+0
+	JNE          l677
+	MOVQ         (SI)(R10*1), R11
+	CMPQ         (BX)(R10*1), R11
+	JNE          l677
 	VBROADCASTSD (DX)(R10*1), Y4
-	VBROADCASTSD (BX)(R10*1), Y5
-	VBROADCASTSD (SI)(R10*1), Y6
+	VBROADCASTSD (SI)(R10*1), Y5
+	VMOVUPD      (R9)(R10*8), Y6
+	VSUBPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VFMADD213PD  Y6, Y1, Y4
+	VMOVUPD      Y4, (R9)(R10*8)
+	VBROADCASTSD (DX)(R10*1), Y4
+	VBROADCASTSD (SI)(R10*1), Y5
+	VMOVUPD      32(R9)(R10*8), Y6
+	VSUBPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VFMADD213PD  Y6, Y0, Y4
+	VMOVUPD      Y4, 32(R9)(R10*8)
+	JMP          l678
+
+l677:
+	VBROADCASTSD (DX)(R10*1), Y4
+	VBROADCASTSD (SI)(R10*1), Y5
+	VBROADCASTSD (BX)(R10*1), Y6
 	VBROADCASTSD (DI)(R10*1), Y7
 	VMOVUPD      (R9)(R10*8), Y8
+	VCMPPD       $0x11, Y4, Y8, Y9
+	VBLENDVPD    Y9, Y6, Y5, Y9
 	VSUBPD       Y4, Y8, Y4
-	VXORPD       Y9, Y9, Y9
-	VCMPPD       $0x11, Y9, Y4, Y9
-	VBLENDVPD    Y9, Y5, Y6, Y9
 	VMULPD       Y4, Y9, Y4
 	VFMADD231PD  Y7, Y3, Y4
 	VFMADD213PD  Y8, Y1, Y4
 	VMOVUPD      Y4, (R9)(R10*8)
 	VBROADCASTSD (DX)(R10*1), Y4
-	VBROADCASTSD (BX)(R10*1), Y5
-	VBROADCASTSD (SI)(R10*1), Y6
+	VBROADCASTSD (SI)(R10*1), Y5
+	VBROADCASTSD (BX)(R10*1), Y6
 	VBROADCASTSD (DI)(R10*1), Y7
 	VMOVUPD      32(R9)(R10*8), Y8
+	VCMPPD       $0x11, Y4, Y8, Y9
+	VBLENDVPD    Y9, Y6, Y5, Y9
 	VSUBPD       Y4, Y8, Y4
-	VXORPD       Y9, Y9, Y9
-	VCMPPD       $0x11, Y9, Y4, Y9
-	VBLENDVPD    Y9, Y5, Y6, Y9
 	VMULPD       Y4, Y9, Y4
 	VFMADD231PD  Y7, Y2, Y4
 	VFMADD213PD  Y8, Y0, Y4
 	VMOVUPD      Y4, 32(R9)(R10*8)
-	ADDQ         $+8, R10
-	CMPQ         R10, R8
-	JLT          l663
 
-l664:
+l678:
+	ADDQ $+8, R10
+	CMPQ R10, R8
+	JLT  l675
+
+l676:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
 	CMPQ AX, 16(SP)
-	JLT  l661
+	JLT  l673
 
-l662:
-l650:
+l674:
+l658:
 	VZEROUPPER
 	RET
 
@@ -11300,14 +11441,14 @@ TEXT ·avx2DenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l666
+	JGE    l680
 
-l665:
+l679:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l668
+	JGE  l682
 
-l667:
+l681:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -11338,9 +11479,9 @@ l667:
 	MOVQ   $+0, R11
 	LEAQ   -63(R9), R12
 	CMPQ   R11, R12
-	JGE    l671
+	JGE    l685
 
-l670:
+l684:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  (SI)(R11*8), Y8, Y0
@@ -11360,42 +11501,42 @@ l670:
 	VFMADD231PD  448(SI)(R11*8), Y8, Y7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l670
+	JLT          l684
 
-l671:
+l685:
 	MOVQ         R9, R12
 	SUBQ         R11, R12
 	CMPQ         R12, $+0
-	JLE          l669
+	JLE          l683
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  (SI)(R11*8), Y8, Y0
 	CMPQ         R12, $+8
-	JLE          l669
+	JLE          l683
 	VBROADCASTSD 8(DI)(R11*1), Y8
 	VFMADD231PD  64(SI)(R11*8), Y8, Y1
 	CMPQ         R12, $+16
-	JLE          l669
+	JLE          l683
 	VBROADCASTSD 16(DI)(R11*1), Y8
 	VFMADD231PD  128(SI)(R11*8), Y8, Y2
 	CMPQ         R12, $+24
-	JLE          l669
+	JLE          l683
 	VBROADCASTSD 24(DI)(R11*1), Y8
 	VFMADD231PD  192(SI)(R11*8), Y8, Y3
 	CMPQ         R12, $+32
-	JLE          l669
+	JLE          l683
 	VBROADCASTSD 32(DI)(R11*1), Y8
 	VFMADD231PD  256(SI)(R11*8), Y8, Y4
 	CMPQ         R12, $+40
-	JLE          l669
+	JLE          l683
 	VBROADCASTSD 40(DI)(R11*1), Y8
 	VFMADD231PD  320(SI)(R11*8), Y8, Y5
 	CMPQ         R12, $+48
-	JLE          l669
+	JLE          l683
 	VBROADCASTSD 48(DI)(R11*1), Y8
 	VFMADD231PD  384(SI)(R11*8), Y8, Y6
 
-l669:
+l683:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -11415,9 +11556,9 @@ l669:
 	MOVQ    $+0, R11
 	LEAQ    -63(R9), R12
 	CMPQ    R11, R12
-	JGE     l674
+	JGE     l688
 
-l673:
+l687:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  32(SI)(R11*8), Y8, Y0
@@ -11437,41 +11578,41 @@ l673:
 	VFMADD231PD  480(SI)(R11*8), Y8, Y7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l673
+	JLT          l687
 
-l674:
+l688:
 	SUBQ         R11, R9
 	CMPQ         R9, $+0
-	JLE          l672
+	JLE          l686
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  32(SI)(R11*8), Y8, Y0
 	CMPQ         R9, $+8
-	JLE          l672
+	JLE          l686
 	VBROADCASTSD 8(DI)(R11*1), Y8
 	VFMADD231PD  96(SI)(R11*8), Y8, Y1
 	CMPQ         R9, $+16
-	JLE          l672
+	JLE          l686
 	VBROADCASTSD 16(DI)(R11*1), Y8
 	VFMADD231PD  160(SI)(R11*8), Y8, Y2
 	CMPQ         R9, $+24
-	JLE          l672
+	JLE          l686
 	VBROADCASTSD 24(DI)(R11*1), Y8
 	VFMADD231PD  224(SI)(R11*8), Y8, Y3
 	CMPQ         R9, $+32
-	JLE          l672
+	JLE          l686
 	VBROADCASTSD 32(DI)(R11*1), Y8
 	VFMADD231PD  288(SI)(R11*8), Y8, Y4
 	CMPQ         R9, $+40
-	JLE          l672
+	JLE          l686
 	VBROADCASTSD 40(DI)(R11*1), Y8
 	VFMADD231PD  352(SI)(R11*8), Y8, Y5
 	CMPQ         R9, $+48
-	JLE          l672
+	JLE          l686
 	VBROADCASTSD 48(DI)(R11*1), Y8
 	VFMADD231PD  416(SI)(R11*8), Y8, Y6
 
-l672:
+l686:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -11483,22 +11624,22 @@ l672:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 8(SP)
-	JLT     l667
+	JLT     l681
 
-l668:
+l682:
 	DECQ   16(SP)
-	JNE    l675
+	JNE    l689
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l675:
+l689:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l665
+	JLT  l679
 
-l666:
+l680:
 	VZEROUPPER
 	RET
 
@@ -11507,7 +11648,7 @@ l666:
 TEXT ·avx2DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l676
+	JNE    l690
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -11522,14 +11663,14 @@ TEXT ·avx2DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l679
+	JGE    l693
 
-l678:
+l692:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l681
+	JGE  l695
 
-l680:
+l694:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -11549,9 +11690,9 @@ l680:
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
-	JGE     l683
+	JGE     l697
 
-l682:
+l696:
 	VBROADCASTSD (R8)(R10*1), Y4
 	VMOVUPD      (SI)(R10*8), Y5
 	VMOVUPD      32(SI)(R10*8), Y6
@@ -11567,31 +11708,31 @@ l682:
 	VMOVUPD      Y6, 32(DI)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R9
-	JLT          l682
+	JLT          l696
 
-l683:
+l697:
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l680
+	JLT  l694
 
-l681:
+l695:
 	DECQ   16(SP)
-	JNE    l684
+	JNE    l698
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l684:
+l698:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l678
+	JLT  l692
 
-l679:
-	JMP l677
+l693:
+	JMP l691
 
-l676:
+l690:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -11606,14 +11747,14 @@ l676:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l686
+	JGE    l700
 
-l685:
+l699:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l688
+	JGE  l702
 
-l687:
+l701:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    (DI), DI
@@ -11630,9 +11771,9 @@ l687:
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
-	JGE     l690
+	JGE     l704
 
-l689:
+l703:
 	VBROADCASTSD (DI)(R9*1), Y2
 	VMOVUPD      (SI)(R9*8), Y3
 	VMOVUPD      32(SI)(R9*8), Y4
@@ -11642,29 +11783,29 @@ l689:
 	VMOVUPD      Y4, 32(SI)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R8
-	JLT          l689
+	JLT          l703
 
-l690:
+l704:
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l687
+	JLT  l701
 
-l688:
+l702:
 	DECQ   40(SP)
-	JNE    l691
+	JNE    l705
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l691:
+l705:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l685
+	JLT  l699
 
-l686:
-l677:
+l700:
+l691:
 	VZEROUPPER
 	RET
 
@@ -11685,14 +11826,14 @@ TEXT ·avx2DenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l693
+	JGE    l707
 
-l692:
+l706:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l695
+	JGE  l709
 
-l694:
+l708:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    add+0(FP), DI
 	MOVQ    (DI), DI
@@ -11732,9 +11873,9 @@ l694:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l698
+	JGE     l712
 
-l697:
+l711:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -11786,13 +11927,13 @@ l697:
 	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l697
+	JLT          l711
 
-l698:
+l712:
 	MOVQ         R10, R13
 	SUBQ         R12, R13
 	CMPQ         R13, $+0
-	JLE          l696
+	JLE          l710
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -11801,7 +11942,7 @@ l698:
 	VMOVUPD      Y11, (SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y1
 	CMPQ         R13, $+8
-	JLE          l696
+	JLE          l710
 	VBROADCASTSD 8(R8)(R12*1), Y9
 	VBROADCASTSD 8(DI)(R12*1), Y10
 	VMOVUPD      64(SI)(R12*8), Y11
@@ -11809,7 +11950,7 @@ l698:
 	VMOVUPD      Y11, 64(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y2
 	CMPQ         R13, $+16
-	JLE          l696
+	JLE          l710
 	VBROADCASTSD 16(R8)(R12*1), Y9
 	VBROADCASTSD 16(DI)(R12*1), Y10
 	VMOVUPD      128(SI)(R12*8), Y11
@@ -11817,7 +11958,7 @@ l698:
 	VMOVUPD      Y11, 128(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y3
 	CMPQ         R13, $+24
-	JLE          l696
+	JLE          l710
 	VBROADCASTSD 24(R8)(R12*1), Y9
 	VBROADCASTSD 24(DI)(R12*1), Y10
 	VMOVUPD      192(SI)(R12*8), Y11
@@ -11825,7 +11966,7 @@ l698:
 	VMOVUPD      Y11, 192(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y4
 	CMPQ         R13, $+32
-	JLE          l696
+	JLE          l710
 	VBROADCASTSD 32(R8)(R12*1), Y9
 	VBROADCASTSD 32(DI)(R12*1), Y10
 	VMOVUPD      256(SI)(R12*8), Y11
@@ -11833,7 +11974,7 @@ l698:
 	VMOVUPD      Y11, 256(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y5
 	CMPQ         R13, $+40
-	JLE          l696
+	JLE          l710
 	VBROADCASTSD 40(R8)(R12*1), Y9
 	VBROADCASTSD 40(DI)(R12*1), Y10
 	VMOVUPD      320(SI)(R12*8), Y11
@@ -11841,7 +11982,7 @@ l698:
 	VMOVUPD      Y11, 320(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y6
 	CMPQ         R13, $+48
-	JLE          l696
+	JLE          l710
 	VBROADCASTSD 48(R8)(R12*1), Y9
 	VBROADCASTSD 48(DI)(R12*1), Y10
 	VMOVUPD      384(SI)(R12*8), Y11
@@ -11849,7 +11990,7 @@ l698:
 	VMOVUPD      Y11, 384(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y7
 
-l696:
+l710:
 	VADDPD  Y5, Y1, Y0
 	VADDPD  Y6, Y2, Y1
 	VADDPD  Y7, Y3, Y2
@@ -11872,9 +12013,9 @@ l696:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l701
+	JGE     l715
 
-l700:
+l714:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -11926,12 +12067,12 @@ l700:
 	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l700
+	JLT          l714
 
-l701:
+l715:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l699
+	JLE          l713
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -11940,7 +12081,7 @@ l701:
 	VMOVUPD      Y11, 32(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y1
 	CMPQ         R10, $+8
-	JLE          l699
+	JLE          l713
 	VBROADCASTSD 8(R8)(R12*1), Y9
 	VBROADCASTSD 8(DI)(R12*1), Y10
 	VMOVUPD      96(SI)(R12*8), Y11
@@ -11948,7 +12089,7 @@ l701:
 	VMOVUPD      Y11, 96(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y2
 	CMPQ         R10, $+16
-	JLE          l699
+	JLE          l713
 	VBROADCASTSD 16(R8)(R12*1), Y9
 	VBROADCASTSD 16(DI)(R12*1), Y10
 	VMOVUPD      160(SI)(R12*8), Y11
@@ -11956,7 +12097,7 @@ l701:
 	VMOVUPD      Y11, 160(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y3
 	CMPQ         R10, $+24
-	JLE          l699
+	JLE          l713
 	VBROADCASTSD 24(R8)(R12*1), Y9
 	VBROADCASTSD 24(DI)(R12*1), Y10
 	VMOVUPD      224(SI)(R12*8), Y11
@@ -11964,7 +12105,7 @@ l701:
 	VMOVUPD      Y11, 224(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y4
 	CMPQ         R10, $+32
-	JLE          l699
+	JLE          l713
 	VBROADCASTSD 32(R8)(R12*1), Y9
 	VBROADCASTSD 32(DI)(R12*1), Y10
 	VMOVUPD      288(SI)(R12*8), Y11
@@ -11972,7 +12113,7 @@ l701:
 	VMOVUPD      Y11, 288(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y5
 	CMPQ         R10, $+40
-	JLE          l699
+	JLE          l713
 	VBROADCASTSD 40(R8)(R12*1), Y9
 	VBROADCASTSD 40(DI)(R12*1), Y10
 	VMOVUPD      352(SI)(R12*8), Y11
@@ -11980,7 +12121,7 @@ l701:
 	VMOVUPD      Y11, 352(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y6
 	CMPQ         R10, $+48
-	JLE          l699
+	JLE          l713
 	VBROADCASTSD 48(R8)(R12*1), Y9
 	VBROADCASTSD 48(DI)(R12*1), Y10
 	VMOVUPD      416(SI)(R12*8), Y11
@@ -11988,7 +12129,7 @@ l701:
 	VMOVUPD      Y11, 416(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y7
 
-l699:
+l713:
 	VADDPD  Y5, Y1, Y0
 	VADDPD  Y6, Y2, Y1
 	VADDPD  Y7, Y3, Y2
@@ -12000,22 +12141,22 @@ l699:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 8(SP)
-	JLT     l694
+	JLT     l708
 
-l695:
+l709:
 	DECQ   16(SP)
-	JNE    l702
+	JNE    l716
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l702:
+l716:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l692
+	JLT  l706
 
-l693:
+l707:
 	VZEROUPPER
 	RET
 
@@ -12024,10 +12165,10 @@ l693:
 TEXT ·avx2SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l703
+	JNE    l717
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l705
+	JNE    l719
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -12042,14 +12183,14 @@ TEXT ·avx2SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l708
+	JGE    l722
 
-l707:
+l721:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l710
+	JGE  l724
 
-l709:
+l723:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -12078,9 +12219,9 @@ l709:
 	MOVQ       24(R11), R11
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l712
+	JGE        l726
 
-l711:
+l725:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -12129,15 +12270,15 @@ l711:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l711
+	JLT          l725
 
-l712:
+l726:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l714
+	JGE  l728
 
-l713:
+l727:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -12163,15 +12304,15 @@ l713:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l713
+	JLT          l727
 
-l714:
+l728:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l716
+	JGE  l730
 
-l715:
+l729:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Y4
@@ -12185,9 +12326,9 @@ l715:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l715
+	JLT          l729
 
-l716:
+l730:
 	ADDQ    $+0, R8
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -12198,25 +12339,25 @@ l716:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l709
+	JLT     l723
 
-l710:
+l724:
 	DECQ   16(SP)
-	JNE    l717
+	JNE    l731
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l717:
+l731:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l707
+	JLT  l721
 
-l708:
-	JMP l706
+l722:
+	JMP l720
 
-l705:
+l719:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -12231,14 +12372,14 @@ l705:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l719
+	JGE    l733
 
-l718:
+l732:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l721
+	JGE  l735
 
-l720:
+l734:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -12264,9 +12405,9 @@ l720:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l723
+	JGE        l737
 
-l722:
+l736:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -12299,15 +12440,15 @@ l722:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l722
+	JLT          l736
 
-l723:
+l737:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l725
+	JGE  l739
 
-l724:
+l738:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -12325,15 +12466,15 @@ l724:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l724
+	JLT          l738
 
-l725:
+l739:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l727
+	JGE  l741
 
-l726:
+l740:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Y2
@@ -12343,9 +12484,9 @@ l726:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l726
+	JLT          l740
 
-l727:
+l741:
 	ADDQ    $+0, DI
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -12354,29 +12495,29 @@ l727:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l720
+	JLT     l734
 
-l721:
+l735:
 	DECQ   40(SP)
-	JNE    l728
+	JNE    l742
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l728:
+l742:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l718
+	JLT  l732
 
-l719:
-l706:
-	JMP l704
+l733:
+l720:
+	JMP l718
 
-l703:
+l717:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l729
+	JNE    l743
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -12391,14 +12532,14 @@ l703:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l732
+	JGE    l746
 
-l731:
+l745:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l734
+	JGE  l748
 
-l733:
+l747:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -12422,9 +12563,9 @@ l733:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l736
+	JGE        l750
 
-l735:
+l749:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -12469,15 +12610,15 @@ l735:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l735
+	JLT     l749
 
-l736:
+l750:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l738
+	JGE  l752
 
-l737:
+l751:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -12501,15 +12642,15 @@ l737:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l737
+	JLT     l751
 
-l738:
+l752:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l740
+	JGE  l754
 
-l739:
+l753:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Y4
@@ -12522,9 +12663,9 @@ l739:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l739
+	JLT     l753
 
-l740:
+l754:
 	ADDQ         $+0, R8
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -12542,25 +12683,25 @@ l740:
 	ADDQ         $+128, AX
 	ADDQ         $+48, BX
 	CMPQ         BX, 56(SP)
-	JLT          l733
+	JLT          l747
 
-l734:
+l748:
 	DECQ   64(SP)
-	JNE    l741
+	JNE    l755
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l741:
+l755:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l731
+	JLT  l745
 
-l732:
-	JMP l730
+l746:
+	JMP l744
 
-l729:
+l743:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -12575,14 +12716,14 @@ l729:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l743
+	JGE    l757
 
-l742:
+l756:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l745
+	JGE  l759
 
-l744:
+l758:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -12603,9 +12744,9 @@ l744:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l747
+	JGE        l761
 
-l746:
+l760:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -12634,15 +12775,15 @@ l746:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l746
+	JLT     l760
 
-l747:
+l761:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l749
+	JGE  l763
 
-l748:
+l762:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -12658,15 +12799,15 @@ l748:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l748
+	JLT     l762
 
-l749:
+l763:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l751
+	JGE  l765
 
-l750:
+l764:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Y2
@@ -12675,9 +12816,9 @@ l750:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l750
+	JLT     l764
 
-l751:
+l765:
 	ADDQ         $+0, DI
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -12691,24 +12832,24 @@ l751:
 	ADDQ         $+64, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 80(SP)
-	JLT          l744
+	JLT          l758
 
-l745:
+l759:
 	DECQ   88(SP)
-	JNE    l752
+	JNE    l766
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l752:
+l766:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l742
+	JLT  l756
 
-l743:
-l730:
-l704:
+l757:
+l744:
+l718:
 	VZEROUPPER
 	RET
 
@@ -12717,10 +12858,10 @@ l704:
 TEXT ·avx2SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l753
+	JNE    l767
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l755
+	JNE    l769
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -12735,14 +12876,14 @@ TEXT ·avx2SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l758
+	JGE    l772
 
-l757:
+l771:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l760
+	JGE  l774
 
-l759:
+l773:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -12761,9 +12902,9 @@ l759:
 	MOVQ    24(R11), R11
 	SUBQ    $+3, R8
 	CMPQ    R9, R8
-	JGE     l762
+	JGE     l776
 
-l761:
+l775:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -12828,15 +12969,15 @@ l761:
 	VMOVUPD      Y6, 32(DI)(R13*8)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l761
+	JLT          l775
 
-l762:
+l776:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l764
+	JGE  l778
 
-l763:
+l777:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -12870,15 +13011,15 @@ l763:
 	VMOVUPD      Y6, 32(DI)(R12*8)
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l763
+	JLT          l777
 
-l764:
+l778:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l766
+	JGE  l780
 
-l765:
+l779:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Y4
@@ -12896,32 +13037,32 @@ l765:
 	VMOVUPD      Y6, 32(DI)(R12*8)
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l765
+	JLT          l779
 
-l766:
+l780:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l759
+	JLT  l773
 
-l760:
+l774:
 	DECQ   16(SP)
-	JNE    l767
+	JNE    l781
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l767:
+l781:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l757
+	JLT  l771
 
-l758:
-	JMP l756
+l772:
+	JMP l770
 
-l755:
+l769:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -12936,14 +13077,14 @@ l755:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l769
+	JGE    l783
 
-l768:
+l782:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l771
+	JGE  l785
 
-l770:
+l784:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    176(DI), DI
@@ -12959,9 +13100,9 @@ l770:
 	MOVQ    24(R10), R10
 	SUBQ    $+3, DI
 	CMPQ    R8, DI
-	JGE     l773
+	JGE     l787
 
-l772:
+l786:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -13002,15 +13143,15 @@ l772:
 	VMOVUPD      Y4, 32(SI)(R12*8)
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l772
+	JLT          l786
 
-l773:
+l787:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l775
+	JGE  l789
 
-l774:
+l788:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -13032,15 +13173,15 @@ l774:
 	VMOVUPD      Y4, 32(SI)(R11*8)
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l774
+	JLT          l788
 
-l775:
+l789:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l777
+	JGE  l791
 
-l776:
+l790:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Y2
@@ -13052,36 +13193,36 @@ l776:
 	VMOVUPD      Y4, 32(SI)(R11*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l776
+	JLT          l790
 
-l777:
+l791:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l770
+	JLT  l784
 
-l771:
+l785:
 	DECQ   40(SP)
-	JNE    l778
+	JNE    l792
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l778:
+l792:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l768
+	JLT  l782
 
-l769:
-l756:
-	JMP l754
+l783:
+l770:
+	JMP l768
 
-l753:
+l767:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l779
+	JNE    l793
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -13096,14 +13237,14 @@ l753:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l782
+	JGE    l796
 
-l781:
+l795:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l784
+	JGE  l798
 
-l783:
+l797:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         24(CX)(BX*1), DI
 	MOVQ         op+0(FP), R8
@@ -13129,9 +13270,9 @@ l783:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, R8
 	CMPQ         R9, R8
-	JGE          l786
+	JGE          l800
 
-l785:
+l799:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -13192,15 +13333,15 @@ l785:
 	VMOVUPD Y5, 32(DI)(R12*8)
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l785
+	JLT     l799
 
-l786:
+l800:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l788
+	JGE  l802
 
-l787:
+l801:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -13232,15 +13373,15 @@ l787:
 	VMOVUPD Y5, 32(DI)(R11*8)
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l787
+	JLT     l801
 
-l788:
+l802:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l790
+	JGE  l804
 
-l789:
+l803:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Y4
@@ -13257,32 +13398,32 @@ l789:
 	VMOVUPD Y5, 32(DI)(R11*8)
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l789
+	JLT     l803
 
-l790:
+l804:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 56(SP)
-	JLT  l783
+	JLT  l797
 
-l784:
+l798:
 	DECQ   64(SP)
-	JNE    l791
+	JNE    l805
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l791:
+l805:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l781
+	JLT  l795
 
-l782:
-	JMP l780
+l796:
+	JMP l794
 
-l779:
+l793:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -13297,14 +13438,14 @@ l779:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l793
+	JGE    l807
 
-l792:
+l806:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l795
+	JGE  l809
 
-l794:
+l808:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -13325,9 +13466,9 @@ l794:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l797
+	JGE          l811
 
-l796:
+l810:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -13364,15 +13505,15 @@ l796:
 	VMOVUPD Y3, 32(SI)(R11*8)
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l796
+	JLT     l810
 
-l797:
+l811:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l799
+	JGE  l813
 
-l798:
+l812:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -13392,15 +13533,15 @@ l798:
 	VMOVUPD Y3, 32(SI)(R10*8)
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l798
+	JLT     l812
 
-l799:
+l813:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l801
+	JGE  l815
 
-l800:
+l814:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Y2
@@ -13411,31 +13552,31 @@ l800:
 	VMOVUPD Y3, 32(SI)(R10*8)
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l800
+	JLT     l814
 
-l801:
+l815:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 80(SP)
-	JLT  l794
+	JLT  l808
 
-l795:
+l809:
 	DECQ   88(SP)
-	JNE    l802
+	JNE    l816
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l802:
+l816:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l792
+	JLT  l806
 
-l793:
-l780:
-l754:
+l807:
+l794:
+l768:
 	VZEROUPPER
 	RET
 
@@ -13443,7 +13584,7 @@ l754:
 // Requires: AVX, FMA3
 TEXT ·avx2CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l803
+	JGT    l817
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -13452,9 +13593,9 @@ TEXT ·avx2CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l806
+	JGE    l820
 
-l805:
+l819:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -13465,9 +13606,9 @@ l805:
 	MOVQ         (R8)(SI*1), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JGE          l808
+	JGE          l822
 
-l807:
+l821:
 	VMOVUPD (DI)(R9*1), Y1
 	VMOVUPD 32(DI)(R9*1), Y2
 	VMULPD  Y1, Y0, Y1
@@ -13476,20 +13617,20 @@ l807:
 	VMOVUPD Y2, 32(R8)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JLT     l807
+	JLT     l821
 
-l808:
+l822:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l805
+	JLT  l819
 
-l806:
-	JMP l804
+l820:
+	JMP l818
 
-l803:
+l817:
 	CMPQ   terms_len+32(FP), $+2
-	JGT    l809
+	JGT    l823
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -13498,9 +13639,9 @@ l803:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l812
+	JGE    l826
 
-l811:
+l825:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -13517,9 +13658,9 @@ l811:
 	MOVQ         (R9)(SI*1), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, CX
-	JGE          l814
+	JGE          l828
 
-l813:
+l827:
 	VMOVUPD     (DI)(R10*1), Y2
 	VMOVUPD     32(DI)(R10*1), Y3
 	VMULPD      Y2, Y0, Y2
@@ -13532,20 +13673,20 @@ l813:
 	VMOVUPD     Y3, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, CX
-	JLT         l813
+	JLT         l827
 
-l814:
+l828:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l811
+	JLT  l825
 
-l812:
-	JMP l810
+l826:
+	JMP l824
 
-l809:
+l823:
 	CMPQ   terms_len+32(FP), $+3
-	JGT    l815
+	JGT    l829
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -13554,9 +13695,9 @@ l809:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l818
+	JGE    l832
 
-l817:
+l831:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -13579,9 +13720,9 @@ l817:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l820
+	JGE          l834
 
-l819:
+l833:
 	VMOVUPD     (DI)(R11*1), Y3
 	VMOVUPD     32(DI)(R11*1), Y4
 	VMULPD      Y3, Y0, Y3
@@ -13598,18 +13739,18 @@ l819:
 	VMOVUPD     Y4, 32(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l819
+	JLT         l833
 
-l820:
+l834:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l817
+	JLT  l831
 
-l818:
-	JMP l816
+l832:
+	JMP l830
 
-l815:
+l829:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -13618,9 +13759,9 @@ l815:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l822
+	JGE    l836
 
-l821:
+l835:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -13649,9 +13790,9 @@ l821:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l824
+	JGE          l838
 
-l823:
+l837:
 	VMOVUPD     (DI)(R12*1), Y4
 	VMOVUPD     32(DI)(R12*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -13672,18 +13813,18 @@ l823:
 	VMOVUPD     Y5, 32(R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l823
+	JLT         l837
 
-l824:
+l838:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l821
+	JLT  l835
 
-l822:
-l816:
-l810:
-l804:
+l836:
+l830:
+l824:
+l818:
 	VZEROUPPER
 	RET
 
@@ -13698,9 +13839,9 @@ TEXT ·avx2DotAlongCoordinates(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l826
+	JGE    l840
 
-l825:
+l839:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -13709,9 +13850,9 @@ l825:
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, R9
 	CMPQ   R9, CX
-	JGE    l828
+	JGE    l842
 
-l827:
+l841:
 	VMOVUPD     (DI)(R9*1), Y2
 	VMOVUPD     32(DI)(R9*1), Y3
 	VMOVUPD     (R8)(R9*1), Y4
@@ -13720,9 +13861,9 @@ l827:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, CX
-	JLT         l827
+	JLT         l841
 
-l828:
+l842:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -13732,9 +13873,9 @@ l828:
 	ADDQ         $+8, BX
 	ADDQ         $+24, SI
 	CMPQ         SI, DX
-	JLT          l825
+	JLT          l839
 
-l826:
+l840:
 	VZEROUPPER
 	RET
 
@@ -13745,10 +13886,10 @@ TEXT ·avx2SlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l829
+	JNE    l843
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l831
+	JEQ    l845
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -13765,9 +13906,9 @@ TEXT ·avx2SlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l834
+	JGE    l848
 
-l833:
+l847:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -13794,34 +13935,32 @@ l833:
 	VMULPD       Y3, Y2, Y2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l836
+	JGE          l850
 
-l835:
+l849:
 	VMOVUPD     (DX)(R12*1), Y3
-	VMOVUPD     (BX)(R12*1), Y4
-	VMOVUPD     (SI)(R12*1), Y5
+	VMOVUPD     (SI)(R12*1), Y4
+	VMOVUPD     (BX)(R12*1), Y5
 	VMOVUPD     (DI)(R12*1), Y6
 	VMOVUPD     (R10)(R12*1), Y7
+	VCMPPD      $0x11, Y3, Y7, Y8
+	VBLENDVPD   Y8, Y5, Y4, Y8
 	VSUBPD      Y3, Y7, Y3
-	VXORPD      Y7, Y7, Y7
-	VCMPPD      $0x11, Y7, Y3, Y7
-	VBLENDVPD   Y7, Y4, Y5, Y7
-	VMULPD      Y3, Y7, Y3
+	VMULPD      Y3, Y8, Y3
 	VFMADD231PD Y6, Y1, Y3
 	VMOVUPD     (R11)(R12*1), Y4
 	VMULPD      Y4, Y2, Y4
 	VFMADD213PD Y4, Y0, Y3
 	VMOVUPD     Y3, (R9)(R12*1)
 	VMOVUPD     32(DX)(R12*1), Y3
-	VMOVUPD     32(BX)(R12*1), Y4
-	VMOVUPD     32(SI)(R12*1), Y5
+	VMOVUPD     32(SI)(R12*1), Y4
+	VMOVUPD     32(BX)(R12*1), Y5
 	VMOVUPD     32(DI)(R12*1), Y6
 	VMOVUPD     32(R10)(R12*1), Y7
+	VCMPPD      $0x11, Y3, Y7, Y8
+	VBLENDVPD   Y8, Y5, Y4, Y8
 	VSUBPD      Y3, Y7, Y3
-	VXORPD      Y7, Y7, Y7
-	VCMPPD      $0x11, Y7, Y3, Y7
-	VBLENDVPD   Y7, Y4, Y5, Y7
-	VMULPD      Y3, Y7, Y3
+	VMULPD      Y3, Y8, Y3
 	VFMADD231PD Y6, Y1, Y3
 	VMOVUPD     32(R11)(R12*1), Y4
 	VMULPD      Y4, Y2, Y4
@@ -13829,18 +13968,18 @@ l835:
 	VMOVUPD     Y3, 32(R9)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, R8
-	JLT         l835
+	JLT         l849
 
-l836:
+l850:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l833
+	JLT  l847
 
-l834:
-	JMP l832
+l848:
+	JMP l846
 
-l831:
+l845:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -13857,9 +13996,9 @@ l831:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l838
+	JGE    l852
 
-l837:
+l851:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -13878,50 +14017,48 @@ l837:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l840
+	JGE          l854
 
-l839:
+l853:
 	VMOVUPD     (DX)(R11*1), Y2
-	VMOVUPD     (BX)(R11*1), Y3
-	VMOVUPD     (SI)(R11*1), Y4
+	VMOVUPD     (SI)(R11*1), Y3
+	VMOVUPD     (BX)(R11*1), Y4
 	VMOVUPD     (DI)(R11*1), Y5
 	VMOVUPD     (R10)(R11*1), Y6
+	VCMPPD      $0x11, Y2, Y6, Y7
+	VBLENDVPD   Y7, Y4, Y3, Y7
 	VSUBPD      Y2, Y6, Y2
-	VXORPD      Y6, Y6, Y6
-	VCMPPD      $0x11, Y6, Y2, Y6
-	VBLENDVPD   Y6, Y3, Y4, Y6
-	VMULPD      Y2, Y6, Y2
+	VMULPD      Y2, Y7, Y2
 	VFMADD231PD Y5, Y1, Y2
 	VMULPD      Y2, Y0, Y2
 	VMOVUPD     Y2, (R9)(R11*1)
 	VMOVUPD     32(DX)(R11*1), Y2
-	VMOVUPD     32(BX)(R11*1), Y3
-	VMOVUPD     32(SI)(R11*1), Y4
+	VMOVUPD     32(SI)(R11*1), Y3
+	VMOVUPD     32(BX)(R11*1), Y4
 	VMOVUPD     32(DI)(R11*1), Y5
 	VMOVUPD     32(R10)(R11*1), Y6
+	VCMPPD      $0x11, Y2, Y6, Y7
+	VBLENDVPD   Y7, Y4, Y3, Y7
 	VSUBPD      Y2, Y6, Y2
-	VXORPD      Y6, Y6, Y6
-	VCMPPD      $0x11, Y6, Y2, Y6
-	VBLENDVPD   Y6, Y3, Y4, Y6
-	VMULPD      Y2, Y6, Y2
+	VMULPD      Y2, Y7, Y2
 	VFMADD231PD Y5, Y1, Y2
 	VMULPD      Y2, Y0, Y2
 	VMOVUPD     Y2, 32(R9)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, R8
-	JLT         l839
+	JLT         l853
 
-l840:
+l854:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l837
+	JLT  l851
 
-l838:
-l832:
-	JMP l830
+l852:
+l846:
+	JMP l844
 
-l829:
+l843:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -13938,9 +14075,9 @@ l829:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l842
+	JGE    l856
 
-l841:
+l855:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -13956,47 +14093,45 @@ l841:
 	VMULPD       Y2, Y1, Y1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l844
+	JGE          l858
 
-l843:
+l857:
 	VMOVUPD     (DX)(R10*1), Y2
-	VMOVUPD     (BX)(R10*1), Y3
-	VMOVUPD     (SI)(R10*1), Y4
+	VMOVUPD     (SI)(R10*1), Y3
+	VMOVUPD     (BX)(R10*1), Y4
 	VMOVUPD     (DI)(R10*1), Y5
 	VMOVUPD     (R9)(R10*1), Y6
+	VCMPPD      $0x11, Y2, Y6, Y7
+	VBLENDVPD   Y7, Y4, Y3, Y7
 	VSUBPD      Y2, Y6, Y2
-	VXORPD      Y7, Y7, Y7
-	VCMPPD      $0x11, Y7, Y2, Y7
-	VBLENDVPD   Y7, Y3, Y4, Y7
 	VMULPD      Y2, Y7, Y2
 	VFMADD231PD Y5, Y1, Y2
 	VFMADD213PD Y6, Y0, Y2
 	VMOVUPD     Y2, (R9)(R10*1)
 	VMOVUPD     32(DX)(R10*1), Y2
-	VMOVUPD     32(BX)(R10*1), Y3
-	VMOVUPD     32(SI)(R10*1), Y4
+	VMOVUPD     32(SI)(R10*1), Y3
+	VMOVUPD     32(BX)(R10*1), Y4
 	VMOVUPD     32(DI)(R10*1), Y5
 	VMOVUPD     32(R9)(R10*1), Y6
+	VCMPPD      $0x11, Y2, Y6, Y7
+	VBLENDVPD   Y7, Y4, Y3, Y7
 	VSUBPD      Y2, Y6, Y2
-	VXORPD      Y7, Y7, Y7
-	VCMPPD      $0x11, Y7, Y2, Y7
-	VBLENDVPD   Y7, Y3, Y4, Y7
 	VMULPD      Y2, Y7, Y2
 	VFMADD231PD Y5, Y1, Y2
 	VFMADD213PD Y6, Y0, Y2
 	VMOVUPD     Y2, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R8
-	JLT         l843
+	JLT         l857
 
-l844:
+l858:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 16(SP)
-	JLT  l841
+	JLT  l855
 
-l842:
-l830:
+l856:
+l844:
 	VZEROUPPER
 	RET
 
@@ -14017,14 +14152,14 @@ TEXT ·avx2DenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l846
+	JGE    l860
 
-l845:
+l859:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l848
+	JGE  l862
 
-l847:
+l861:
 	MOVQ (CX)(BX*1), SI
 	MOVQ op+0(FP), DI
 	MOVQ (DI), DI
@@ -14052,23 +14187,23 @@ l847:
 	LEAQ (R11)(R12*8), R11
 	MOVQ $+0, R12
 	CMPQ R12, R9
-	JGE  l850
+	JGE  l864
 
-l849:
+l863:
 	PREFETCHT0 (R11)(R12*1)
 	ADDQ       $+4096, R12
 	CMPQ       R12, R9
-	JLT        l849
+	JLT        l863
 
-l850:
+l864:
 	PREFETCHT0 -8(R11)(R9*1)
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	MOVQ       $+0, R11
 	CMPQ       R11, R9
-	JGE        l852
+	JGE        l866
 
-l851:
+l865:
 	PREFETCHT0  (R8)(R11*1)
 	VMOVUPD     (DI)(R11*1), Y2
 	VMOVUPD     32(DI)(R11*1), Y3
@@ -14078,9 +14213,9 @@ l851:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R11
 	CMPQ        R11, R9
-	JLT         l851
+	JLT         l865
 
-l852:
+l866:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -14090,22 +14225,22 @@ l852:
 	ADDQ         $+8, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 8(SP)
-	JLT          l847
+	JLT          l861
 
-l848:
+l862:
 	DECQ   16(SP)
-	JNE    l853
+	JNE    l867
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l853:
+l867:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l845
+	JLT  l859
 
-l846:
+l860:
 	VZEROUPPER
 	RET
 
@@ -14126,14 +14261,14 @@ TEXT ·avx2DenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l855
+	JGE    l869
 
-l854:
+l868:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l857
+	JGE  l871
 
-l856:
+l870:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         (DI), DI
@@ -14149,9 +14284,9 @@ l856:
 	SHLQ         $0x03, R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          l859
+	JGE          l873
 
-l858:
+l872:
 	VMOVUPD     (DI)(R9*1), Y1
 	VMOVUPD     32(DI)(R9*1), Y2
 	VMOVUPD     (SI)(R9*1), Y3
@@ -14162,28 +14297,28 @@ l858:
 	VMOVUPD     Y4, 32(SI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JLT         l858
+	JLT         l872
 
-l859:
+l873:
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l856
+	JLT  l870
 
-l857:
+l871:
 	DECQ   16(SP)
-	JNE    l860
+	JNE    l874
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l860:
+l874:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l854
+	JLT  l868
 
-l855:
+l869:
 	VZEROUPPER
 	RET
 
@@ -14204,14 +14339,14 @@ TEXT ·avx2DenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l862
+	JGE    l876
 
-l861:
+l875:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l864
+	JGE  l878
 
-l863:
+l877:
 	MOVQ (CX)(BX*1), SI
 	MOVQ add+0(FP), DI
 	MOVQ (DI), DI
@@ -14245,15 +14380,15 @@ l863:
 	LEAQ (R12)(R13*8), R12
 	MOVQ $+0, R13
 	CMPQ R13, R10
-	JGE  l866
+	JGE  l880
 
-l865:
+l879:
 	PREFETCHT0 (R12)(R13*1)
 	ADDQ       $+4096, R13
 	CMPQ       R13, R10
-	JLT        l865
+	JLT        l879
 
-l866:
+l880:
 	PREFETCHT0   -8(R12)(R10*1)
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
@@ -14262,9 +14397,9 @@ l866:
 	VBROADCASTSD (R12)(AX*1), Y2
 	MOVQ         $+0, R12
 	CMPQ         R12, R10
-	JGE          l868
+	JGE          l882
 
-l867:
+l881:
 	PREFETCHT0  (R9)(R12*1)
 	VMOVUPD     (R8)(R12*1), Y3
 	VMOVUPD     32(R8)(R12*1), Y4
@@ -14280,9 +14415,9 @@ l867:
 	VFMADD231PD Y8, Y4, Y1
 	ADDQ        $+64, R12
 	CMPQ        R12, R10
-	JLT         l867
+	JLT         l881
 
-l868:
+l882:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -14292,22 +14427,22 @@ l868:
 	ADDQ         $+8, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 8(SP)
-	JLT          l863
+	JLT          l877
 
-l864:
+l878:
 	DECQ   16(SP)
-	JNE    l869
+	JNE    l883
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l869:
+l883:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l861
+	JLT  l875
 
-l862:
+l876:
 	VZEROUPPER
 	RET
 
@@ -14316,7 +14451,7 @@ l862:
 TEXT ·avx2SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l870
+	JNE    l884
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -14331,14 +14466,14 @@ TEXT ·avx2SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l873
+	JGE    l887
 
-l872:
+l886:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l875
+	JGE  l889
 
-l874:
+l888:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -14363,9 +14498,9 @@ l874:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l877
+	JGE        l891
 
-l876:
+l890:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -14382,15 +14517,15 @@ l876:
 	VFMADD231SD 24(R9)(R8*8), X1, X0
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l876
+	JLT         l890
 
-l877:
+l891:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l879
+	JGE  l893
 
-l878:
+l892:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -14400,23 +14535,23 @@ l878:
 	VFMADD231SD 8(R9)(R8*8), X1, X0
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l878
+	JLT         l892
 
-l879:
+l893:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l881
+	JGE  l895
 
-l880:
+l894:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X1, X0
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l880
+	JLT         l894
 
-l881:
+l895:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   176(SI), SI
@@ -14424,25 +14559,25 @@ l881:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 8(SP)
-	JLT    l874
+	JLT    l888
 
-l875:
+l889:
 	DECQ   16(SP)
-	JNE    l882
+	JNE    l896
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l882:
+l896:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l872
+	JLT  l886
 
-l873:
-	JMP l871
+l887:
+	JMP l885
 
-l870:
+l884:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -14457,14 +14592,14 @@ l870:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l884
+	JGE    l898
 
-l883:
+l897:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l886
+	JGE  l900
 
-l885:
+l899:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -14484,9 +14619,9 @@ l885:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l888
+	JGE        l902
 
-l887:
+l901:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -14503,15 +14638,15 @@ l887:
 	VADDSD X1, X0, X0
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l887
+	JLT    l901
 
-l888:
+l902:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l890
+	JGE  l904
 
-l889:
+l903:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -14521,23 +14656,23 @@ l889:
 	VADDSD X1, X0, X0
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l889
+	JLT    l903
 
-l890:
+l904:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l892
+	JGE  l906
 
-l891:
+l905:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X1, X0, X0
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l891
+	JLT    l905
 
-l892:
+l906:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   64(SI), SI
@@ -14549,23 +14684,23 @@ l892:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 32(SP)
-	JLT    l885
+	JLT    l899
 
-l886:
+l900:
 	DECQ   40(SP)
-	JNE    l893
+	JNE    l907
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l893:
+l907:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l883
+	JLT  l897
 
-l884:
-l871:
+l898:
+l885:
 	VZEROUPPER
 	RET
 
@@ -14574,7 +14709,7 @@ l871:
 TEXT ·avx2SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l894
+	JNE    l908
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -14589,14 +14724,14 @@ TEXT ·avx2SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l897
+	JGE    l911
 
-l896:
+l910:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l899
+	JGE  l913
 
-l898:
+l912:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -14611,9 +14746,9 @@ l898:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l901
+	JGE          l915
 
-l900:
+l914:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -14634,15 +14769,15 @@ l900:
 	VMOVSD      X1, (SI)(R12*8)
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l900
+	JLT         l914
 
-l901:
+l915:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l903
+	JGE  l917
 
-l902:
+l916:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -14654,47 +14789,47 @@ l902:
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l902
+	JLT         l916
 
-l903:
+l917:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l905
+	JGE  l919
 
-l904:
+l918:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X0, X1
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l904
+	JLT         l918
 
-l905:
+l919:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l898
+	JLT  l912
 
-l899:
+l913:
 	DECQ   16(SP)
-	JNE    l906
+	JNE    l920
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l906:
+l920:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l896
+	JLT  l910
 
-l897:
-	JMP l895
+l911:
+	JMP l909
 
-l894:
+l908:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -14709,14 +14844,14 @@ l894:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l908
+	JGE    l922
 
-l907:
+l921:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l910
+	JGE  l924
 
-l909:
+l923:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -14735,9 +14870,9 @@ l909:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l912
+	JGE          l926
 
-l911:
+l925:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -14758,15 +14893,15 @@ l911:
 	VMOVSD X1, (SI)(R11*8)
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l911
+	JLT    l925
 
-l912:
+l926:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l914
+	JGE  l928
 
-l913:
+l927:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -14778,44 +14913,44 @@ l913:
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l913
+	JLT    l927
 
-l914:
+l928:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l916
+	JGE  l930
 
-l915:
+l929:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X0, X1, X1
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l915
+	JLT    l929
 
-l916:
+l930:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l909
+	JLT  l923
 
-l910:
+l924:
 	DECQ   40(SP)
-	JNE    l917
+	JNE    l931
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l917:
+l931:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l907
+	JLT  l921
 
-l908:
-l895:
+l922:
+l909:
 	VZEROUPPER
 	RET

@@ -13,9 +13,9 @@ TEXT ·neonSqrt(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l919
+	BGE  l933
 
-l918:
+l932:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -28,9 +28,9 @@ l918:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l918
+	BLT   l932
 
-l919:
+l933:
 	RET
 
 // func neonAbs(dst []float64, x []float64)
@@ -43,9 +43,9 @@ TEXT ·neonAbs(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l921
+	BGE  l935
 
-l920:
+l934:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -59,9 +59,9 @@ l920:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l920
+	BLT   l934
 
-l921:
+l935:
 	RET
 
 // func neonFloor(dst []float64, x []float64)
@@ -73,9 +73,9 @@ TEXT ·neonFloor(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l923
+	BGE  l937
 
-l922:
+l936:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -88,9 +88,9 @@ l922:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l922
+	BLT   l936
 
-l923:
+l937:
 	RET
 
 // func neonSign(dst []float64, x []float64)
@@ -103,9 +103,9 @@ TEXT ·neonSign(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l925
+	BGE  l939
 
-l924:
+l938:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -137,9 +137,9 @@ l924:
 	FSTPQ (F8, F9), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l924
+	BLT   l938
 
-l925:
+l939:
 	RET
 
 // func neonExp(dst []float64, x []float64)
@@ -152,9 +152,9 @@ TEXT ·neonExp(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l927
+	BGE  l941
 
-l926:
+l940:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -327,9 +327,9 @@ l926:
 	FSTPQ (F1, F2), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l926
+	BLT   l940
 
-l927:
+l941:
 	RET
 
 // func neonLog(dst []float64, x []float64)
@@ -342,9 +342,9 @@ TEXT ·neonLog(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l929
+	BGE  l943
 
-l928:
+l942:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -565,9 +565,9 @@ l928:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l928
+	BLT   l942
 
-l929:
+l943:
 	RET
 
 // func neonSoftplus(dst []float64, x []float64)
@@ -580,9 +580,9 @@ TEXT ·neonSoftplus(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l931
+	BGE  l945
 
-l930:
+l944:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -912,9 +912,9 @@ l930:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l930
+	BLT   l944
 
-l931:
+l945:
 	RET
 
 // func neonSoftplusSlope(dst []float64, x []float64)
@@ -927,9 +927,9 @@ TEXT ·neonSoftplusSlope(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l933
+	BGE  l947
 
-l932:
+l946:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1060,9 +1060,9 @@ l932:
 	FSTPQ (F0, F1), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l932
+	BLT   l946
 
-l933:
+l947:
 	RET
 
 // func neonMul(dst []float64, a []float64, b []float64)
@@ -1075,9 +1075,9 @@ TEXT ·neonMul(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l935
+	BGE  l949
 
-l934:
+l948:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1093,9 +1093,9 @@ l934:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l934
+	BLT   l948
 
-l935:
+l949:
 	RET
 
 // func neonDiv(dst []float64, a []float64, b []float64)
@@ -1108,9 +1108,9 @@ TEXT ·neonDiv(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l937
+	BGE  l951
 
-l936:
+l950:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1126,9 +1126,9 @@ l936:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l936
+	BLT   l950
 
-l937:
+l951:
 	RET
 
 // func neonMin(dst []float64, a []float64, b []float64)
@@ -1141,9 +1141,9 @@ TEXT ·neonMin(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l939
+	BGE  l953
 
-l938:
+l952:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1187,9 +1187,9 @@ l938:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l938
+	BLT   l952
 
-l939:
+l953:
 	RET
 
 // func neonMax(dst []float64, a []float64, b []float64)
@@ -1202,9 +1202,9 @@ TEXT ·neonMax(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l941
+	BGE  l955
 
-l940:
+l954:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1248,9 +1248,9 @@ l940:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l940
+	BLT   l954
 
-l941:
+l955:
 	RET
 
 // func neonLess(dst []float64, a []float64, b []float64)
@@ -1264,9 +1264,9 @@ TEXT ·neonLess(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l943
+	BGE  l957
 
-l942:
+l956:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1309,9 +1309,9 @@ l942:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l942
+	BLT   l956
 
-l943:
+l957:
 	RET
 
 // func neonOver(dst []float64, a []float64, b []float64)
@@ -1325,9 +1325,9 @@ TEXT ·neonOver(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l945
+	BGE  l959
 
-l944:
+l958:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1353,9 +1353,9 @@ l944:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l944
+	BLT   l958
 
-l945:
+l959:
 	RET
 
 // func neonBlend(dst []float64, ka float64, a []float64, kb float64, b []float64)
@@ -1370,9 +1370,9 @@ TEXT ·neonBlend(SB), NOSPLIT, $0-88
 	MOVD  b_base+64(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l947
+	BGE   l961
 
-l946:
+l960:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1392,9 +1392,9 @@ l946:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l946
+	BLT   l960
 
-l947:
+l961:
 	RET
 
 // func neonAffine(dst []float64, k float64, x []float64, c float64)
@@ -1409,9 +1409,9 @@ TEXT ·neonAffine(SB), NOSPLIT, $0-64
 	MOVD  x_base+32(FP), R3
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l949
+	BGE   l963
 
-l948:
+l962:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1428,9 +1428,9 @@ l948:
 	FSTPQ (F3, F4), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l948
+	BLT   l962
 
-l949:
+l963:
 	RET
 
 // func neonClamp(dst []float64, x []float64, limit float64)
@@ -1447,9 +1447,9 @@ TEXT ·neonClamp(SB), NOSPLIT, $0-56
 	MOVD  x_base+24(FP), R3
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l951
+	BGE   l965
 
-l950:
+l964:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1482,9 +1482,9 @@ l950:
 	FSTPQ (F4, F5), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l950
+	BLT   l964
 
-l951:
+l965:
 	RET
 
 // func neonProduct(dst []float64, k float64, a []float64, b []float64)
@@ -1498,9 +1498,9 @@ TEXT ·neonProduct(SB), NOSPLIT, $0-80
 	MOVD  b_base+56(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l953
+	BGE   l967
 
-l952:
+l966:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1520,9 +1520,9 @@ l952:
 	FSTPQ (F3, F4), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l952
+	BLT   l966
 
-l953:
+l967:
 	RET
 
 // func neonFlatDot(a []float64, b []float64) float64
@@ -1537,9 +1537,9 @@ TEXT ·neonFlatDot(SB), NOSPLIT, $0-56
 	VMOVI $0, V3.B16
 	MOVD  $+0, R3
 	CMP   R2, R3
-	BGE   l955
+	BGE   l969
 
-l954:
+l968:
 	ADD   R3, R0, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1552,9 +1552,9 @@ l954:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R3
 	CMP   R2, R3
-	BLT   l954
+	BLT   l968
 
-l955:
+l969:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -1577,18 +1577,18 @@ TEXT ·neonDots(SB), NOSPLIT, $0-72
 	LSL  $0x03, R7
 	MOVD $+0, R8
 	CMP  R7, R8
-	BGE  l957
+	BGE  l971
 
-l956:
+l970:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD  $+0, R9
 	CMP   R6, R9
-	BGE   l959
+	BGE   l973
 
-l958:
+l972:
 	ADD   R9, R1, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1601,9 +1601,9 @@ l958:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R9
 	CMP   R6, R9
-	BLT   l958
+	BLT   l972
 
-l959:
+l973:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -1611,9 +1611,9 @@ l959:
 	FADDD F0, F1, F1
 	MOVD  R6, R9
 	CMP   R2, R9
-	BGE   l961
+	BGE   l975
 
-l960:
+l974:
 	ADD    R9, R1, R19
 	FMOVD  0(R19), F0
 	ADD    R9, R0, R20
@@ -1621,17 +1621,17 @@ l960:
 	FMADDD F31, F1, F0, F1
 	ADD    $+8, R9
 	CMP    R2, R9
-	BLT    l960
+	BLT    l974
 
-l961:
+l975:
 	ADD   R8, R3, R19
 	FMOVD F1, 0(R19)
 	ADD   R2, R0
 	ADD   $+8, R8
 	CMP   R7, R8
-	BLT   l956
+	BLT   l970
 
-l957:
+l971:
 	RET
 
 // func neonAddOuter(matrix []float64, a []float64, x []float64)
@@ -1648,17 +1648,17 @@ TEXT ·neonAddOuter(SB), NOSPLIT, $0-72
 	LSL  $0x03, R7
 	MOVD $+0, R8
 	CMP  R7, R8
-	BGE  l963
+	BGE  l977
 
-l962:
+l976:
 	ADD   R8, R3, R19
 	FMOVD 0(R19), F0
 	VDUP  V0.D[0], V0.D2
 	MOVD  $+0, R9
 	CMP   R6, R9
-	BGE   l965
+	BGE   l979
 
-l964:
+l978:
 	ADD   R9, R0, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1673,14 +1673,14 @@ l964:
 	FSTPQ (F3, F4), 32(R19)
 	ADD   $+64, R9
 	CMP   R6, R9
-	BLT   l964
+	BLT   l978
 
-l965:
+l979:
 	MOVD R6, R9
 	CMP  R2, R9
-	BGE  l967
+	BGE  l981
 
-l966:
+l980:
 	ADD    R9, R0, R19
 	FMOVD  0(R19), F1
 	ADD    R9, R1, R20
@@ -1689,15 +1689,15 @@ l966:
 	FMOVD  F1, 0(R19)
 	ADD    $+8, R9
 	CMP    R2, R9
-	BLT    l966
+	BLT    l980
 
-l967:
+l981:
 	ADD R2, R0
 	ADD $+8, R8
 	CMP R7, R8
-	BLT l962
+	BLT l976
 
-l963:
+l977:
 	RET
 
 // func neonDifferences(dst [][]float64, src [][]float64, size int, k float64, forward bool)
@@ -1709,13 +1709,13 @@ TEXT ·neonDifferences(SB), NOSPLIT, $0-65
 	MOVD  $+64, R2
 	MOVB  forward+64(FP), R16
 	CMP   $0x00, R16
-	BEQ   l968
+	BEQ   l982
 	ADD   $-64, R0, R1
 	MOVD  $-64, R2
-	JMP   l969
+	JMP   l983
 
-l968:
-l969:
+l982:
+l983:
 	MOVD dst_base+0(FP), R3
 	MOVD src_base+24(FP), R6
 	MOVD dst_len+8(FP), R7
@@ -1724,9 +1724,9 @@ l969:
 	MUL  R17, R7, R7
 	MOVD $+0, R9
 	CMP  R7, R9
-	BGE  l971
+	BGE  l985
 
-l970:
+l984:
 	ADD   R9, R3, R19
 	MOVD  0(R19), R10
 	ADD   R9, R6, R20
@@ -1738,9 +1738,9 @@ l970:
 	VMOVI $0, V4.B16
 	MOVD  $+0, R13
 	CMP   R0, R13
-	BGE   l973
+	BGE   l987
 
-l972:
+l986:
 	ADD   R12, R11, R19
 	FLDPQ 0(R19), (F5, F6)
 	FLDPQ 32(R19), (F7, F8)
@@ -1762,15 +1762,15 @@ l972:
 	ADD   R2, R12
 	ADD   $+64, R13
 	CMP   R0, R13
-	BLT   l972
+	BLT   l986
 
-l973:
+l987:
 	ADD $+64, R8
 	ADD $+24, R9
 	CMP R7, R9
-	BLT l970
+	BLT l984
 
-l971:
+l985:
 	RET
 
 // func neonProgress(out []float64, columns [][]float64, dim int, start float64, threshold float64)
@@ -1788,9 +1788,9 @@ TEXT ·neonProgress(SB), NOSPLIT, $0-72
 	MUL   R17, R2, R2
 	MOVD  $+0, R6
 	CMP   R2, R6
-	BGE   l975
+	BGE   l989
 
-l974:
+l988:
 	ADD   R6, R1, R19
 	MOVD  0(R19), R7
 	MOVD  dim+48(FP), R8
@@ -1807,7 +1807,7 @@ l974:
 	VMOV  V7.B16, V9.B16
 	VMOV  V7.B16, V10.B16
 
-l976:
+l990:
 	SUB   $+64, R8
 	ADD   R8, R7, R19
 	FLDPQ 0(R19), (F11, F12)
@@ -1841,20 +1841,20 @@ l976:
 	VMOV  V31.D[1], R17
 	ORR   R17<<1, R16, R9
 	TSTW  R9, R9
-	BEQ   l977
+	BEQ   l991
 	CMP   $+0, R8
-	BGT   l976
+	BGT   l990
 
-l977:
+l991:
 	ADD   R3, R0, R19
 	FSTPQ (F4, F5), 0(R19)
 	FSTPQ (F6, F3), 32(R19)
 	ADD   $+64, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l974
+	BLT   l988
 
-l975:
+l989:
 	RET
 
 // func neonKeepLargest(columns [][]float64, size int, room []float64)
@@ -1874,17 +1874,17 @@ TEXT ·neonKeepLargest(SB), NOSPLIT, $0-56
 	MUL   R17, R3, R3
 	MOVD  $+0, R7
 	CMP   R3, R7
-	BGE   l979
+	BGE   l993
 
-l978:
+l992:
 	MOVD columns_base+0(FP), R8
 	ADD  R7, R8, R19
 	MOVD 0(R19), R8
 	MOVD $+0, R9
 	CMP  R1, R9
-	BGE  l981
+	BGE  l995
 
-l980:
+l994:
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
@@ -1894,14 +1894,14 @@ l980:
 	FSTPQ (F5, F6), 32(R19)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l980
+	BLT   l994
 
-l981:
+l995:
 	MOVD $+0, R9
 	CMP  R2, R9
-	BGE  l983
+	BGE  l997
 
-l982:
+l996:
 	ADD   R9, R8, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -1924,9 +1924,9 @@ l982:
 	VMOV  V31.B16, V6.B16
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l985
+	BGE   l999
 
-l984:
+l998:
 	ADD   R10, R0, R19
 	FLDPQ 0(R19), (F7, F8)
 	FLDPQ 32(R19), (F9, F10)
@@ -1958,14 +1958,14 @@ l984:
 	VMOV  V31.B16, V6.B16
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l984
+	BLT   l998
 
-l985:
+l999:
 	ADD $+64, R9
 	CMP R2, R9
-	BLT l982
+	BLT l996
 
-l983:
+l997:
 	ADD   R1, R0, R19
 	FLDPQ -64(R19), (F3, F4)
 	FLDPQ -32(R19), (F5, F6)
@@ -1975,9 +1975,9 @@ l983:
 	VMOVI $0, V10.B16
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l987
+	BGE   l1001
 
-l986:
+l1000:
 	ADD   R9, R0, R19
 	FLDPQ 0(R19), (F11, F12)
 	FLDPQ 32(R19), (F13, F14)
@@ -1995,14 +1995,14 @@ l986:
 	WORD  $0x4e6ecc2a // FMLA V10, V1, V14
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l986
+	BLT   l1000
 
-l987:
+l1001:
 	MOVD $+0, R9
 	CMP  R2, R9
-	BGE  l989
+	BGE  l1003
 
-l988:
+l1002:
 	ADD   R9, R8, R19
 	FMOVQ 0(R19), F11
 	FMOVQ 0(R26), F12
@@ -2086,15 +2086,15 @@ l988:
 	FMOVQ F11, 48(R19)
 	ADD   $+64, R9
 	CMP   R2, R9
-	BLT   l988
+	BLT   l1002
 
-l989:
+l1003:
 	ADD $+64, R6
 	ADD $+24, R7
 	CMP R3, R7
-	BLT l978
+	BLT l992
 
-l979:
+l993:
 	RET
 
 // func neonSpread(dst []float64, src []float64, times int)
@@ -2106,29 +2106,29 @@ TEXT ·neonSpread(SB), NOSPLIT, $0-56
 	MOVD src_len+32(FP), R3
 	MOVD $+0, R6
 	CMP  R3, R6
-	BGE  l991
+	BGE  l1005
 
-l990:
+l1004:
 	FMOVD (R1)(R6<<3), F0
 	VDUP  V0.D[0], V0.D2
 	MOVD  $+0, R7
 	CMP   R2, R7
-	BGE   l993
+	BGE   l1007
 
-l992:
+l1006:
 	ADD   R7, R0, R19
 	FMOVQ F0, 0(R19)
 	ADD   $+16, R7
 	CMP   R2, R7
-	BLT   l992
+	BLT   l1006
 
-l993:
+l1007:
 	ADD R2, R0
 	ADD $+1, R6
 	CMP R3, R6
-	BLT l990
+	BLT l1004
 
-l991:
+l1005:
 	RET
 
 // func neonRescale(dst []float64, step []float64, scale []float64, factor []float64) bool
@@ -2144,9 +2144,9 @@ TEXT ·neonRescale(SB), NOSPLIT, $0-97
 	LSL   $0x03, R6
 	MOVD  $+0, R7
 	CMP   R6, R7
-	BGE   l995
+	BGE   l1009
 
-l994:
+l1008:
 	ADD   R7, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R7, R3, R20
@@ -2168,9 +2168,9 @@ l994:
 	VMOV  V31.B16, V1.B16
 	ADD   $+16, R7
 	CMP   R6, R7
-	BLT   l994
+	BLT   l1008
 
-l995:
+l1009:
 	FMOVQ 880(R26), F2
 	WORD  $0x4ee2d400 // FSUB V0, V0, V2
 	FMOVQ 896(R26), F2
@@ -2189,7 +2189,7 @@ l995:
 TEXT ·neonSumProducts(SB), NOSPLIT, $32-48
 	MOVD  products_len+32(FP), R16
 	CMP   $+1, R16
-	BGT   l996
+	BGT   l1010
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -2203,9 +2203,9 @@ TEXT ·neonSumProducts(SB), NOSPLIT, $32-48
 	LSL   $0x03, R0
 	MOVD  $+0, R7
 	CMP   R0, R7
-	BGE   l999
+	BGE   l1013
 
-l998:
+l1012:
 	ADD   R6, R1, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -2226,21 +2226,21 @@ l998:
 	ADD   $+64, R6
 	MOVD  8(RSP), R17
 	CMP   R17, R6
-	BLT   l1000
+	BLT   l1014
 	MOVD  $+0, R6
 
-l1000:
+l1014:
 	ADD $+64, R7
 	CMP R0, R7
-	BLT l998
+	BLT l1012
 
-l999:
-	JMP l997
+l1013:
+	JMP l1011
 
-l996:
+l1010:
 	MOVD  products_len+32(FP), R16
 	CMP   $+2, R16
-	BGT   l1001
+	BGT   l1015
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -2257,9 +2257,9 @@ l996:
 	LSL   $0x03, R0
 	MOVD  $+0, R9
 	CMP   R0, R9
-	BGE   l1004
+	BGE   l1018
 
-l1003:
+l1017:
 	ADD   R8, R1, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -2294,21 +2294,21 @@ l1003:
 	ADD   $+64, R8
 	MOVD  16(RSP), R17
 	CMP   R17, R8
-	BLT   l1005
+	BLT   l1019
 	MOVD  $+0, R8
 
-l1005:
+l1019:
 	ADD $+64, R9
 	CMP R0, R9
-	BLT l1003
+	BLT l1017
 
-l1004:
-	JMP l1002
+l1018:
+	JMP l1016
 
-l1001:
+l1015:
 	MOVD  products_len+32(FP), R16
 	CMP   $+3, R16
-	BGT   l1006
+	BGT   l1020
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -2328,9 +2328,9 @@ l1001:
 	LSL   $0x03, R0
 	MOVD  $+0, R11
 	CMP   R0, R11
-	BGE   l1009
+	BGE   l1023
 
-l1008:
+l1022:
 	ADD   R10, R1, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -2379,18 +2379,18 @@ l1008:
 	ADD   $+64, R10
 	MOVD  24(RSP), R17
 	CMP   R17, R10
-	BLT   l1010
+	BLT   l1024
 	MOVD  $+0, R10
 
-l1010:
+l1024:
 	ADD $+64, R11
 	CMP R0, R11
-	BLT l1008
+	BLT l1022
 
-l1009:
-	JMP l1007
+l1023:
+	JMP l1021
 
-l1006:
+l1020:
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -2413,9 +2413,9 @@ l1006:
 	LSL   $0x03, R0
 	MOVD  $+0, R13
 	CMP   R0, R13
-	BGE   l1012
+	BGE   l1026
 
-l1011:
+l1025:
 	ADD   R12, R1, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -2478,18 +2478,18 @@ l1011:
 	ADD   $+64, R12
 	MOVD  32(RSP), R17
 	CMP   R17, R12
-	BLT   l1013
+	BLT   l1027
 	MOVD  $+0, R12
 
-l1013:
+l1027:
 	ADD $+64, R13
 	CMP R0, R13
-	BLT l1011
+	BLT l1025
 
-l1012:
-l1007:
-l1002:
-l997:
+l1026:
+l1021:
+l1016:
+l1011:
 	RET
 
 // func neonSolve(op *SolveOp) bool
@@ -2511,9 +2511,9 @@ TEXT ·neonSolve(SB), NOSPLIT, $0-9
 	LSL   $0x03, R0
 	MOVD  $+0, R11
 	CMP   R0, R11
-	BGE   l1015
+	BGE   l1029
 
-l1014:
+l1028:
 	ADD   R11, R1, R19
 	FMOVQ 0(R19), F3
 	ADD   R11, R2, R20
@@ -2571,9 +2571,9 @@ l1014:
 	FMOVQ F3, 0(R19)
 	ADD   $+16, R11
 	CMP   R0, R11
-	BLT   l1014
+	BLT   l1028
 
-l1015:
+l1029:
 	FMOVQ 880(R26), F3
 	WORD  $0x4ee3d400 // FSUB V0, V0, V3
 	FMOVQ 896(R26), F3
@@ -2598,9 +2598,9 @@ TEXT ·neonSoftplusSum(SB), NOSPLIT, $0-32
 	LSL  $0x03, R2
 	MOVD $+0, R3
 	CMP  R2, R3
-	BGE  l1017
+	BGE  l1031
 
-l1016:
+l1030:
 	ADD   R3, R1, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -3868,9 +3868,9 @@ l1016:
 	FSTPQ (F5, F6), 480(R0)
 	ADD   $+512, R3
 	CMP   R2, R3
-	BLT   l1016
+	BLT   l1030
 
-l1017:
+l1031:
 	RET
 
 // func neonMultiply(op *MatrixOp)
@@ -3879,9 +3879,9 @@ TEXT ·neonMultiply(SB), NOSPLIT, $0-8
 	MOVD $+0, R1
 	MOVD 152(R0), R17
 	CMP  R17, R1
-	BGE  l1019
+	BGE  l1033
 
-l1018:
+l1032:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -3900,7 +3900,7 @@ l1018:
 	VMOVI $0, V15.B16
 	MOVB  168(R0), R16
 	CMP   $0x00, R16
-	BEQ   l1020
+	BEQ   l1034
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -3923,10 +3923,10 @@ l1018:
 	FLDPQ 0(R3), (F12, F13)
 	FLDPQ 32(R3), (F14, F15)
 	ADD   R2, R3
-	JMP   l1021
+	JMP   l1035
 
-l1020:
-l1021:
+l1034:
+l1035:
 	MOVD 24(R0), R2
 	LSL  $0x03, R2
 	MOVD 32(R0), R3
@@ -3944,7 +3944,7 @@ l1021:
 	MOVD 64(R0), R11
 	MOVD 160(R0), R12
 
-l1022:
+l1036:
 	FLDPQ 0(R10), (F16, F17)
 	FLDPQ 32(R10), (F18, F19)
 	FLDPQ 0(R11), (F20, F21)
@@ -3975,7 +3975,7 @@ l1022:
 	ADD   R6, R10
 	ADD   R6, R11
 	SUBS  $+1, R12
-	BNE   l1022
+	BNE   l1036
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -4001,16 +4001,16 @@ l1022:
 	ADD   $+2, R1
 	MOVD  152(R0), R17
 	CMP   R17, R1
-	BLT   l1018
+	BLT   l1032
 
-l1019:
+l1033:
 	RET
 
 // func neonCombineAcrossLanes(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l1023
+	BGT  l1037
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -4020,9 +4020,9 @@ TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1026
+	BGE  l1040
 
-l1025:
+l1039:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -4040,9 +4040,9 @@ l1025:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l1028
+	BGE   l1042
 
-l1027:
+l1041:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -4055,21 +4055,21 @@ l1027:
 	FSTPQ (F6, F7), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l1027
+	BLT   l1041
 
-l1028:
+l1042:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1025
+	BLT l1039
 
-l1026:
-	JMP l1024
+l1040:
+	JMP l1038
 
-l1023:
+l1037:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l1029
+	BGT  l1043
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -4079,9 +4079,9 @@ l1023:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1032
+	BGE  l1046
 
-l1031:
+l1045:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -4111,9 +4111,9 @@ l1031:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l1034
+	BGE   l1048
 
-l1033:
+l1047:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F8, F9)
 	FLDPQ 32(R19), (F10, F11)
@@ -4133,21 +4133,21 @@ l1033:
 	FSTPQ (F10, F11), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l1033
+	BLT   l1047
 
-l1034:
+l1048:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1031
+	BLT l1045
 
-l1032:
-	JMP l1030
+l1046:
+	JMP l1044
 
-l1029:
+l1043:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l1035
+	BGT  l1049
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -4157,9 +4157,9 @@ l1029:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1038
+	BGE  l1052
 
-l1037:
+l1051:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -4201,9 +4201,9 @@ l1037:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l1040
+	BGE   l1054
 
-l1039:
+l1053:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F12, F13)
 	FLDPQ 32(R19), (F14, F15)
@@ -4230,18 +4230,18 @@ l1039:
 	FSTPQ (F14, F15), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l1039
+	BLT   l1053
 
-l1040:
+l1054:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1037
+	BLT l1051
 
-l1038:
-	JMP l1036
+l1052:
+	JMP l1050
 
-l1035:
+l1049:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -4251,9 +4251,9 @@ l1035:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1042
+	BGE  l1056
 
-l1041:
+l1055:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -4307,9 +4307,9 @@ l1041:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l1044
+	BGE   l1058
 
-l1043:
+l1057:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	FLDPQ 32(R19), (F18, F19)
@@ -4343,18 +4343,18 @@ l1043:
 	FSTPQ (F18, F19), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l1043
+	BLT   l1057
 
-l1044:
+l1058:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1041
+	BLT l1055
 
-l1042:
-l1036:
-l1030:
-l1024:
+l1056:
+l1050:
+l1044:
+l1038:
 	RET
 
 // func neonDotAcrossLanes(out []float64, a [][]float64, b [][]float64, dim int)
@@ -4368,9 +4368,9 @@ TEXT ·neonDotAcrossLanes(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1046
+	BGE  l1060
 
-l1045:
+l1059:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -4396,9 +4396,9 @@ l1045:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l1049
+	BGE   l1063
 
-l1048:
+l1062:
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -4443,13 +4443,13 @@ l1048:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l1048
+	BLT   l1062
 
-l1049:
+l1063:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l1047
+	BLE   l1061
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -4458,49 +4458,49 @@ l1049:
 	FMOVQ 16(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l1047
+	BLE   l1061
 	FLDPQ 64(R19), (F16, F17)
 	FMOVQ 64(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 80(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l1047
+	BLE   l1061
 	FLDPQ 128(R19), (F16, F17)
 	FMOVQ 128(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 144(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l1047
+	BLE   l1061
 	FLDPQ 192(R19), (F16, F17)
 	FMOVQ 192(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 208(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l1047
+	BLE   l1061
 	FLDPQ 256(R19), (F16, F17)
 	FMOVQ 256(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 272(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l1047
+	BLE   l1061
 	FLDPQ 320(R19), (F16, F17)
 	FMOVQ 320(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 336(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l1047
+	BLE   l1061
 	FLDPQ 384(R19), (F16, F17)
 	FMOVQ 384(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 400(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l1047:
+l1061:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4536,9 +4536,9 @@ l1047:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l1052
+	BGE   l1066
 
-l1051:
+l1065:
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -4583,13 +4583,13 @@ l1051:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l1051
+	BLT   l1065
 
-l1052:
+l1066:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l1050
+	BLE   l1064
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -4598,49 +4598,49 @@ l1052:
 	FMOVQ 48(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l1050
+	BLE   l1064
 	FLDPQ 96(R19), (F16, F17)
 	FMOVQ 96(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 112(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l1050
+	BLE   l1064
 	FLDPQ 160(R19), (F16, F17)
 	FMOVQ 160(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 176(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l1050
+	BLE   l1064
 	FLDPQ 224(R19), (F16, F17)
 	FMOVQ 224(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 240(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l1050
+	BLE   l1064
 	FLDPQ 288(R19), (F16, F17)
 	FMOVQ 288(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 304(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l1050
+	BLE   l1064
 	FLDPQ 352(R19), (F16, F17)
 	FMOVQ 352(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 368(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l1050
+	BLE   l1064
 	FLDPQ 416(R19), (F16, F17)
 	FMOVQ 416(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 432(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l1050:
+l1064:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4660,9 +4660,9 @@ l1050:
 	ADD   $+64, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l1045
+	BLT   l1059
 
-l1046:
+l1060:
 	RET
 
 // func neonSlopeAcrossLanes(op *SlopeOp)
@@ -4672,11 +4672,11 @@ TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R2
 	MOVB 288(R2), R16
 	CMP  $0x00, R16
-	BNE  l1053
+	BNE  l1067
 	MOVD op+0(FP), R2
 	MOVD 184(R2), R16
 	CMP  $+0, R16
-	BEQ  l1055
+	BEQ  l1069
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4696,9 +4696,9 @@ TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
 	LSL  $0x03, R8
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BGE  l1058
+	BGE  l1072
 
-l1057:
+l1071:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4743,27 +4743,83 @@ l1057:
 	WORD  $0x4fc89188 // FMUL[0] V8, V12, V8
 	MOVD  $+0, R12
 	CMP   R8, R12
-	BGE   l1060
+	BGE   l1074
 
-l1059:
+l1073:
+	ADD   R12, R7, R19
+	MOVD  0(R19), R16
+	CMP   $+0, R16
+	BNE   l1075
+	ADD   R12, R6, R20
+	MOVD  0(R20), R13
+	ADD   R12, R3, R21
+	MOVD  0(R21), R16
+	CMP   R13, R16
+	BNE   l1075
+	ADD   R12, R2, R22
+	FMOVD 0(R22), F12
+	VDUP  V12.D[0], V12.D2
+	FMOVD 0(R20), F13
+	ADD   R12<<3, R10, R23
+	FMOVQ 0(R23), F14
+	WORD  $0x4eecd5cc // FSUB V12, V14, V12
+	WORD  $0x4fcd918c // FMUL[0] V12, V12, V13
+	ADD   R12<<3, R11, R24
+	FMOVQ 0(R24), F13
+	WORD  $0x6e69ddad // FMUL V13, V13, V9
+	WORD  $0x4e6ccc2d // FMLA V13, V1, V12
+	ADD   R12<<3, R9, R25
+	FMOVQ F13, 0(R25)
+	FMOVD 0(R22), F12
+	VDUP  V12.D[0], V12.D2
+	FMOVD 0(R20), F13
+	FMOVQ 16(R23), F14
+	WORD  $0x4eecd5cc // FSUB V12, V14, V12
+	WORD  $0x4fcd918c // FMUL[0] V12, V12, V13
+	FMOVQ 16(R24), F13
+	WORD  $0x6e6addad // FMUL V13, V13, V10
+	WORD  $0x4e6ccc4d // FMLA V13, V2, V12
+	FMOVQ F13, 16(R25)
+	FMOVD 0(R22), F12
+	VDUP  V12.D[0], V12.D2
+	FMOVD 0(R20), F13
+	FMOVQ 32(R23), F14
+	WORD  $0x4eecd5cc // FSUB V12, V14, V12
+	WORD  $0x4fcd918c // FMUL[0] V12, V12, V13
+	FMOVQ 32(R24), F13
+	WORD  $0x6e6bddad // FMUL V13, V13, V11
+	WORD  $0x4e6ccc6d // FMLA V13, V3, V12
+	FMOVQ F13, 32(R25)
+	FMOVD 0(R22), F12
+	VDUP  V12.D[0], V12.D2
+	FMOVD 0(R20), F13
+	FMOVQ 48(R23), F14
+	WORD  $0x4eecd5cc // FSUB V12, V14, V12
+	WORD  $0x4fcd918c // FMUL[0] V12, V12, V13
+	FMOVQ 48(R24), F13
+	WORD  $0x6e68ddad // FMUL V13, V13, V8
+	WORD  $0x4e6ccc0d // FMLA V13, V0, V12
+	FMOVQ F13, 48(R25)
+	JMP   l1076
+
+l1075:
 	ADD   R12, R2, R19
 	FMOVD 0(R19), F12
 	VDUP  V12.D[0], V12.D2
-	ADD   R12, R3, R20
+	ADD   R12, R6, R20
 	FMOVD 0(R20), F13
 	VDUP  V13.D[0], V13.D2
-	ADD   R12, R6, R21
+	ADD   R12, R3, R21
 	FMOVD 0(R21), F14
 	VDUP  V14.D[0], V14.D2
 	ADD   R12, R7, R22
 	FMOVD 0(R22), F15
 	ADD   R12<<3, R10, R23
 	FMOVQ 0(R23), F16
+	WORD  $0x6ef0e591 // FCMGT V17, V12, V16
+	VBSL  V13.B16, V14.B16, V17.B16
 	WORD  $0x4eecd60c // FSUB V12, V16, V12
-	VMOVI $0, V16.B16
-	WORD  $0x6eece610 // FCMGT V16, V16, V12
-	VBSL  V14.B16, V13.B16, V16.B16
-	WORD  $0x6e70dd8c // FMUL V12, V12, V16
+	WORD  $0x6e71dd8c // FMUL V12, V12, V17
 	WORD  $0x4fcf10ac // FMLA[0] V12, V5, V15
 	ADD   R12<<3, R11, R24
 	FMOVQ 0(R24), F13
@@ -4779,11 +4835,10 @@ l1059:
 	VDUP  V14.D[0], V14.D2
 	FMOVD 0(R22), F15
 	FMOVQ 16(R23), F16
+	WORD  $0x6ef0e591 // FCMGT V17, V12, V16
+	VBSL  V13.B16, V14.B16, V17.B16
 	WORD  $0x4eecd60c // FSUB V12, V16, V12
-	VMOVI $0, V16.B16
-	WORD  $0x6eece610 // FCMGT V16, V16, V12
-	VBSL  V14.B16, V13.B16, V16.B16
-	WORD  $0x6e70dd8c // FMUL V12, V12, V16
+	WORD  $0x6e71dd8c // FMUL V12, V12, V17
 	WORD  $0x4fcf10cc // FMLA[0] V12, V6, V15
 	FMOVQ 16(R24), F13
 	WORD  $0x6e6addad // FMUL V13, V13, V10
@@ -4797,11 +4852,10 @@ l1059:
 	VDUP  V14.D[0], V14.D2
 	FMOVD 0(R22), F15
 	FMOVQ 32(R23), F16
+	WORD  $0x6ef0e591 // FCMGT V17, V12, V16
+	VBSL  V13.B16, V14.B16, V17.B16
 	WORD  $0x4eecd60c // FSUB V12, V16, V12
-	VMOVI $0, V16.B16
-	WORD  $0x6eece610 // FCMGT V16, V16, V12
-	VBSL  V14.B16, V13.B16, V16.B16
-	WORD  $0x6e70dd8c // FMUL V12, V12, V16
+	WORD  $0x6e71dd8c // FMUL V12, V12, V17
 	WORD  $0x4fcf10ec // FMLA[0] V12, V7, V15
 	FMOVQ 32(R24), F13
 	WORD  $0x6e6bddad // FMUL V13, V13, V11
@@ -4815,31 +4869,32 @@ l1059:
 	VDUP  V14.D[0], V14.D2
 	FMOVD 0(R22), F15
 	FMOVQ 48(R23), F16
+	WORD  $0x6ef0e591 // FCMGT V17, V12, V16
+	VBSL  V13.B16, V14.B16, V17.B16
 	WORD  $0x4eecd60c // FSUB V12, V16, V12
-	VMOVI $0, V16.B16
-	WORD  $0x6eece610 // FCMGT V16, V16, V12
-	VBSL  V14.B16, V13.B16, V16.B16
-	WORD  $0x6e70dd8c // FMUL V12, V12, V16
+	WORD  $0x6e71dd8c // FMUL V12, V12, V17
 	WORD  $0x4fcf108c // FMLA[0] V12, V4, V15
 	FMOVQ 48(R24), F13
 	WORD  $0x6e68ddad // FMUL V13, V13, V8
 	WORD  $0x4e6ccc0d // FMLA V13, V0, V12
 	FMOVQ F13, 48(R25)
-	ADD   $+8, R12
-	CMP   R8, R12
-	BLT   l1059
 
-l1060:
+l1076:
+	ADD $+8, R12
+	CMP R8, R12
+	BLT l1073
+
+l1074:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BLT  l1057
+	BLT  l1071
 
-l1058:
-	JMP l1056
+l1072:
+	JMP l1070
 
-l1055:
+l1069:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4859,9 +4914,9 @@ l1055:
 	LSL  $0x03, R8
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BGE  l1062
+	BGE  l1078
 
-l1061:
+l1077:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4892,27 +4947,74 @@ l1061:
 	MOVD  0(R22), R10
 	MOVD  $+0, R11
 	CMP   R8, R11
-	BGE   l1064
+	BGE   l1080
 
-l1063:
+l1079:
+	ADD   R11, R7, R19
+	MOVD  0(R19), R16
+	CMP   $+0, R16
+	BNE   l1081
+	ADD   R11, R6, R20
+	MOVD  0(R20), R12
+	ADD   R11, R3, R21
+	MOVD  0(R21), R16
+	CMP   R12, R16
+	BNE   l1081
+	ADD   R11, R2, R22
+	FMOVD 0(R22), F8
+	VDUP  V8.D[0], V8.D2
+	FMOVD 0(R20), F9
+	ADD   R11<<3, R10, R23
+	FMOVQ 0(R23), F10
+	WORD  $0x4ee8d548 // FSUB V8, V10, V8
+	WORD  $0x4fc99108 // FMUL[0] V8, V8, V9
+	WORD  $0x6e61dd08 // FMUL V8, V8, V1
+	ADD   R11<<3, R9, R24
+	FMOVQ F8, 0(R24)
+	FMOVD 0(R22), F8
+	VDUP  V8.D[0], V8.D2
+	FMOVD 0(R20), F9
+	FMOVQ 16(R23), F10
+	WORD  $0x4ee8d548 // FSUB V8, V10, V8
+	WORD  $0x4fc99108 // FMUL[0] V8, V8, V9
+	WORD  $0x6e62dd08 // FMUL V8, V8, V2
+	FMOVQ F8, 16(R24)
+	FMOVD 0(R22), F8
+	VDUP  V8.D[0], V8.D2
+	FMOVD 0(R20), F9
+	FMOVQ 32(R23), F10
+	WORD  $0x4ee8d548 // FSUB V8, V10, V8
+	WORD  $0x4fc99108 // FMUL[0] V8, V8, V9
+	WORD  $0x6e63dd08 // FMUL V8, V8, V3
+	FMOVQ F8, 32(R24)
+	FMOVD 0(R22), F8
+	VDUP  V8.D[0], V8.D2
+	FMOVD 0(R20), F9
+	FMOVQ 48(R23), F10
+	WORD  $0x4ee8d548 // FSUB V8, V10, V8
+	WORD  $0x4fc99108 // FMUL[0] V8, V8, V9
+	WORD  $0x6e60dd08 // FMUL V8, V8, V0
+	FMOVQ F8, 48(R24)
+	JMP   l1082
+
+l1081:
 	ADD   R11, R2, R19
 	FMOVD 0(R19), F8
 	VDUP  V8.D[0], V8.D2
-	ADD   R11, R3, R20
+	ADD   R11, R6, R20
 	FMOVD 0(R20), F9
 	VDUP  V9.D[0], V9.D2
-	ADD   R11, R6, R21
+	ADD   R11, R3, R21
 	FMOVD 0(R21), F10
 	VDUP  V10.D[0], V10.D2
 	ADD   R11, R7, R22
 	FMOVD 0(R22), F11
 	ADD   R11<<3, R10, R23
 	FMOVQ 0(R23), F12
+	WORD  $0x6eece50d // FCMGT V13, V8, V12
+	VBSL  V9.B16, V10.B16, V13.B16
 	WORD  $0x4ee8d588 // FSUB V8, V12, V8
-	VMOVI $0, V12.B16
-	WORD  $0x6ee8e58c // FCMGT V12, V12, V8
-	VBSL  V10.B16, V9.B16, V12.B16
-	WORD  $0x6e6cdd08 // FMUL V8, V8, V12
+	WORD  $0x6e6ddd08 // FMUL V8, V8, V13
 	WORD  $0x4fcb10a8 // FMLA[0] V8, V5, V11
 	WORD  $0x6e61dd08 // FMUL V8, V8, V1
 	ADD   R11<<3, R9, R24
@@ -4925,11 +5027,10 @@ l1063:
 	VDUP  V10.D[0], V10.D2
 	FMOVD 0(R22), F11
 	FMOVQ 16(R23), F12
+	WORD  $0x6eece50d // FCMGT V13, V8, V12
+	VBSL  V9.B16, V10.B16, V13.B16
 	WORD  $0x4ee8d588 // FSUB V8, V12, V8
-	VMOVI $0, V12.B16
-	WORD  $0x6ee8e58c // FCMGT V12, V12, V8
-	VBSL  V10.B16, V9.B16, V12.B16
-	WORD  $0x6e6cdd08 // FMUL V8, V8, V12
+	WORD  $0x6e6ddd08 // FMUL V8, V8, V13
 	WORD  $0x4fcb10c8 // FMLA[0] V8, V6, V11
 	WORD  $0x6e62dd08 // FMUL V8, V8, V2
 	FMOVQ F8, 16(R24)
@@ -4941,11 +5042,10 @@ l1063:
 	VDUP  V10.D[0], V10.D2
 	FMOVD 0(R22), F11
 	FMOVQ 32(R23), F12
+	WORD  $0x6eece50d // FCMGT V13, V8, V12
+	VBSL  V9.B16, V10.B16, V13.B16
 	WORD  $0x4ee8d588 // FSUB V8, V12, V8
-	VMOVI $0, V12.B16
-	WORD  $0x6ee8e58c // FCMGT V12, V12, V8
-	VBSL  V10.B16, V9.B16, V12.B16
-	WORD  $0x6e6cdd08 // FMUL V8, V8, V12
+	WORD  $0x6e6ddd08 // FMUL V8, V8, V13
 	WORD  $0x4fcb10e8 // FMLA[0] V8, V7, V11
 	WORD  $0x6e63dd08 // FMUL V8, V8, V3
 	FMOVQ F8, 32(R24)
@@ -4957,30 +5057,31 @@ l1063:
 	VDUP  V10.D[0], V10.D2
 	FMOVD 0(R22), F11
 	FMOVQ 48(R23), F12
+	WORD  $0x6eece50d // FCMGT V13, V8, V12
+	VBSL  V9.B16, V10.B16, V13.B16
 	WORD  $0x4ee8d588 // FSUB V8, V12, V8
-	VMOVI $0, V12.B16
-	WORD  $0x6ee8e58c // FCMGT V12, V12, V8
-	VBSL  V10.B16, V9.B16, V12.B16
-	WORD  $0x6e6cdd08 // FMUL V8, V8, V12
+	WORD  $0x6e6ddd08 // FMUL V8, V8, V13
 	WORD  $0x4fcb1088 // FMLA[0] V8, V4, V11
 	WORD  $0x6e60dd08 // FMUL V8, V8, V0
 	FMOVQ F8, 48(R24)
-	ADD   $+8, R11
-	CMP   R8, R11
-	BLT   l1063
 
-l1064:
+l1082:
+	ADD $+8, R11
+	CMP R8, R11
+	BLT l1079
+
+l1080:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BLT  l1061
+	BLT  l1077
 
-l1062:
-l1056:
-	JMP l1054
+l1078:
+l1070:
+	JMP l1068
 
-l1053:
+l1067:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -5000,9 +5101,9 @@ l1053:
 	LSL  $0x03, R8
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BGE  l1066
+	BGE  l1084
 
-l1065:
+l1083:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -5029,26 +5130,76 @@ l1065:
 	WORD  $0x4fc49104 // FMUL[0] V4, V8, V4
 	MOVD  $+0, R10
 	CMP   R8, R10
-	BGE   l1068
+	BGE   l1086
 
-l1067:
+l1085:
+	ADD   R10, R7, R19
+	MOVD  0(R19), R16
+	CMP   $+0, R16
+	BNE   l1087
+	ADD   R10, R6, R20
+	MOVD  0(R20), R11
+	ADD   R10, R3, R21
+	MOVD  0(R21), R16
+	CMP   R11, R16
+	BNE   l1087
+	ADD   R10, R2, R22
+	FMOVD 0(R22), F8
+	VDUP  V8.D[0], V8.D2
+	FMOVD 0(R20), F9
+	ADD   R10<<3, R9, R23
+	FMOVQ 0(R23), F10
+	WORD  $0x4ee8d548 // FSUB V8, V10, V8
+	WORD  $0x4fc99108 // FMUL[0] V8, V8, V9
+	VMOV  V10.B16, V9.B16
+	WORD  $0x4e68cc29 // FMLA V9, V1, V8
+	FMOVQ F9, 0(R23)
+	FMOVD 0(R22), F8
+	VDUP  V8.D[0], V8.D2
+	FMOVD 0(R20), F9
+	FMOVQ 16(R23), F10
+	WORD  $0x4ee8d548 // FSUB V8, V10, V8
+	WORD  $0x4fc99108 // FMUL[0] V8, V8, V9
+	VMOV  V10.B16, V9.B16
+	WORD  $0x4e68cc49 // FMLA V9, V2, V8
+	FMOVQ F9, 16(R23)
+	FMOVD 0(R22), F8
+	VDUP  V8.D[0], V8.D2
+	FMOVD 0(R20), F9
+	FMOVQ 32(R23), F10
+	WORD  $0x4ee8d548 // FSUB V8, V10, V8
+	WORD  $0x4fc99108 // FMUL[0] V8, V8, V9
+	VMOV  V10.B16, V9.B16
+	WORD  $0x4e68cc69 // FMLA V9, V3, V8
+	FMOVQ F9, 32(R23)
+	FMOVD 0(R22), F8
+	VDUP  V8.D[0], V8.D2
+	FMOVD 0(R20), F9
+	FMOVQ 48(R23), F10
+	WORD  $0x4ee8d548 // FSUB V8, V10, V8
+	WORD  $0x4fc99108 // FMUL[0] V8, V8, V9
+	VMOV  V10.B16, V9.B16
+	WORD  $0x4e68cc09 // FMLA V9, V0, V8
+	FMOVQ F9, 48(R23)
+	JMP   l1088
+
+l1087:
 	ADD   R10, R2, R19
 	FMOVD 0(R19), F8
 	VDUP  V8.D[0], V8.D2
-	ADD   R10, R3, R20
+	ADD   R10, R6, R20
 	FMOVD 0(R20), F9
 	VDUP  V9.D[0], V9.D2
-	ADD   R10, R6, R21
+	ADD   R10, R3, R21
 	FMOVD 0(R21), F10
 	VDUP  V10.D[0], V10.D2
 	ADD   R10, R7, R22
 	FMOVD 0(R22), F11
 	ADD   R10<<3, R9, R23
 	FMOVQ 0(R23), F12
+	WORD  $0x6eece50d // FCMGT V13, V8, V12
+	VBSL  V9.B16, V10.B16, V13.B16
 	WORD  $0x4ee8d588 // FSUB V8, V12, V8
-	VMOVI $0, V13.B16
-	WORD  $0x6ee8e5ad // FCMGT V13, V13, V8
-	VBSL  V10.B16, V9.B16, V13.B16
 	WORD  $0x6e6ddd08 // FMUL V8, V8, V13
 	WORD  $0x4fcb10a8 // FMLA[0] V8, V5, V11
 	VMOV  V12.B16, V9.B16
@@ -5062,10 +5213,9 @@ l1067:
 	VDUP  V10.D[0], V10.D2
 	FMOVD 0(R22), F11
 	FMOVQ 16(R23), F12
+	WORD  $0x6eece50d // FCMGT V13, V8, V12
+	VBSL  V9.B16, V10.B16, V13.B16
 	WORD  $0x4ee8d588 // FSUB V8, V12, V8
-	VMOVI $0, V13.B16
-	WORD  $0x6ee8e5ad // FCMGT V13, V13, V8
-	VBSL  V10.B16, V9.B16, V13.B16
 	WORD  $0x6e6ddd08 // FMUL V8, V8, V13
 	WORD  $0x4fcb10c8 // FMLA[0] V8, V6, V11
 	VMOV  V12.B16, V9.B16
@@ -5079,10 +5229,9 @@ l1067:
 	VDUP  V10.D[0], V10.D2
 	FMOVD 0(R22), F11
 	FMOVQ 32(R23), F12
+	WORD  $0x6eece50d // FCMGT V13, V8, V12
+	VBSL  V9.B16, V10.B16, V13.B16
 	WORD  $0x4ee8d588 // FSUB V8, V12, V8
-	VMOVI $0, V13.B16
-	WORD  $0x6ee8e5ad // FCMGT V13, V13, V8
-	VBSL  V10.B16, V9.B16, V13.B16
 	WORD  $0x6e6ddd08 // FMUL V8, V8, V13
 	WORD  $0x4fcb10e8 // FMLA[0] V8, V7, V11
 	VMOV  V12.B16, V9.B16
@@ -5096,28 +5245,29 @@ l1067:
 	VDUP  V10.D[0], V10.D2
 	FMOVD 0(R22), F11
 	FMOVQ 48(R23), F12
+	WORD  $0x6eece50d // FCMGT V13, V8, V12
+	VBSL  V9.B16, V10.B16, V13.B16
 	WORD  $0x4ee8d588 // FSUB V8, V12, V8
-	VMOVI $0, V13.B16
-	WORD  $0x6ee8e5ad // FCMGT V13, V13, V8
-	VBSL  V10.B16, V9.B16, V13.B16
 	WORD  $0x6e6ddd08 // FMUL V8, V8, V13
 	WORD  $0x4fcb1088 // FMLA[0] V8, V4, V11
 	VMOV  V12.B16, V9.B16
 	WORD  $0x4e68cc09 // FMLA V9, V0, V8
 	FMOVQ F9, 48(R23)
-	ADD   $+8, R10
-	CMP   R8, R10
-	BLT   l1067
 
-l1068:
+l1088:
+	ADD $+8, R10
+	CMP R8, R10
+	BLT l1085
+
+l1086:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BLT  l1065
+	BLT  l1083
 
-l1066:
-l1054:
+l1084:
+l1068:
 	RET
 
 // func neonDenseDotAcrossLanes(op *RowOp)
@@ -5143,15 +5293,15 @@ TEXT ·neonDenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1070
+	BGE  l1090
 
-l1069:
+l1089:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1072
+	BGE  l1092
 
-l1071:
+l1091:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -5193,9 +5343,9 @@ l1071:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l1075
+	BGE   l1095
 
-l1074:
+l1094:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -5242,13 +5392,13 @@ l1074:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l1074
+	BLT   l1094
 
-l1075:
+l1095:
 	MOVD  R9, R12
 	SUB   R11, R12
 	CMP   $+0, R12
-	BLE   l1073
+	BLE   l1093
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -5259,49 +5409,49 @@ l1075:
 	FMOVQ 16(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R12
-	BLE   l1073
+	BLE   l1093
 	FMOVD 8(R20), F16
 	FMOVQ 64(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 80(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R12
-	BLE   l1073
+	BLE   l1093
 	FMOVD 16(R20), F16
 	FMOVQ 128(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 144(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R12
-	BLE   l1073
+	BLE   l1093
 	FMOVD 24(R20), F16
 	FMOVQ 192(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 208(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R12
-	BLE   l1073
+	BLE   l1093
 	FMOVD 32(R20), F16
 	FMOVQ 256(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 272(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R12
-	BLE   l1073
+	BLE   l1093
 	FMOVD 40(R20), F16
 	FMOVQ 320(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 336(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R12
-	BLE   l1073
+	BLE   l1093
 	FMOVD 48(R20), F16
 	FMOVQ 384(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 400(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l1073:
+l1093:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -5336,9 +5486,9 @@ l1073:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l1078
+	BGE   l1098
 
-l1077:
+l1097:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -5385,13 +5535,13 @@ l1077:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l1077
+	BLT   l1097
 
-l1078:
+l1098:
 	MOVD  R9, R9
 	SUB   R11, R9
 	CMP   $+0, R9
-	BLE   l1076
+	BLE   l1096
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -5402,49 +5552,49 @@ l1078:
 	FMOVQ 48(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R9
-	BLE   l1076
+	BLE   l1096
 	FMOVD 8(R20), F16
 	FMOVQ 96(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 112(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R9
-	BLE   l1076
+	BLE   l1096
 	FMOVD 16(R20), F16
 	FMOVQ 160(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 176(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R9
-	BLE   l1076
+	BLE   l1096
 	FMOVD 24(R20), F16
 	FMOVQ 224(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 240(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R9
-	BLE   l1076
+	BLE   l1096
 	FMOVD 32(R20), F16
 	FMOVQ 288(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 304(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R9
-	BLE   l1076
+	BLE   l1096
 	FMOVD 40(R20), F16
 	FMOVQ 352(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 368(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R9
-	BLE   l1076
+	BLE   l1096
 	FMOVD 48(R20), F16
 	FMOVQ 416(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 432(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l1076:
+l1096:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -5464,13 +5614,13 @@ l1076:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1071
+	BLT   l1091
 
-l1072:
+l1092:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1079
+	BNE  l1099
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5479,13 +5629,13 @@ l1072:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1079:
+l1099:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1069
+	BLT  l1089
 
-l1070:
+l1090:
 	RET
 
 // func neonDenseAddAcrossLanes(op *RowOp)
@@ -5493,7 +5643,7 @@ TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1080
+	BNE  l1100
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -5515,15 +5665,15 @@ TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1083
+	BGE  l1103
 
-l1082:
+l1102:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1085
+	BGE  l1105
 
-l1084:
+l1104:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -5546,9 +5696,9 @@ l1084:
 	LSL   $0x03, R9
 	MOVD  $+0, R10
 	CMP   R9, R10
-	BGE   l1087
+	BGE   l1107
 
-l1086:
+l1106:
 	ADD   R10, R8, R19
 	FMOVD 0(R19), F8
 	ADD   R10<<3, R6, R20
@@ -5571,20 +5721,20 @@ l1086:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+8, R10
 	CMP   R9, R10
-	BLT   l1086
+	BLT   l1106
 
-l1087:
+l1107:
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1084
+	BLT  l1104
 
-l1085:
+l1105:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1088
+	BNE  l1108
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5593,16 +5743,16 @@ l1085:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1088:
+l1108:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1082
+	BLT  l1102
 
-l1083:
-	JMP l1081
+l1103:
+	JMP l1101
 
-l1080:
+l1100:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -5624,15 +5774,15 @@ l1080:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1090
+	BGE  l1110
 
-l1089:
+l1109:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1092
+	BGE  l1112
 
-l1091:
+l1111:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -5652,9 +5802,9 @@ l1091:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l1094
+	BGE   l1114
 
-l1093:
+l1113:
 	ADD   R9, R7, R19
 	FMOVD 0(R19), F4
 	ADD   R9<<3, R6, R20
@@ -5668,20 +5818,20 @@ l1093:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+8, R9
 	CMP   R8, R9
-	BLT   l1093
+	BLT   l1113
 
-l1094:
+l1114:
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l1091
+	BLT  l1111
 
-l1092:
+l1112:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1095
+	BNE  l1115
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5690,14 +5840,14 @@ l1092:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1095:
+l1115:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1089
+	BLT  l1109
 
-l1090:
-l1081:
+l1110:
+l1101:
 	RET
 
 // func neonDenseAddDotAcrossLanes(add *RowOp, op *RowOp)
@@ -5723,15 +5873,15 @@ TEXT ·neonDenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1097
+	BGE  l1117
 
-l1096:
+l1116:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1099
+	BGE  l1119
 
-l1098:
+l1118:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  add+0(FP), R7
@@ -5784,9 +5934,9 @@ l1098:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l1102
+	BGE   l1122
 
-l1101:
+l1121:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5858,13 +6008,13 @@ l1101:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l1101
+	BLT   l1121
 
-l1102:
+l1122:
 	MOVD  R10, R13
 	SUB   R12, R13
 	CMP   $+0, R13
-	BLE   l1100
+	BLE   l1120
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -5879,7 +6029,7 @@ l1102:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R13
-	BLE   l1100
+	BLE   l1120
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 64(R22), (F20, F21)
@@ -5889,7 +6039,7 @@ l1102:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R13
-	BLE   l1100
+	BLE   l1120
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 128(R22), (F20, F21)
@@ -5899,7 +6049,7 @@ l1102:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R13
-	BLE   l1100
+	BLE   l1120
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 192(R22), (F20, F21)
@@ -5909,7 +6059,7 @@ l1102:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R13
-	BLE   l1100
+	BLE   l1120
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 256(R22), (F20, F21)
@@ -5919,7 +6069,7 @@ l1102:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R13
-	BLE   l1100
+	BLE   l1120
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 320(R22), (F20, F21)
@@ -5929,7 +6079,7 @@ l1102:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R13
-	BLE   l1100
+	BLE   l1120
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 384(R22), (F20, F21)
@@ -5939,7 +6089,7 @@ l1102:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l1100:
+l1120:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -5978,9 +6128,9 @@ l1100:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l1105
+	BGE   l1125
 
-l1104:
+l1124:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -6052,13 +6202,13 @@ l1104:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l1104
+	BLT   l1124
 
-l1105:
+l1125:
 	MOVD  R10, R10
 	SUB   R12, R10
 	CMP   $+0, R10
-	BLE   l1103
+	BLE   l1123
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -6073,7 +6223,7 @@ l1105:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R10
-	BLE   l1103
+	BLE   l1123
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 96(R22), (F20, F21)
@@ -6083,7 +6233,7 @@ l1105:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R10
-	BLE   l1103
+	BLE   l1123
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 160(R22), (F20, F21)
@@ -6093,7 +6243,7 @@ l1105:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R10
-	BLE   l1103
+	BLE   l1123
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 224(R22), (F20, F21)
@@ -6103,7 +6253,7 @@ l1105:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R10
-	BLE   l1103
+	BLE   l1123
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 288(R22), (F20, F21)
@@ -6113,7 +6263,7 @@ l1105:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R10
-	BLE   l1103
+	BLE   l1123
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 352(R22), (F20, F21)
@@ -6123,7 +6273,7 @@ l1105:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R10
-	BLE   l1103
+	BLE   l1123
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 416(R22), (F20, F21)
@@ -6133,7 +6283,7 @@ l1105:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l1103:
+l1123:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -6153,13 +6303,13 @@ l1103:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1098
+	BLT   l1118
 
-l1099:
+l1119:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1106
+	BNE  l1126
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
@@ -6168,13 +6318,13 @@ l1099:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1106:
+l1126:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1096
+	BLT  l1116
 
-l1097:
+l1117:
 	RET
 
 // func neonSparseDotAcrossLanes(op *RowOp)
@@ -6182,11 +6332,11 @@ TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1107
+	BNE  l1127
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1109
+	BNE  l1129
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6208,15 +6358,15 @@ TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1112
+	BGE  l1132
 
-l1111:
+l1131:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1114
+	BGE  l1134
 
-l1113:
+l1133:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -6254,9 +6404,9 @@ l1113:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1116
+	BGE   l1136
 
-l1115:
+l1135:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -6331,15 +6481,15 @@ l1115:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1115
+	BLT   l1135
 
-l1116:
+l1136:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1118
+	BGE l1138
 
-l1117:
+l1137:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -6379,15 +6529,15 @@ l1117:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1117
+	BLT   l1137
 
-l1118:
+l1138:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1120
+	BGE l1140
 
-l1119:
+l1139:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -6408,9 +6558,9 @@ l1119:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1119
+	BLT   l1139
 
-l1120:
+l1140:
 	ADD   $+0, R8
 	MOVD  op+0(FP), R6
 	MOVD  176(R6), R6
@@ -6423,13 +6573,13 @@ l1120:
 	ADD   $+48, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1113
+	BLT   l1133
 
-l1114:
+l1134:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1121
+	BNE  l1141
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6438,16 +6588,16 @@ l1114:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1121:
+l1141:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1111
+	BLT  l1131
 
-l1112:
-	JMP l1110
+l1132:
+	JMP l1130
 
-l1109:
+l1129:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6469,15 +6619,15 @@ l1109:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1123
+	BGE  l1143
 
-l1122:
+l1142:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1125
+	BGE  l1145
 
-l1124:
+l1144:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -6510,9 +6660,9 @@ l1124:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1127
+	BGE   l1147
 
-l1126:
+l1146:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -6559,15 +6709,15 @@ l1126:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1126
+	BLT   l1146
 
-l1127:
+l1147:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1129
+	BGE l1149
 
-l1128:
+l1148:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6593,15 +6743,15 @@ l1128:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1128
+	BLT   l1148
 
-l1129:
+l1149:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1131
+	BGE l1151
 
-l1130:
+l1150:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -6615,9 +6765,9 @@ l1130:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1130
+	BLT   l1150
 
-l1131:
+l1151:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  176(R6), R6
@@ -6628,13 +6778,13 @@ l1131:
 	ADD   $+24, R3
 	MOVD  40(RSP), R17
 	CMP   R17, R3
-	BLT   l1124
+	BLT   l1144
 
-l1125:
+l1145:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1132
+	BNE  l1152
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6643,21 +6793,21 @@ l1125:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1132:
+l1152:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1122
+	BLT  l1142
 
-l1123:
-l1110:
-	JMP l1108
+l1143:
+l1130:
+	JMP l1128
 
-l1107:
+l1127:
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1133
+	BNE  l1153
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6679,15 +6829,15 @@ l1107:
 	MOVD $+0, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BGE  l1136
+	BGE  l1156
 
-l1135:
+l1155:
 	MOVD $+0, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BGE  l1138
+	BGE  l1158
 
-l1137:
+l1157:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -6719,9 +6869,9 @@ l1137:
 	MOVD  24(R10), R10
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1140
+	BGE   l1160
 
-l1139:
+l1159:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -6791,15 +6941,15 @@ l1139:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1139
+	BLT   l1159
 
-l1140:
+l1160:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1142
+	BGE l1162
 
-l1141:
+l1161:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6836,15 +6986,15 @@ l1141:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1141
+	BLT   l1161
 
-l1142:
+l1162:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1144
+	BGE l1164
 
-l1143:
+l1163:
 	ADD   R9<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -6864,9 +7014,9 @@ l1143:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1143
+	BLT   l1163
 
-l1144:
+l1164:
 	ADD   $+0, R8
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -6891,13 +7041,13 @@ l1144:
 	ADD   $+48, R3
 	MOVD  64(RSP), R17
 	CMP   R17, R3
-	BLT   l1137
+	BLT   l1157
 
-l1138:
+l1158:
 	MOVD 72(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 72(RSP)
-	BNE  l1145
+	BNE  l1165
 	MOVD 64(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6906,16 +7056,16 @@ l1138:
 	MUL  R17, R16, R3
 	MOVD R3, 72(RSP)
 
-l1145:
+l1165:
 	ADD  $+32, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BLT  l1135
+	BLT  l1155
 
-l1136:
-	JMP l1134
+l1156:
+	JMP l1154
 
-l1133:
+l1153:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6937,15 +7087,15 @@ l1133:
 	MOVD $+0, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BGE  l1147
+	BGE  l1167
 
-l1146:
+l1166:
 	MOVD $+0, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BGE  l1149
+	BGE  l1169
 
-l1148:
+l1168:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -6972,9 +7122,9 @@ l1148:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1151
+	BGE   l1171
 
-l1150:
+l1170:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -7016,15 +7166,15 @@ l1150:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1150
+	BLT   l1170
 
-l1151:
+l1171:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1153
+	BGE l1173
 
-l1152:
+l1172:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -7047,15 +7197,15 @@ l1152:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1152
+	BLT   l1172
 
-l1153:
+l1173:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1155
+	BGE l1175
 
-l1154:
+l1174:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	LSL   $0x03, R10
@@ -7068,9 +7218,9 @@ l1154:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1154
+	BLT   l1174
 
-l1155:
+l1175:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -7089,13 +7239,13 @@ l1155:
 	ADD   $+24, R3
 	MOVD  88(RSP), R17
 	CMP   R17, R3
-	BLT   l1148
+	BLT   l1168
 
-l1149:
+l1169:
 	MOVD 96(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 96(RSP)
-	BNE  l1156
+	BNE  l1176
 	MOVD 88(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7104,15 +7254,15 @@ l1149:
 	MUL  R17, R16, R3
 	MOVD R3, 96(RSP)
 
-l1156:
+l1176:
 	ADD  $+32, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BLT  l1146
+	BLT  l1166
 
-l1147:
-l1134:
-l1108:
+l1167:
+l1154:
+l1128:
 	RET
 
 // func neonSparseAddAcrossLanes(op *RowOp)
@@ -7120,11 +7270,11 @@ TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1157
+	BNE  l1177
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1159
+	BNE  l1179
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -7146,15 +7296,15 @@ TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1162
+	BGE  l1182
 
-l1161:
+l1181:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1164
+	BGE  l1184
 
-l1163:
+l1183:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -7176,9 +7326,9 @@ l1163:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1166
+	BGE   l1186
 
-l1165:
+l1185:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -7269,15 +7419,15 @@ l1165:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1165
+	BLT   l1185
 
-l1166:
+l1186:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1168
+	BGE l1188
 
-l1167:
+l1187:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -7325,15 +7475,15 @@ l1167:
 	FSTPQ (F11, F12), 32(R24)
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1167
+	BLT   l1187
 
-l1168:
+l1188:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1170
+	BGE l1190
 
-l1169:
+l1189:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -7358,21 +7508,21 @@ l1169:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1169
+	BLT   l1189
 
-l1170:
+l1190:
 	ADD  $+0, R8
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1163
+	BLT  l1183
 
-l1164:
+l1184:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1171
+	BNE  l1191
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7381,16 +7531,16 @@ l1164:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1171:
+l1191:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1161
+	BLT  l1181
 
-l1162:
-	JMP l1160
+l1182:
+	JMP l1180
 
-l1159:
+l1179:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -7412,15 +7562,15 @@ l1159:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1173
+	BGE  l1193
 
-l1172:
+l1192:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1175
+	BGE  l1195
 
-l1174:
+l1194:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -7439,9 +7589,9 @@ l1174:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1177
+	BGE   l1197
 
-l1176:
+l1196:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -7496,15 +7646,15 @@ l1176:
 	FSTPQ (F7, F8), 32(R24)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1176
+	BLT   l1196
 
-l1177:
+l1197:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1179
+	BGE l1199
 
-l1178:
+l1198:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -7534,15 +7684,15 @@ l1178:
 	FSTPQ (F7, F8), 32(R22)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1178
+	BLT   l1198
 
-l1179:
+l1199:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1181
+	BGE l1201
 
-l1180:
+l1200:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -7558,21 +7708,21 @@ l1180:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1180
+	BLT   l1200
 
-l1181:
+l1201:
 	ADD  $+0, R7
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l1174
+	BLT  l1194
 
-l1175:
+l1195:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1182
+	BNE  l1202
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7581,21 +7731,21 @@ l1175:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1182:
+l1202:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1172
+	BLT  l1192
 
-l1173:
-l1160:
-	JMP l1158
+l1193:
+l1180:
+	JMP l1178
 
-l1157:
+l1177:
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1183
+	BNE  l1203
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -7617,15 +7767,15 @@ l1157:
 	MOVD $+0, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BGE  l1186
+	BGE  l1206
 
-l1185:
+l1205:
 	MOVD $+0, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BGE  l1188
+	BGE  l1208
 
-l1187:
+l1207:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -7659,9 +7809,9 @@ l1187:
 	MOVD  24(R10), R10
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1190
+	BGE   l1210
 
-l1189:
+l1209:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -7747,15 +7897,15 @@ l1189:
 	FSTPQ (F10, F11), 32(R20)
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1189
+	BLT   l1209
 
-l1190:
+l1210:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1192
+	BGE l1212
 
-l1191:
+l1211:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -7800,15 +7950,15 @@ l1191:
 	FSTPQ (F10, F11), 32(R23)
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1191
+	BLT   l1211
 
-l1192:
+l1212:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1194
+	BGE l1214
 
-l1193:
+l1213:
 	ADD   R9<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -7832,21 +7982,21 @@ l1193:
 	FSTPQ (F10, F11), 32(R21)
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1193
+	BLT   l1213
 
-l1194:
+l1214:
 	ADD  $+0, R8
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BLT  l1187
+	BLT  l1207
 
-l1188:
+l1208:
 	MOVD 72(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 72(RSP)
-	BNE  l1195
+	BNE  l1215
 	MOVD 64(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7855,16 +8005,16 @@ l1188:
 	MUL  R17, R16, R3
 	MOVD R3, 72(RSP)
 
-l1195:
+l1215:
 	ADD  $+32, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BLT  l1185
+	BLT  l1205
 
-l1186:
-	JMP l1184
+l1206:
+	JMP l1204
 
-l1183:
+l1203:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -7886,15 +8036,15 @@ l1183:
 	MOVD $+0, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BGE  l1197
+	BGE  l1217
 
-l1196:
+l1216:
 	MOVD $+0, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BGE  l1199
+	BGE  l1219
 
-l1198:
+l1218:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -7921,9 +8071,9 @@ l1198:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1201
+	BGE   l1221
 
-l1200:
+l1220:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -7973,15 +8123,15 @@ l1200:
 	FSTPQ (F6, F7), 32(R23)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1200
+	BLT   l1220
 
-l1201:
+l1221:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1203
+	BGE l1223
 
-l1202:
+l1222:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -8008,15 +8158,15 @@ l1202:
 	FSTPQ (F6, F7), 32(R21)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1202
+	BLT   l1222
 
-l1203:
+l1223:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1205
+	BGE l1225
 
-l1204:
+l1224:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	LSL   $0x03, R10
@@ -8031,21 +8181,21 @@ l1204:
 	FSTPQ (F6, F7), 32(R20)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1204
+	BLT   l1224
 
-l1205:
+l1225:
 	ADD  $+0, R7
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BLT  l1198
+	BLT  l1218
 
-l1199:
+l1219:
 	MOVD 96(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 96(RSP)
-	BNE  l1206
+	BNE  l1226
 	MOVD 88(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8054,22 +8204,22 @@ l1199:
 	MUL  R17, R16, R3
 	MOVD R3, 96(RSP)
 
-l1206:
+l1226:
 	ADD  $+32, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BLT  l1196
+	BLT  l1216
 
-l1197:
-l1184:
-l1158:
+l1217:
+l1204:
+l1178:
 	RET
 
 // func neonCombineAlongCoordinates(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l1207
+	BGT  l1227
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -8079,9 +8229,9 @@ TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1210
+	BGE  l1230
 
-l1209:
+l1229:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -8096,9 +8246,9 @@ l1209:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l1212
+	BGE   l1232
 
-l1211:
+l1231:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -8111,21 +8261,21 @@ l1211:
 	FSTPQ (F3, F4), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l1211
+	BLT   l1231
 
-l1212:
+l1232:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1209
+	BLT l1229
 
-l1210:
-	JMP l1208
+l1230:
+	JMP l1228
 
-l1207:
+l1227:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l1213
+	BGT  l1233
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -8135,9 +8285,9 @@ l1207:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1216
+	BGE  l1236
 
-l1215:
+l1235:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -8161,9 +8311,9 @@ l1215:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l1218
+	BGE   l1238
 
-l1217:
+l1237:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -8183,21 +8333,21 @@ l1217:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l1217
+	BLT   l1237
 
-l1218:
+l1238:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1215
+	BLT l1235
 
-l1216:
-	JMP l1214
+l1236:
+	JMP l1234
 
-l1213:
+l1233:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l1219
+	BGT  l1239
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -8207,9 +8357,9 @@ l1213:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1222
+	BGE  l1242
 
-l1221:
+l1241:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -8242,9 +8392,9 @@ l1221:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l1224
+	BGE   l1244
 
-l1223:
+l1243:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -8271,18 +8421,18 @@ l1223:
 	FSTPQ (F5, F6), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l1223
+	BLT   l1243
 
-l1224:
+l1244:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1221
+	BLT l1241
 
-l1222:
-	JMP l1220
+l1242:
+	JMP l1240
 
-l1219:
+l1239:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -8292,9 +8442,9 @@ l1219:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1226
+	BGE  l1246
 
-l1225:
+l1245:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -8336,9 +8486,9 @@ l1225:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l1228
+	BGE   l1248
 
-l1227:
+l1247:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -8372,18 +8522,18 @@ l1227:
 	FSTPQ (F6, F7), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l1227
+	BLT   l1247
 
-l1228:
+l1248:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1225
+	BLT l1245
 
-l1226:
-l1220:
-l1214:
-l1208:
+l1246:
+l1240:
+l1234:
+l1228:
 	RET
 
 // func neonDotAlongCoordinates(out []float64, a [][]float64, b [][]float64, dim int)
@@ -8397,9 +8547,9 @@ TEXT ·neonDotAlongCoordinates(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1230
+	BGE  l1250
 
-l1229:
+l1249:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -8412,9 +8562,9 @@ l1229:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l1232
+	BGE   l1252
 
-l1231:
+l1251:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -8427,9 +8577,9 @@ l1231:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l1231
+	BLT   l1251
 
-l1232:
+l1252:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -8440,9 +8590,9 @@ l1232:
 	ADD   $+8, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l1229
+	BLT   l1249
 
-l1230:
+l1250:
 	RET
 
 // func neonSlopeAlongCoordinates(op *SlopeOp)
@@ -8452,11 +8602,11 @@ TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD op+0(FP), R2
 	MOVB 288(R2), R16
 	CMP  $0x00, R16
-	BNE  l1233
+	BNE  l1253
 	MOVD op+0(FP), R2
 	MOVD 184(R2), R16
 	CMP  $+0, R16
-	BEQ  l1235
+	BEQ  l1255
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -8476,9 +8626,9 @@ TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	LSL  $0x03, R8
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BGE  l1238
+	BGE  l1258
 
-l1237:
+l1257:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -8514,24 +8664,23 @@ l1237:
 	WORD  $0x4fc39042 // FMUL[0] V2, V2, V3
 	MOVD  $+0, R12
 	CMP   R8, R12
-	BGE   l1240
+	BGE   l1260
 
-l1239:
+l1259:
 	ADD   R12, R2, R19
 	FMOVQ 0(R19), F3
-	ADD   R12, R3, R20
+	ADD   R12, R6, R20
 	FMOVQ 0(R20), F4
-	ADD   R12, R6, R21
+	ADD   R12, R3, R21
 	FMOVQ 0(R21), F5
 	ADD   R12, R7, R22
 	FMOVQ 0(R22), F6
 	ADD   R12, R10, R23
 	FMOVQ 0(R23), F7
+	WORD  $0x6ee7e468 // FCMGT V8, V3, V7
+	VBSL  V4.B16, V5.B16, V8.B16
 	WORD  $0x4ee3d4e3 // FSUB V3, V7, V3
-	VMOVI $0, V7.B16
-	WORD  $0x6ee3e4e7 // FCMGT V7, V7, V3
-	VBSL  V5.B16, V4.B16, V7.B16
-	WORD  $0x6e67dc63 // FMUL V3, V3, V7
+	WORD  $0x6e68dc63 // FMUL V3, V3, V8
 	WORD  $0x4e61ccc3 // FMLA V3, V6, V1
 	ADD   R12, R11, R24
 	FMOVQ 0(R24), F4
@@ -8544,11 +8693,10 @@ l1239:
 	FMOVQ 16(R21), F5
 	FMOVQ 16(R22), F6
 	FMOVQ 16(R23), F7
+	WORD  $0x6ee7e468 // FCMGT V8, V3, V7
+	VBSL  V4.B16, V5.B16, V8.B16
 	WORD  $0x4ee3d4e3 // FSUB V3, V7, V3
-	VMOVI $0, V7.B16
-	WORD  $0x6ee3e4e7 // FCMGT V7, V7, V3
-	VBSL  V5.B16, V4.B16, V7.B16
-	WORD  $0x6e67dc63 // FMUL V3, V3, V7
+	WORD  $0x6e68dc63 // FMUL V3, V3, V8
 	WORD  $0x4e61ccc3 // FMLA V3, V6, V1
 	FMOVQ 16(R24), F4
 	WORD  $0x6e62dc84 // FMUL V4, V4, V2
@@ -8559,11 +8707,10 @@ l1239:
 	FMOVQ 32(R21), F5
 	FMOVQ 32(R22), F6
 	FMOVQ 32(R23), F7
+	WORD  $0x6ee7e468 // FCMGT V8, V3, V7
+	VBSL  V4.B16, V5.B16, V8.B16
 	WORD  $0x4ee3d4e3 // FSUB V3, V7, V3
-	VMOVI $0, V7.B16
-	WORD  $0x6ee3e4e7 // FCMGT V7, V7, V3
-	VBSL  V5.B16, V4.B16, V7.B16
-	WORD  $0x6e67dc63 // FMUL V3, V3, V7
+	WORD  $0x6e68dc63 // FMUL V3, V3, V8
 	WORD  $0x4e61ccc3 // FMLA V3, V6, V1
 	FMOVQ 32(R24), F4
 	WORD  $0x6e62dc84 // FMUL V4, V4, V2
@@ -8574,11 +8721,10 @@ l1239:
 	FMOVQ 48(R21), F5
 	FMOVQ 48(R22), F6
 	FMOVQ 48(R23), F7
+	WORD  $0x6ee7e468 // FCMGT V8, V3, V7
+	VBSL  V4.B16, V5.B16, V8.B16
 	WORD  $0x4ee3d4e3 // FSUB V3, V7, V3
-	VMOVI $0, V7.B16
-	WORD  $0x6ee3e4e7 // FCMGT V7, V7, V3
-	VBSL  V5.B16, V4.B16, V7.B16
-	WORD  $0x6e67dc63 // FMUL V3, V3, V7
+	WORD  $0x6e68dc63 // FMUL V3, V3, V8
 	WORD  $0x4e61ccc3 // FMLA V3, V6, V1
 	FMOVQ 48(R24), F4
 	WORD  $0x6e62dc84 // FMUL V4, V4, V2
@@ -8586,19 +8732,19 @@ l1239:
 	FMOVQ F4, 48(R25)
 	ADD   $+64, R12
 	CMP   R8, R12
-	BLT   l1239
+	BLT   l1259
 
-l1240:
+l1260:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BLT  l1237
+	BLT  l1257
 
-l1238:
-	JMP l1236
+l1258:
+	JMP l1256
 
-l1235:
+l1255:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -8618,9 +8764,9 @@ l1235:
 	LSL  $0x03, R8
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BGE  l1242
+	BGE  l1262
 
-l1241:
+l1261:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -8645,24 +8791,23 @@ l1241:
 	MOVD  0(R22), R10
 	MOVD  $+0, R11
 	CMP   R8, R11
-	BGE   l1244
+	BGE   l1264
 
-l1243:
+l1263:
 	ADD   R11, R2, R19
 	FMOVQ 0(R19), F2
-	ADD   R11, R3, R20
+	ADD   R11, R6, R20
 	FMOVQ 0(R20), F3
-	ADD   R11, R6, R21
+	ADD   R11, R3, R21
 	FMOVQ 0(R21), F4
 	ADD   R11, R7, R22
 	FMOVQ 0(R22), F5
 	ADD   R11, R10, R23
 	FMOVQ 0(R23), F6
+	WORD  $0x6ee6e447 // FCMGT V7, V2, V6
+	VBSL  V3.B16, V4.B16, V7.B16
 	WORD  $0x4ee2d4c2 // FSUB V2, V6, V2
-	VMOVI $0, V6.B16
-	WORD  $0x6ee2e4c6 // FCMGT V6, V6, V2
-	VBSL  V4.B16, V3.B16, V6.B16
-	WORD  $0x6e66dc42 // FMUL V2, V2, V6
+	WORD  $0x6e67dc42 // FMUL V2, V2, V7
 	WORD  $0x4e61cca2 // FMLA V2, V5, V1
 	WORD  $0x6e60dc42 // FMUL V2, V2, V0
 	ADD   R11, R9, R24
@@ -8672,11 +8817,10 @@ l1243:
 	FMOVQ 16(R21), F4
 	FMOVQ 16(R22), F5
 	FMOVQ 16(R23), F6
+	WORD  $0x6ee6e447 // FCMGT V7, V2, V6
+	VBSL  V3.B16, V4.B16, V7.B16
 	WORD  $0x4ee2d4c2 // FSUB V2, V6, V2
-	VMOVI $0, V6.B16
-	WORD  $0x6ee2e4c6 // FCMGT V6, V6, V2
-	VBSL  V4.B16, V3.B16, V6.B16
-	WORD  $0x6e66dc42 // FMUL V2, V2, V6
+	WORD  $0x6e67dc42 // FMUL V2, V2, V7
 	WORD  $0x4e61cca2 // FMLA V2, V5, V1
 	WORD  $0x6e60dc42 // FMUL V2, V2, V0
 	FMOVQ F2, 16(R24)
@@ -8685,11 +8829,10 @@ l1243:
 	FMOVQ 32(R21), F4
 	FMOVQ 32(R22), F5
 	FMOVQ 32(R23), F6
+	WORD  $0x6ee6e447 // FCMGT V7, V2, V6
+	VBSL  V3.B16, V4.B16, V7.B16
 	WORD  $0x4ee2d4c2 // FSUB V2, V6, V2
-	VMOVI $0, V6.B16
-	WORD  $0x6ee2e4c6 // FCMGT V6, V6, V2
-	VBSL  V4.B16, V3.B16, V6.B16
-	WORD  $0x6e66dc42 // FMUL V2, V2, V6
+	WORD  $0x6e67dc42 // FMUL V2, V2, V7
 	WORD  $0x4e61cca2 // FMLA V2, V5, V1
 	WORD  $0x6e60dc42 // FMUL V2, V2, V0
 	FMOVQ F2, 32(R24)
@@ -8698,30 +8841,29 @@ l1243:
 	FMOVQ 48(R21), F4
 	FMOVQ 48(R22), F5
 	FMOVQ 48(R23), F6
+	WORD  $0x6ee6e447 // FCMGT V7, V2, V6
+	VBSL  V3.B16, V4.B16, V7.B16
 	WORD  $0x4ee2d4c2 // FSUB V2, V6, V2
-	VMOVI $0, V6.B16
-	WORD  $0x6ee2e4c6 // FCMGT V6, V6, V2
-	VBSL  V4.B16, V3.B16, V6.B16
-	WORD  $0x6e66dc42 // FMUL V2, V2, V6
+	WORD  $0x6e67dc42 // FMUL V2, V2, V7
 	WORD  $0x4e61cca2 // FMLA V2, V5, V1
 	WORD  $0x6e60dc42 // FMUL V2, V2, V0
 	FMOVQ F2, 48(R24)
 	ADD   $+64, R11
 	CMP   R8, R11
-	BLT   l1243
+	BLT   l1263
 
-l1244:
+l1264:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BLT  l1241
+	BLT  l1261
 
-l1242:
-l1236:
-	JMP l1234
+l1262:
+l1256:
+	JMP l1254
 
-l1233:
+l1253:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -8741,9 +8883,9 @@ l1233:
 	LSL  $0x03, R8
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BGE  l1246
+	BGE  l1266
 
-l1245:
+l1265:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -8764,23 +8906,22 @@ l1245:
 	WORD  $0x4fc29021 // FMUL[0] V1, V1, V2
 	MOVD  $+0, R10
 	CMP   R8, R10
-	BGE   l1248
+	BGE   l1268
 
-l1247:
+l1267:
 	ADD   R10, R2, R19
 	FMOVQ 0(R19), F2
-	ADD   R10, R3, R20
+	ADD   R10, R6, R20
 	FMOVQ 0(R20), F3
-	ADD   R10, R6, R21
+	ADD   R10, R3, R21
 	FMOVQ 0(R21), F4
 	ADD   R10, R7, R22
 	FMOVQ 0(R22), F5
 	ADD   R10, R9, R23
 	FMOVQ 0(R23), F6
+	WORD  $0x6ee6e447 // FCMGT V7, V2, V6
+	VBSL  V3.B16, V4.B16, V7.B16
 	WORD  $0x4ee2d4c2 // FSUB V2, V6, V2
-	VMOVI $0, V7.B16
-	WORD  $0x6ee2e4e7 // FCMGT V7, V7, V2
-	VBSL  V4.B16, V3.B16, V7.B16
 	WORD  $0x6e67dc42 // FMUL V2, V2, V7
 	WORD  $0x4e61cca2 // FMLA V2, V5, V1
 	VMOV  V6.B16, V3.B16
@@ -8791,10 +8932,9 @@ l1247:
 	FMOVQ 16(R21), F4
 	FMOVQ 16(R22), F5
 	FMOVQ 16(R23), F6
+	WORD  $0x6ee6e447 // FCMGT V7, V2, V6
+	VBSL  V3.B16, V4.B16, V7.B16
 	WORD  $0x4ee2d4c2 // FSUB V2, V6, V2
-	VMOVI $0, V7.B16
-	WORD  $0x6ee2e4e7 // FCMGT V7, V7, V2
-	VBSL  V4.B16, V3.B16, V7.B16
 	WORD  $0x6e67dc42 // FMUL V2, V2, V7
 	WORD  $0x4e61cca2 // FMLA V2, V5, V1
 	VMOV  V6.B16, V3.B16
@@ -8805,10 +8945,9 @@ l1247:
 	FMOVQ 32(R21), F4
 	FMOVQ 32(R22), F5
 	FMOVQ 32(R23), F6
+	WORD  $0x6ee6e447 // FCMGT V7, V2, V6
+	VBSL  V3.B16, V4.B16, V7.B16
 	WORD  $0x4ee2d4c2 // FSUB V2, V6, V2
-	VMOVI $0, V7.B16
-	WORD  $0x6ee2e4e7 // FCMGT V7, V7, V2
-	VBSL  V4.B16, V3.B16, V7.B16
 	WORD  $0x6e67dc42 // FMUL V2, V2, V7
 	WORD  $0x4e61cca2 // FMLA V2, V5, V1
 	VMOV  V6.B16, V3.B16
@@ -8819,10 +8958,9 @@ l1247:
 	FMOVQ 48(R21), F4
 	FMOVQ 48(R22), F5
 	FMOVQ 48(R23), F6
+	WORD  $0x6ee6e447 // FCMGT V7, V2, V6
+	VBSL  V3.B16, V4.B16, V7.B16
 	WORD  $0x4ee2d4c2 // FSUB V2, V6, V2
-	VMOVI $0, V7.B16
-	WORD  $0x6ee2e4e7 // FCMGT V7, V7, V2
-	VBSL  V4.B16, V3.B16, V7.B16
 	WORD  $0x6e67dc42 // FMUL V2, V2, V7
 	WORD  $0x4e61cca2 // FMLA V2, V5, V1
 	VMOV  V6.B16, V3.B16
@@ -8830,17 +8968,17 @@ l1247:
 	FMOVQ F3, 48(R23)
 	ADD   $+64, R10
 	CMP   R8, R10
-	BLT   l1247
+	BLT   l1267
 
-l1248:
+l1268:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BLT  l1245
+	BLT  l1265
 
-l1246:
-l1234:
+l1266:
+l1254:
 	RET
 
 // func neonDenseDotAlongCoordinates(op *RowOp)
@@ -8866,15 +9004,15 @@ TEXT ·neonDenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1250
+	BGE  l1270
 
-l1249:
+l1269:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1252
+	BGE  l1272
 
-l1251:
+l1271:
 	ADD  R3, R1, R19
 	MOVD 0(R19), R6
 	MOVD op+0(FP), R7
@@ -8906,16 +9044,16 @@ l1251:
 	ADD  R12<<3, R11, R11
 	MOVD $+0, R12
 	CMP  R9, R12
-	BGE  l1254
+	BGE  l1274
 
-l1253:
+l1273:
 	ADD  R12, R11, R19
 	PRFM 0(R19), PLDL1KEEP
 	ADD  $+4096, R12
 	CMP  R9, R12
-	BLT  l1253
+	BLT  l1273
 
-l1254:
+l1274:
 	ADD   R9, R11, R19
 	PRFM  -8(R19), PLDL1KEEP
 	VMOVI $0, V0.B16
@@ -8924,9 +9062,9 @@ l1254:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R11
 	CMP   R9, R11
-	BGE   l1256
+	BGE   l1276
 
-l1255:
+l1275:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -8941,9 +9079,9 @@ l1255:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R11
 	CMP   R9, R11
-	BLT   l1255
+	BLT   l1275
 
-l1256:
+l1276:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -8954,13 +9092,13 @@ l1256:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1251
+	BLT   l1271
 
-l1252:
+l1272:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1257
+	BNE  l1277
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8969,13 +9107,13 @@ l1252:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1257:
+l1277:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1249
+	BLT  l1269
 
-l1250:
+l1270:
 	RET
 
 // func neonDenseAddAlongCoordinates(op *RowOp)
@@ -9001,15 +9139,15 @@ TEXT ·neonDenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1259
+	BGE  l1279
 
-l1258:
+l1278:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1261
+	BGE  l1281
 
-l1260:
+l1280:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -9028,9 +9166,9 @@ l1260:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l1263
+	BGE   l1283
 
-l1262:
+l1282:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -9045,20 +9183,20 @@ l1262:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+64, R9
 	CMP   R8, R9
-	BLT   l1262
+	BLT   l1282
 
-l1263:
+l1283:
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1260
+	BLT  l1280
 
-l1261:
+l1281:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1264
+	BNE  l1284
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9067,13 +9205,13 @@ l1261:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1264:
+l1284:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1258
+	BLT  l1278
 
-l1259:
+l1279:
 	RET
 
 // func neonDenseAddDotAlongCoordinates(add *RowOp, op *RowOp)
@@ -9099,15 +9237,15 @@ TEXT ·neonDenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1266
+	BGE  l1286
 
-l1265:
+l1285:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1268
+	BGE  l1288
 
-l1267:
+l1287:
 	ADD  R3, R1, R19
 	MOVD 0(R19), R6
 	MOVD add+0(FP), R7
@@ -9146,16 +9284,16 @@ l1267:
 	ADD  R13<<3, R12, R12
 	MOVD $+0, R13
 	CMP  R10, R13
-	BGE  l1270
+	BGE  l1290
 
-l1269:
+l1289:
 	ADD  R13, R12, R19
 	PRFM 0(R19), PLDL1KEEP
 	ADD  $+4096, R13
 	CMP  R10, R13
-	BLT  l1269
+	BLT  l1289
 
-l1270:
+l1290:
 	ADD   R10, R12, R19
 	PRFM  -8(R19), PLDL1KEEP
 	VMOVI $0, V0.B16
@@ -9168,9 +9306,9 @@ l1270:
 	FMOVD 0(R20), F4
 	MOVD  $+0, R12
 	CMP   R10, R12
-	BGE   l1272
+	BGE   l1292
 
-l1271:
+l1291:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -9194,9 +9332,9 @@ l1271:
 	WORD  $0x4e68ce03 // FMLA V3, V16, V8
 	ADD   $+64, R12
 	CMP   R10, R12
-	BLT   l1271
+	BLT   l1291
 
-l1272:
+l1292:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -9207,13 +9345,13 @@ l1272:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1267
+	BLT   l1287
 
-l1268:
+l1288:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1273
+	BNE  l1293
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
@@ -9222,13 +9360,13 @@ l1268:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1273:
+l1293:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1265
+	BLT  l1285
 
-l1266:
+l1286:
 	RET
 
 // func neonSparseDotAlongCoordinates(op *RowOp)
@@ -9236,7 +9374,7 @@ TEXT ·neonSparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1274
+	BNE  l1294
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -9258,15 +9396,15 @@ TEXT ·neonSparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1277
+	BGE  l1297
 
-l1276:
+l1296:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1279
+	BGE  l1299
 
-l1278:
+l1298:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -9296,9 +9434,9 @@ l1278:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1281
+	BGE   l1301
 
-l1280:
+l1300:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -9321,15 +9459,15 @@ l1280:
 	FMADDD F31, F0, F1, F0
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l1280
+	BLT    l1300
 
-l1281:
+l1301:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1283
+	BGE l1303
 
-l1282:
+l1302:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -9343,15 +9481,15 @@ l1282:
 	FMADDD F31, F0, F1, F0
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l1282
+	BLT    l1302
 
-l1283:
+l1303:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1285
+	BGE l1305
 
-l1284:
+l1304:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R6)(R11<<3), F1
@@ -9360,9 +9498,9 @@ l1284:
 	FMADDD F31, F0, F1, F0
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l1284
+	BLT    l1304
 
-l1285:
+l1305:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  176(R6), R6
@@ -9372,13 +9510,13 @@ l1285:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1278
+	BLT   l1298
 
-l1279:
+l1299:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1286
+	BNE  l1306
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9387,16 +9525,16 @@ l1279:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1286:
+l1306:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1276
+	BLT  l1296
 
-l1277:
-	JMP l1275
+l1297:
+	JMP l1295
 
-l1274:
+l1294:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -9418,15 +9556,15 @@ l1274:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1288
+	BGE  l1308
 
-l1287:
+l1307:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1290
+	BGE  l1310
 
-l1289:
+l1309:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -9450,9 +9588,9 @@ l1289:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1292
+	BGE   l1312
 
-l1291:
+l1311:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -9470,15 +9608,15 @@ l1291:
 	FADDD F1, F0, F0
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1291
+	BLT   l1311
 
-l1292:
+l1312:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1294
+	BGE l1314
 
-l1293:
+l1313:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -9489,24 +9627,24 @@ l1293:
 	FADDD F1, F0, F0
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1293
+	BLT   l1313
 
-l1294:
+l1314:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1296
+	BGE l1316
 
-l1295:
+l1315:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	FMOVD (R6)(R10<<3), F1
 	FADDD F1, F0, F0
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1295
+	BLT   l1315
 
-l1296:
+l1316:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -9521,13 +9659,13 @@ l1296:
 	ADD   $+24, R3
 	MOVD  40(RSP), R17
 	CMP   R17, R3
-	BLT   l1289
+	BLT   l1309
 
-l1290:
+l1310:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1297
+	BNE  l1317
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9536,14 +9674,14 @@ l1290:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1297:
+l1317:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1287
+	BLT  l1307
 
-l1288:
-l1275:
+l1308:
+l1295:
 	RET
 
 // func neonSparseAddAlongCoordinates(op *RowOp)
@@ -9551,7 +9689,7 @@ TEXT ·neonSparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1298
+	BNE  l1318
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -9573,15 +9711,15 @@ TEXT ·neonSparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1301
+	BGE  l1321
 
-l1300:
+l1320:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1303
+	BGE  l1323
 
-l1302:
+l1322:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -9600,9 +9738,9 @@ l1302:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1305
+	BGE   l1325
 
-l1304:
+l1324:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -9629,15 +9767,15 @@ l1304:
 	FMOVD  F1, (R6)(R12<<3)
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l1304
+	BLT    l1324
 
-l1305:
+l1325:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1307
+	BGE l1327
 
-l1306:
+l1326:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -9653,15 +9791,15 @@ l1306:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l1306
+	BLT    l1326
 
-l1307:
+l1327:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1309
+	BGE l1329
 
-l1308:
+l1328:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R6)(R11<<3), F1
@@ -9671,21 +9809,21 @@ l1308:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l1308
+	BLT    l1328
 
-l1309:
+l1329:
 	ADD  $+0, R7
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1302
+	BLT  l1322
 
-l1303:
+l1323:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1310
+	BNE  l1330
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9694,16 +9832,16 @@ l1303:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1310:
+l1330:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1300
+	BLT  l1320
 
-l1301:
-	JMP l1299
+l1321:
+	JMP l1319
 
-l1298:
+l1318:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -9725,15 +9863,15 @@ l1298:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1312
+	BGE  l1332
 
-l1311:
+l1331:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1314
+	BGE  l1334
 
-l1313:
+l1333:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -9757,9 +9895,9 @@ l1313:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1316
+	BGE   l1336
 
-l1315:
+l1335:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -9781,15 +9919,15 @@ l1315:
 	FMOVD F1, (R6)(R11<<3)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1315
+	BLT   l1335
 
-l1316:
+l1336:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1318
+	BGE l1338
 
-l1317:
+l1337:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -9802,15 +9940,15 @@ l1317:
 	FMOVD F1, (R6)(R10<<3)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1317
+	BLT   l1337
 
-l1318:
+l1338:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1320
+	BGE l1340
 
-l1319:
+l1339:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	FMOVD (R6)(R10<<3), F1
@@ -9818,21 +9956,21 @@ l1319:
 	FMOVD F1, (R6)(R10<<3)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1319
+	BLT   l1339
 
-l1320:
+l1340:
 	ADD  $+0, R7
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l1313
+	BLT  l1333
 
-l1314:
+l1334:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1321
+	BNE  l1341
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9841,14 +9979,14 @@ l1314:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1321:
+l1341:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1311
+	BLT  l1331
 
-l1312:
-l1299:
+l1332:
+l1319:
 	RET
 
 DATA constants<>+0(SB)/8, $0x7fffffffffffffff

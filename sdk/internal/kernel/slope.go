@@ -26,11 +26,7 @@ func slope(op *SlopeOp, width int) {
 			step, tilt, point := factor(&op.Point), factor(&op.Tilt), op.Point.Columns[c]
 			for j := range Pad(len(op.Center)*width) / width {
 				i := j*width + lane
-				y, curvature := point[i]-op.Center[:j+1][j], op.Above[:j+1][j]
-				if y < 0 {
-					curvature = op.Below[:j+1][j]
-				}
-				if g := math.FMA(tilt, op.Direction[:j+1][j], float64(curvature*y)); len(op.Other.Columns) == 0 {
+				if g := op.at(j, point[i], tilt, width > 1); len(op.Other.Columns) == 0 {
 					column[i] = step * g
 				} else {
 					column[i] = math.FMA(step, g, float64(factor(&op.Other)*op.Other.Columns[c][i]))
@@ -38,4 +34,17 @@ func slope(op *SlopeOp, width int) {
 			}
 		}
 	}
+}
+
+// at returns the tilted slope in coordinate j. Across lanes, one with neither a kink nor a direction
+// does not get the tilt times zero.
+func (op *SlopeOp) at(j int, x, tilt float64, across bool) float64 {
+	center, left, right, direction := op.Center[:j+1][j], op.Below[:j+1][j], op.Above[:j+1][j], op.Direction[:j+1][j]
+	if across && math.Float64bits(direction) == 0 && math.Float64bits(left) == math.Float64bits(right) {
+		return float64(right * (x - center))
+	}
+	if x < center {
+		right = left
+	}
+	return math.FMA(tilt, direction, float64(right*(x-center)))
 }

@@ -12,6 +12,8 @@ type sloping struct {
 	layout
 	// entry and lanes are the offsets of a column in the tables and among per-lane numbers.
 	entry, lanes reg.Register
+	// numbers are Center, Below, Above and Direction.
+	numbers []reg.Register
 	// other is set if the operation has that term, and inPlace if it is the same as Point and Dst.
 	other, inPlace bool
 }
@@ -44,48 +46,76 @@ func (s sloping) columns(n int) {
 	asm.IMUL3Q(imm(sliceSize), address(s.field("Dst").Len()), last)
 	asm.SUBQ(imm((n-1)*sliceSize), last)
 	asm.MOVQ(last, end)
-	var numbers []reg.Register
 	for _, name := range []string{"Center", "Below", "Above", "Direction"} {
-		numbers = append(numbers, integer(address(s.field(name).Base())))
+		s.numbers = append(s.numbers, integer(address(s.field(name).Base())))
 	}
 	size := bytes(address(s.field("Center").Len()))
 	while(s.entry, end, n*sliceSize, func() {
-		dst, steps, tilts := s.pointers(s.field("Dst"), n), s.factors("Point", n), s.factors("Tilt", n)
-		point, other, keeps := dst, dst, []pack(nil)
-		if !s.inPlace {
-			point = s.pointers(s.field("Point").Field("Columns"), n)
+		g := slopeGroup{sloping: s, dst: s.pointers(s.field("Dst"), n), steps: s.factors("Point", n), tilts: s.factors("Tilt", n)}
+		if g.point = g.dst; !s.inPlace {
+			g.point = s.pointers(s.field("Point").Field("Columns"), n)
 		}
 		if s.other {
-			other, keeps = s.pointers(s.field("Other").Field("Columns"), n), s.factors("Other", n)
+			g.others, g.keeps = s.pointers(s.field("Other").Field("Columns"), n), s.factors("Other", n)
 		}
-		stride := map[bool]int{true: floatSize, false: blockSize}[s.across]
-		count(size, stride, func(j reg.Register) {
-			in := func(column reg.Register) operand.Mem { return indexed(column, j, uint8(blockSize/stride)) }
-			for offset := 0; offset < blockSize; offset += s.registerSize() {
-				center, below, above, direction := s.number(numbers[0], j, offset), s.number(numbers[1], j, offset), s.number(numbers[2], j, offset), s.number(numbers[3], j, offset)
-				part := func(p pack) pack { return pack{p.at(offset / s.registerSize())} }
-				for c := range n {
-					x := s.load(1, in(point[c]).Offset(offset))
-					y := s.sub(x, center)
-					g := s.mul(s.whereNegative(y, below, above), y).addProduct(part(tilts[c]), direction)
-					switch {
-					case s.inPlace:
-						g.timesPlus(part(steps[c]), x)
-					case s.other:
-						g.timesPlus(part(steps[c]), s.mul(part(keeps[c]), s.load(1, in(other[c]).Offset(offset))))
-					default:
-						g = s.mul(part(steps[c]), g)
-					}
-					s.store(g, in(dst[c]).Offset(offset))
-				}
-			}
-		})
+		if !s.across {
+			count(size, blockSize, func(j reg.Register) { g.block(j, 1, false) })
+		} else {
+			count(size, floatSize, g.coordinate)
+		}
 		asm.ADDQ(imm(n*s.lanesSize()), s.lanes)
 	})
 }
 
-func (s sloping) whereNegative(x, then, otherwise pack) pack {
-	return s.where(x, below, s.zeros(1), then, otherwise)
+// A slopeGroup is the columns that are worked on together, with their factors.
+type slopeGroup struct {
+	sloping
+	dst, point, others  []reg.Register
+	steps, tilts, keeps []pack
+}
+
+// coordinate takes half the instructions where there is neither a kink nor a tilt.
+func (g slopeGroup) coordinate(j reg.Register) {
+	const scale = blockSize / floatSize
+	general, done := newLabel(), newLabel()
+	asm.CMPQ(indexed(g.numbers[3], j, 1), imm(0))
+	asm.JNE(general)
+	asm.CMPQ(indexed(g.numbers[1], j, 1), integer(indexed(g.numbers[2], j, 1)))
+	asm.JNE(general)
+	g.block(j, scale, true)
+	asm.JMP(done)
+	place(general)
+	g.block(j, scale, false)
+	place(done)
+}
+
+func (g slopeGroup) block(j reg.Register, scale uint8, plain bool) {
+	for offset := 0; offset < blockSize; offset += g.registerSize() {
+		in := func(column reg.Register) operand.Mem { return indexed(column, j, scale).Offset(offset) }
+		part := func(p pack) pack { return pack{p.at(offset / g.registerSize())} }
+		center, right := g.number(g.numbers[0], j, offset), g.number(g.numbers[2], j, offset)
+		var left, direction pack
+		if !plain {
+			left, direction = g.number(g.numbers[1], j, offset), g.number(g.numbers[3], j, offset)
+		}
+		for c, dst := range g.dst {
+			x, slope := g.load(1, in(g.point[c])), pack(nil)
+			if plain {
+				slope = g.mul(right, g.sub(x, center))
+			} else {
+				slope = g.mul(g.where(x, below, center, left, right), g.sub(x, center)).addProduct(part(g.tilts[c]), direction)
+			}
+			switch step := part(g.steps[c]); {
+			case g.inPlace:
+				slope.timesPlus(step, x)
+			case g.other:
+				slope.timesPlus(step, g.mul(part(g.keeps[c]), g.load(1, in(g.others[c]))))
+			default:
+				slope = g.mul(step, slope)
+			}
+			g.store(slope, in(dst))
+		}
+	}
 }
 
 // number loads what goes with a register of a column, from an array with a number for each coordinate.
