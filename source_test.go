@@ -11,7 +11,8 @@ import (
 func TestSourceHasAllThatPluginsNeedAndNoTests(t *testing.T) {
 	const files = `{{if and .Module .Module.Main}}{{$p := .ImportPath}}` +
 		`{{range .GoFiles}}{{$p}}/{{.}} {{end}}{{range .IgnoredGoFiles}}{{$p}}/{{.}} {{end}}` +
-		`{{range .SFiles}}{{$p}}/{{.}} {{end}}{{range .EmbedFiles}}{{$p}}/{{.}} {{end}}{{end}}`
+		`{{range .SFiles}}{{$p}}/{{.}} {{end}}{{range .IgnoredOtherFiles}}{{$p}}/{{.}} {{end}}` +
+		`{{range .EmbedFiles}}{{$p}}/{{.}} {{end}}{{end}}`
 	listed, err := exec.Command("go", "list", "-deps", "-f", files, "./plugins/all", "./sdk/sdktest").Output()
 	if err != nil || len(listed) == 0 {
 		t.Fatalf("listing the files: %v", err)

@@ -28,7 +28,8 @@
 // # Problems
 //
 // A [Problem] is a struct of its attributes with a Build method, which returns an [Instance]. Its
-// [Oracle] comes from [Plain] functions on slices, from a [LinearModel], or is written on vectors.
+// [Oracle] comes from [Plain] functions on slices, from a [LinearModel] or a [Diagonal], or is written
+// on vectors.
 //
 // # Attributes
 //

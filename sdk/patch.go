@@ -1,6 +1,10 @@
 package sdk
 
-import "github.com/optsweep/optsweep/sdk/internal/kernel"
+import (
+	"slices"
+
+	"github.com/optsweep/optsweep/sdk/internal/kernel"
+)
 
 // On wide sparse data, a machine's round touches few of the coordinates. Its vectors are then kept as
 // patched copies of the server's: the next machine only undoes the patch, and a message is only the
@@ -94,7 +98,7 @@ func (s *scope) eachTouched(v *vector, stream, end int, f func(column int, coord
 func (p *patcher) listOnce(rows []kernel.Span) {
 	for _, row := range rows {
 		n, indices := len(p.coordinates), p.model.Rows.Indices[row.Start:row.End]
-		list := append(p.coordinates, indices...)
+		list := slices.Grow(p.coordinates, len(indices))[:n+len(indices)]
 		for _, j := range indices {
 			list[n], n, p.unseen[j] = j, n+int(p.unseen[j]), 0 // a branch would be mispredicted
 		}

@@ -121,13 +121,14 @@ func (r *Run) NextStep(x Vec) (m *Machines, ok bool) {
 		r.stepped = x
 		m.Track(x)
 	}
-	if e.stepping && m.steps < r.Graph.LocalSteps {
+	switch {
+	case e.stepping && m.steps < r.Graph.LocalSteps:
 		m.endStep(0)
-	} else if r.NextRound(x) {
+	case r.NextRound(x):
 		e.beginWork(r)
 		m.begin(r, 0, 1)
 		e.stepping = true
-	} else {
+	default:
 		return nil, false
 	}
 	m.Track(x)
