@@ -7284,7 +7284,8 @@ l439:
 	JLT        l439
 
 l440:
-	PREFETCHT0 -8(R11)(R9*1)
+	LEAQ       -8(R11)(R9*1), R11
+	PREFETCHT0 (R11)
 	VXORPD     Z0, Z0, Z0
 	MOVQ       $+0, R11
 	CMPQ       R11, R9
@@ -7470,7 +7471,8 @@ l455:
 	JLT        l455
 
 l456:
-	PREFETCHT0   -8(R12)(R10*1)
+	LEAQ         -8(R12)(R10*1), R12
+	PREFETCHT0   (R12)
 	VXORPD       Z0, Z0, Z0
 	MOVQ         add+0(FP), R12
 	MOVQ         176(R12), R12
@@ -14196,7 +14198,8 @@ l863:
 	JLT        l863
 
 l864:
-	PREFETCHT0 -8(R11)(R9*1)
+	LEAQ       -8(R11)(R9*1), R11
+	PREFETCHT0 (R11)
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	MOVQ       $+0, R11
@@ -14389,7 +14392,8 @@ l879:
 	JLT        l879
 
 l880:
-	PREFETCHT0   -8(R12)(R10*1)
+	LEAQ         -8(R12)(R10*1), R12
+	PREFETCHT0   (R12)
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	MOVQ         add+0(FP), R12

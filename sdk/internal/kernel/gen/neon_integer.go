@@ -67,6 +67,9 @@ func (t *translator) otherIntegerInstruction(opcode string, ops []operand.Op) bo
 		t.needFlags()
 		t.emit("CSET", "NE", t.integer(ops[0]))
 	case "PREFETCHT0":
+		if ops[0].(operand.Mem).Disp < 0 {
+			t.refuse("PRFM has no negative displacement")
+		}
 		t.emit("PRFM", t.memory(ops[0]), "PLDL1KEEP")
 	case "JMP":
 		t.emit("JMP", ops[0].Asm())

@@ -15,6 +15,7 @@ func TestTranslationRefusesWhatWouldBeWrong(t *testing.T) {
 		"its predicate is unknown":        func() { neon.where(one(), 0x04, one(), one(), one()) },
 		"it needs an XMM register":        func() { target{width: 4}.zeros(1) },
 		"more than 31 vector registers":   func() { neon.store(neon.zeros(32), at(integer(imm(0)), 0)) },
+		"no negative displacement":        func() { asm.PREFETCHT0(at(integer(imm(0)), -8)) },
 		"JNE to arm64: it must come straight after": func() {
 			asm.ADDQ(imm(1), integer(imm(0)))
 			either(asm.JNE, func() {}, func() {})

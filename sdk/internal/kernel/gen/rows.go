@@ -167,7 +167,7 @@ func (p pairing) touchPages(size reg.Register) {
 	const page = 4096
 	row := p.row("Later")
 	count(size, page, func(j reg.Register) { prefetch(row, j) })
-	asm.PREFETCHT0(indexed(row, size, 1).Offset(-floatSize))
+	asm.PREFETCHT0(at(pointer(indexed(row, size, 1).Offset(-floatSize)), 0))
 }
 
 func (p pairing) denseAdd(u *update) {
