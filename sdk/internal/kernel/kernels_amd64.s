@@ -9570,7 +9570,8 @@ l594:
 
 l596:
 	VMOVUPD Y0, (AX)(DI*1)
-	ADDQ    $+32, DI
+	VMOVUPD Y0, 32(AX)(DI*1)
+	ADDQ    $+64, DI
 	CMPQ    DI, DX
 	JLT     l596
 
@@ -11082,7 +11083,7 @@ l650:
 
 // func avx2SlopeAcrossLanes(op *SlopeOp)
 // Requires: AVX, FMA3
-TEXT ·avx2SlopeAcrossLanes(SB), NOSPLIT, $24-8
+TEXT ·avx2SlopeAcrossLanes(SB), NOSPLIT, $32-8
 	MOVQ   $+0, AX
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
@@ -11153,14 +11154,12 @@ l663:
 	VBROADCASTSD (DX)(R12*1), Y6
 	VBROADCASTSD (SI)(R12*1), Y7
 	VMOVUPD      (R10)(R12*8), Y8
-	VSUBPD       Y6, Y8, Y6
-	VMULPD       Y6, Y7, Y6
-	VMOVUPD      (R11)(R12*8), Y7
-	VMULPD       Y7, Y5, Y7
-	VFMADD213PD  Y7, Y1, Y6
-	VMOVUPD      Y6, (R9)(R12*8)
-	VBROADCASTSD (DX)(R12*1), Y6
-	VBROADCASTSD (SI)(R12*1), Y7
+	VSUBPD       Y6, Y8, Y8
+	VMULPD       Y8, Y7, Y8
+	VMOVUPD      (R11)(R12*8), Y9
+	VMULPD       Y9, Y5, Y9
+	VFMADD213PD  Y9, Y1, Y8
+	VMOVUPD      Y8, (R9)(R12*8)
 	VMOVUPD      32(R10)(R12*8), Y8
 	VSUBPD       Y6, Y8, Y6
 	VMULPD       Y6, Y7, Y6
@@ -11178,17 +11177,13 @@ l665:
 	VMOVUPD      (R10)(R12*8), Y10
 	VCMPPD       $0x11, Y6, Y10, Y11
 	VBLENDVPD    Y11, Y8, Y7, Y11
-	VSUBPD       Y6, Y10, Y6
-	VMULPD       Y6, Y11, Y6
-	VFMADD231PD  Y9, Y3, Y6
-	VMOVUPD      (R11)(R12*8), Y7
-	VMULPD       Y7, Y5, Y7
-	VFMADD213PD  Y7, Y1, Y6
-	VMOVUPD      Y6, (R9)(R12*8)
-	VBROADCASTSD (DX)(R12*1), Y6
-	VBROADCASTSD (SI)(R12*1), Y7
-	VBROADCASTSD (BX)(R12*1), Y8
-	VBROADCASTSD (DI)(R12*1), Y9
+	VSUBPD       Y6, Y10, Y10
+	VMULPD       Y10, Y11, Y10
+	VFMADD231PD  Y9, Y3, Y10
+	VMOVUPD      (R11)(R12*8), Y11
+	VMULPD       Y11, Y5, Y11
+	VFMADD213PD  Y11, Y1, Y10
+	VMOVUPD      Y10, (R9)(R12*8)
 	VMOVUPD      32(R10)(R12*8), Y10
 	VCMPPD       $0x11, Y6, Y10, Y11
 	VBLENDVPD    Y11, Y8, Y7, Y11
@@ -11267,12 +11262,10 @@ l669:
 	VBROADCASTSD (DX)(R11*1), Y4
 	VBROADCASTSD (SI)(R11*1), Y5
 	VMOVUPD      (R10)(R11*8), Y6
-	VSUBPD       Y4, Y6, Y4
-	VMULPD       Y4, Y5, Y4
-	VMULPD       Y4, Y1, Y4
-	VMOVUPD      Y4, (R9)(R11*8)
-	VBROADCASTSD (DX)(R11*1), Y4
-	VBROADCASTSD (SI)(R11*1), Y5
+	VSUBPD       Y4, Y6, Y6
+	VMULPD       Y6, Y5, Y6
+	VMULPD       Y6, Y1, Y6
+	VMOVUPD      Y6, (R9)(R11*8)
 	VMOVUPD      32(R10)(R11*8), Y6
 	VSUBPD       Y4, Y6, Y4
 	VMULPD       Y4, Y5, Y4
@@ -11288,15 +11281,11 @@ l671:
 	VMOVUPD      (R10)(R11*8), Y8
 	VCMPPD       $0x11, Y4, Y8, Y9
 	VBLENDVPD    Y9, Y6, Y5, Y9
-	VSUBPD       Y4, Y8, Y4
-	VMULPD       Y4, Y9, Y4
-	VFMADD231PD  Y7, Y3, Y4
-	VMULPD       Y4, Y1, Y4
-	VMOVUPD      Y4, (R9)(R11*8)
-	VBROADCASTSD (DX)(R11*1), Y4
-	VBROADCASTSD (SI)(R11*1), Y5
-	VBROADCASTSD (BX)(R11*1), Y6
-	VBROADCASTSD (DI)(R11*1), Y7
+	VSUBPD       Y4, Y8, Y8
+	VMULPD       Y8, Y9, Y8
+	VFMADD231PD  Y7, Y3, Y8
+	VMULPD       Y8, Y1, Y8
+	VMOVUPD      Y8, (R9)(R11*8)
 	VMOVUPD      32(R10)(R11*8), Y8
 	VCMPPD       $0x11, Y4, Y8, Y9
 	VBLENDVPD    Y9, Y6, Y5, Y9
@@ -11324,7 +11313,7 @@ l660:
 l657:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
-	SUBQ   $+0, DX
+	SUBQ   $+24, DX
 	MOVQ   DX, 16(SP)
 	MOVQ   op+0(FP), DX
 	MOVQ   (DX), DX
@@ -11341,6 +11330,135 @@ l657:
 	JGE    l674
 
 l673:
+	MOVQ         op+0(FP), R9
+	MOVQ         96(R9), R9
+	MOVQ         (R9)(AX*1), R10
+	MOVQ         24(R9)(AX*1), R9
+	MOVQ         op+0(FP), R11
+	VBROADCASTSD 168(R11), Y0
+	MOVQ         144(R11), R11
+	VMOVUPD      (R11)(CX*1), Y1
+	VMOVUPD      32(R11)(CX*1), Y2
+	VMULPD       Y1, Y0, Y1
+	VMULPD       Y2, Y0, Y2
+	VMOVUPD      64(R11)(CX*1), Y3
+	VMOVUPD      96(R11)(CX*1), Y4
+	VMULPD       Y3, Y0, Y3
+	VMULPD       Y4, Y0, Y0
+	MOVQ         op+0(FP), R11
+	VBROADCASTSD 280(R11), Y4
+	MOVQ         256(R11), R11
+	VMOVUPD      (R11)(CX*1), Y5
+	VMOVUPD      32(R11)(CX*1), Y6
+	VMULPD       Y5, Y4, Y5
+	VMULPD       Y6, Y4, Y6
+	VMOVUPD      64(R11)(CX*1), Y7
+	VMOVUPD      96(R11)(CX*1), Y8
+	VMULPD       Y7, Y4, Y7
+	VMULPD       Y8, Y4, Y4
+	MOVQ         $+0, R11
+	CMPQ         R11, R8
+	JGE          l676
+
+l675:
+	CMPQ         (DI)(R11*1), $+0
+	JNE          l677
+	MOVQ         (SI)(R11*1), R12
+	CMPQ         (BX)(R11*1), R12
+	JNE          l677
+	VBROADCASTSD (DX)(R11*1), Y8
+	VBROADCASTSD (SI)(R11*1), Y9
+	VMOVUPD      (R10)(R11*8), Y10
+	VSUBPD       Y8, Y10, Y11
+	VMULPD       Y11, Y9, Y11
+	VFMADD213PD  Y10, Y1, Y11
+	VMOVUPD      Y11, (R10)(R11*8)
+	VMOVUPD      (R9)(R11*8), Y10
+	VSUBPD       Y8, Y10, Y11
+	VMULPD       Y11, Y9, Y11
+	VFMADD213PD  Y10, Y3, Y11
+	VMOVUPD      Y11, (R9)(R11*8)
+	VMOVUPD      32(R10)(R11*8), Y10
+	VSUBPD       Y8, Y10, Y11
+	VMULPD       Y11, Y9, Y11
+	VFMADD213PD  Y10, Y2, Y11
+	VMOVUPD      Y11, 32(R10)(R11*8)
+	VMOVUPD      32(R9)(R11*8), Y10
+	VSUBPD       Y8, Y10, Y8
+	VMULPD       Y8, Y9, Y8
+	VFMADD213PD  Y10, Y0, Y8
+	VMOVUPD      Y8, 32(R9)(R11*8)
+	JMP          l678
+
+l677:
+	VBROADCASTSD (DX)(R11*1), Y8
+	VBROADCASTSD (SI)(R11*1), Y9
+	VBROADCASTSD (BX)(R11*1), Y10
+	VBROADCASTSD (DI)(R11*1), Y11
+	VMOVUPD      (R10)(R11*8), Y12
+	VCMPPD       $0x11, Y8, Y12, Y13
+	VBLENDVPD    Y13, Y10, Y9, Y13
+	VSUBPD       Y8, Y12, Y14
+	VMULPD       Y14, Y13, Y13
+	VFMADD231PD  Y11, Y5, Y13
+	VFMADD213PD  Y12, Y1, Y13
+	VMOVUPD      Y13, (R10)(R11*8)
+	VMOVUPD      (R9)(R11*8), Y12
+	VCMPPD       $0x11, Y8, Y12, Y13
+	VBLENDVPD    Y13, Y10, Y9, Y13
+	VSUBPD       Y8, Y12, Y14
+	VMULPD       Y14, Y13, Y13
+	VFMADD231PD  Y11, Y7, Y13
+	VFMADD213PD  Y12, Y3, Y13
+	VMOVUPD      Y13, (R9)(R11*8)
+	VMOVUPD      32(R10)(R11*8), Y12
+	VCMPPD       $0x11, Y8, Y12, Y13
+	VBLENDVPD    Y13, Y10, Y9, Y13
+	VSUBPD       Y8, Y12, Y14
+	VMULPD       Y14, Y13, Y13
+	VFMADD231PD  Y11, Y6, Y13
+	VFMADD213PD  Y12, Y2, Y13
+	VMOVUPD      Y13, 32(R10)(R11*8)
+	VMOVUPD      32(R9)(R11*8), Y12
+	VCMPPD       $0x11, Y8, Y12, Y13
+	VBLENDVPD    Y13, Y10, Y9, Y13
+	VSUBPD       Y8, Y12, Y8
+	VMULPD       Y8, Y13, Y8
+	VFMADD231PD  Y11, Y4, Y8
+	VFMADD213PD  Y12, Y0, Y8
+	VMOVUPD      Y8, 32(R9)(R11*8)
+
+l678:
+	ADDQ $+8, R11
+	CMPQ R11, R8
+	JLT  l675
+
+l676:
+	ADDQ $+128, CX
+	ADDQ $+48, AX
+	CMPQ AX, 16(SP)
+	JLT  l673
+
+l674:
+	MOVQ   op+0(FP), DX
+	IMUL3Q $+24, 104(DX), DX
+	SUBQ   $+0, DX
+	MOVQ   DX, 24(SP)
+	MOVQ   op+0(FP), DX
+	MOVQ   (DX), DX
+	MOVQ   op+0(FP), BX
+	MOVQ   24(BX), BX
+	MOVQ   op+0(FP), SI
+	MOVQ   48(SI), SI
+	MOVQ   op+0(FP), DI
+	MOVQ   72(DI), DI
+	MOVQ   op+0(FP), R8
+	MOVQ   8(R8), R8
+	SHLQ   $0x03, R8
+	CMPQ   AX, 24(SP)
+	JGE    l680
+
+l679:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -11360,31 +11478,29 @@ l673:
 	VMULPD       Y4, Y2, Y2
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l676
+	JGE          l682
 
-l675:
+l681:
 	CMPQ         (DI)(R10*1), $+0
-	JNE          l677
+	JNE          l683
 	MOVQ         (SI)(R10*1), R11
 	CMPQ         (BX)(R10*1), R11
-	JNE          l677
+	JNE          l683
 	VBROADCASTSD (DX)(R10*1), Y4
 	VBROADCASTSD (SI)(R10*1), Y5
 	VMOVUPD      (R9)(R10*8), Y6
-	VSUBPD       Y4, Y6, Y4
-	VMULPD       Y4, Y5, Y4
-	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPD      Y4, (R9)(R10*8)
-	VBROADCASTSD (DX)(R10*1), Y4
-	VBROADCASTSD (SI)(R10*1), Y5
+	VSUBPD       Y4, Y6, Y7
+	VMULPD       Y7, Y5, Y7
+	VFMADD213PD  Y6, Y1, Y7
+	VMOVUPD      Y7, (R9)(R10*8)
 	VMOVUPD      32(R9)(R10*8), Y6
 	VSUBPD       Y4, Y6, Y4
 	VMULPD       Y4, Y5, Y4
 	VFMADD213PD  Y6, Y0, Y4
 	VMOVUPD      Y4, 32(R9)(R10*8)
-	JMP          l678
+	JMP          l684
 
-l677:
+l683:
 	VBROADCASTSD (DX)(R10*1), Y4
 	VBROADCASTSD (SI)(R10*1), Y5
 	VBROADCASTSD (BX)(R10*1), Y6
@@ -11392,15 +11508,11 @@ l677:
 	VMOVUPD      (R9)(R10*8), Y8
 	VCMPPD       $0x11, Y4, Y8, Y9
 	VBLENDVPD    Y9, Y6, Y5, Y9
-	VSUBPD       Y4, Y8, Y4
-	VMULPD       Y4, Y9, Y4
-	VFMADD231PD  Y7, Y3, Y4
-	VFMADD213PD  Y8, Y1, Y4
-	VMOVUPD      Y4, (R9)(R10*8)
-	VBROADCASTSD (DX)(R10*1), Y4
-	VBROADCASTSD (SI)(R10*1), Y5
-	VBROADCASTSD (BX)(R10*1), Y6
-	VBROADCASTSD (DI)(R10*1), Y7
+	VSUBPD       Y4, Y8, Y10
+	VMULPD       Y10, Y9, Y9
+	VFMADD231PD  Y7, Y3, Y9
+	VFMADD213PD  Y8, Y1, Y9
+	VMOVUPD      Y9, (R9)(R10*8)
 	VMOVUPD      32(R9)(R10*8), Y8
 	VCMPPD       $0x11, Y4, Y8, Y9
 	VBLENDVPD    Y9, Y6, Y5, Y9
@@ -11410,18 +11522,18 @@ l677:
 	VFMADD213PD  Y8, Y0, Y4
 	VMOVUPD      Y4, 32(R9)(R10*8)
 
-l678:
+l684:
 	ADDQ $+8, R10
 	CMPQ R10, R8
-	JLT  l675
+	JLT  l681
 
-l676:
+l682:
 	ADDQ $+64, CX
 	ADDQ $+24, AX
-	CMPQ AX, 16(SP)
-	JLT  l673
+	CMPQ AX, 24(SP)
+	JLT  l679
 
-l674:
+l680:
 l658:
 	VZEROUPPER
 	RET
@@ -11443,14 +11555,14 @@ TEXT ·avx2DenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l680
+	JGE    l686
 
-l679:
+l685:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l682
+	JGE  l688
 
-l681:
+l687:
 	MOVQ   (CX)(BX*1), SI
 	MOVQ   op+0(FP), DI
 	MOVQ   (DI), DI
@@ -11481,9 +11593,9 @@ l681:
 	MOVQ   $+0, R11
 	LEAQ   -63(R9), R12
 	CMPQ   R11, R12
-	JGE    l685
+	JGE    l691
 
-l684:
+l690:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  (SI)(R11*8), Y8, Y0
@@ -11503,42 +11615,42 @@ l684:
 	VFMADD231PD  448(SI)(R11*8), Y8, Y7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l684
+	JLT          l690
 
-l685:
+l691:
 	MOVQ         R9, R12
 	SUBQ         R11, R12
 	CMPQ         R12, $+0
-	JLE          l683
+	JLE          l689
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  (SI)(R11*8), Y8, Y0
 	CMPQ         R12, $+8
-	JLE          l683
+	JLE          l689
 	VBROADCASTSD 8(DI)(R11*1), Y8
 	VFMADD231PD  64(SI)(R11*8), Y8, Y1
 	CMPQ         R12, $+16
-	JLE          l683
+	JLE          l689
 	VBROADCASTSD 16(DI)(R11*1), Y8
 	VFMADD231PD  128(SI)(R11*8), Y8, Y2
 	CMPQ         R12, $+24
-	JLE          l683
+	JLE          l689
 	VBROADCASTSD 24(DI)(R11*1), Y8
 	VFMADD231PD  192(SI)(R11*8), Y8, Y3
 	CMPQ         R12, $+32
-	JLE          l683
+	JLE          l689
 	VBROADCASTSD 32(DI)(R11*1), Y8
 	VFMADD231PD  256(SI)(R11*8), Y8, Y4
 	CMPQ         R12, $+40
-	JLE          l683
+	JLE          l689
 	VBROADCASTSD 40(DI)(R11*1), Y8
 	VFMADD231PD  320(SI)(R11*8), Y8, Y5
 	CMPQ         R12, $+48
-	JLE          l683
+	JLE          l689
 	VBROADCASTSD 48(DI)(R11*1), Y8
 	VFMADD231PD  384(SI)(R11*8), Y8, Y6
 
-l683:
+l689:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -11558,9 +11670,9 @@ l683:
 	MOVQ    $+0, R11
 	LEAQ    -63(R9), R12
 	CMPQ    R11, R12
-	JGE     l688
+	JGE     l694
 
-l687:
+l693:
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  32(SI)(R11*8), Y8, Y0
@@ -11580,41 +11692,41 @@ l687:
 	VFMADD231PD  480(SI)(R11*8), Y8, Y7
 	ADDQ         $+64, R11
 	CMPQ         R11, R12
-	JLT          l687
+	JLT          l693
 
-l688:
+l694:
 	SUBQ         R11, R9
 	CMPQ         R9, $+0
-	JLE          l686
+	JLE          l692
 	PREFETCHT0   (R8)(R11*1)
 	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  32(SI)(R11*8), Y8, Y0
 	CMPQ         R9, $+8
-	JLE          l686
+	JLE          l692
 	VBROADCASTSD 8(DI)(R11*1), Y8
 	VFMADD231PD  96(SI)(R11*8), Y8, Y1
 	CMPQ         R9, $+16
-	JLE          l686
+	JLE          l692
 	VBROADCASTSD 16(DI)(R11*1), Y8
 	VFMADD231PD  160(SI)(R11*8), Y8, Y2
 	CMPQ         R9, $+24
-	JLE          l686
+	JLE          l692
 	VBROADCASTSD 24(DI)(R11*1), Y8
 	VFMADD231PD  224(SI)(R11*8), Y8, Y3
 	CMPQ         R9, $+32
-	JLE          l686
+	JLE          l692
 	VBROADCASTSD 32(DI)(R11*1), Y8
 	VFMADD231PD  288(SI)(R11*8), Y8, Y4
 	CMPQ         R9, $+40
-	JLE          l686
+	JLE          l692
 	VBROADCASTSD 40(DI)(R11*1), Y8
 	VFMADD231PD  352(SI)(R11*8), Y8, Y5
 	CMPQ         R9, $+48
-	JLE          l686
+	JLE          l692
 	VBROADCASTSD 48(DI)(R11*1), Y8
 	VFMADD231PD  416(SI)(R11*8), Y8, Y6
 
-l686:
+l692:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -11626,22 +11738,22 @@ l686:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 8(SP)
-	JLT     l681
+	JLT     l687
 
-l682:
+l688:
 	DECQ   16(SP)
-	JNE    l689
+	JNE    l695
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l689:
+l695:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l679
+	JLT  l685
 
-l680:
+l686:
 	VZEROUPPER
 	RET
 
@@ -11650,7 +11762,7 @@ l680:
 TEXT ·avx2DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l690
+	JNE    l696
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -11665,14 +11777,14 @@ TEXT ·avx2DenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l693
+	JGE    l699
 
-l692:
+l698:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l695
+	JGE  l701
 
-l694:
+l700:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -11692,9 +11804,9 @@ l694:
 	SHLQ    $0x03, R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
-	JGE     l697
+	JGE     l703
 
-l696:
+l702:
 	VBROADCASTSD (R8)(R10*1), Y4
 	VMOVUPD      (SI)(R10*8), Y5
 	VMOVUPD      32(SI)(R10*8), Y6
@@ -11710,31 +11822,31 @@ l696:
 	VMOVUPD      Y6, 32(DI)(R10*8)
 	ADDQ         $+8, R10
 	CMPQ         R10, R9
-	JLT          l696
+	JLT          l702
 
-l697:
+l703:
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l694
+	JLT  l700
 
-l695:
+l701:
 	DECQ   16(SP)
-	JNE    l698
+	JNE    l704
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l698:
+l704:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l692
+	JLT  l698
 
-l693:
-	JMP l691
+l699:
+	JMP l697
 
-l690:
+l696:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -11749,14 +11861,14 @@ l690:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l700
+	JGE    l706
 
-l699:
+l705:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l702
+	JGE  l708
 
-l701:
+l707:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    (DI), DI
@@ -11773,9 +11885,9 @@ l701:
 	SHLQ    $0x03, R8
 	MOVQ    $+0, R9
 	CMPQ    R9, R8
-	JGE     l704
+	JGE     l710
 
-l703:
+l709:
 	VBROADCASTSD (DI)(R9*1), Y2
 	VMOVUPD      (SI)(R9*8), Y3
 	VMOVUPD      32(SI)(R9*8), Y4
@@ -11785,29 +11897,29 @@ l703:
 	VMOVUPD      Y4, 32(SI)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R8
-	JLT          l703
+	JLT          l709
 
-l704:
+l710:
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l701
+	JLT  l707
 
-l702:
+l708:
 	DECQ   40(SP)
-	JNE    l705
+	JNE    l711
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l705:
+l711:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l699
+	JLT  l705
 
-l700:
-l691:
+l706:
+l697:
 	VZEROUPPER
 	RET
 
@@ -11828,14 +11940,14 @@ TEXT ·avx2DenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l707
+	JGE    l713
 
-l706:
+l712:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l709
+	JGE  l715
 
-l708:
+l714:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    add+0(FP), DI
 	MOVQ    (DI), DI
@@ -11875,9 +11987,9 @@ l708:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l712
+	JGE     l718
 
-l711:
+l717:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -11929,13 +12041,13 @@ l711:
 	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l711
+	JLT          l717
 
-l712:
+l718:
 	MOVQ         R10, R13
 	SUBQ         R12, R13
 	CMPQ         R13, $+0
-	JLE          l710
+	JLE          l716
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -11944,7 +12056,7 @@ l712:
 	VMOVUPD      Y11, (SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y1
 	CMPQ         R13, $+8
-	JLE          l710
+	JLE          l716
 	VBROADCASTSD 8(R8)(R12*1), Y9
 	VBROADCASTSD 8(DI)(R12*1), Y10
 	VMOVUPD      64(SI)(R12*8), Y11
@@ -11952,7 +12064,7 @@ l712:
 	VMOVUPD      Y11, 64(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y2
 	CMPQ         R13, $+16
-	JLE          l710
+	JLE          l716
 	VBROADCASTSD 16(R8)(R12*1), Y9
 	VBROADCASTSD 16(DI)(R12*1), Y10
 	VMOVUPD      128(SI)(R12*8), Y11
@@ -11960,7 +12072,7 @@ l712:
 	VMOVUPD      Y11, 128(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y3
 	CMPQ         R13, $+24
-	JLE          l710
+	JLE          l716
 	VBROADCASTSD 24(R8)(R12*1), Y9
 	VBROADCASTSD 24(DI)(R12*1), Y10
 	VMOVUPD      192(SI)(R12*8), Y11
@@ -11968,7 +12080,7 @@ l712:
 	VMOVUPD      Y11, 192(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y4
 	CMPQ         R13, $+32
-	JLE          l710
+	JLE          l716
 	VBROADCASTSD 32(R8)(R12*1), Y9
 	VBROADCASTSD 32(DI)(R12*1), Y10
 	VMOVUPD      256(SI)(R12*8), Y11
@@ -11976,7 +12088,7 @@ l712:
 	VMOVUPD      Y11, 256(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y5
 	CMPQ         R13, $+40
-	JLE          l710
+	JLE          l716
 	VBROADCASTSD 40(R8)(R12*1), Y9
 	VBROADCASTSD 40(DI)(R12*1), Y10
 	VMOVUPD      320(SI)(R12*8), Y11
@@ -11984,7 +12096,7 @@ l712:
 	VMOVUPD      Y11, 320(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y6
 	CMPQ         R13, $+48
-	JLE          l710
+	JLE          l716
 	VBROADCASTSD 48(R8)(R12*1), Y9
 	VBROADCASTSD 48(DI)(R12*1), Y10
 	VMOVUPD      384(SI)(R12*8), Y11
@@ -11992,7 +12104,7 @@ l712:
 	VMOVUPD      Y11, 384(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y7
 
-l710:
+l716:
 	VADDPD  Y5, Y1, Y0
 	VADDPD  Y6, Y2, Y1
 	VADDPD  Y7, Y3, Y2
@@ -12015,9 +12127,9 @@ l710:
 	MOVQ    $+0, R12
 	LEAQ    -63(R10), R13
 	CMPQ    R12, R13
-	JGE     l715
+	JGE     l721
 
-l714:
+l720:
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -12069,12 +12181,12 @@ l714:
 	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JLT          l714
+	JLT          l720
 
-l715:
+l721:
 	SUBQ         R12, R10
 	CMPQ         R10, $+0
-	JLE          l713
+	JLE          l719
 	PREFETCHT0   (R9)(R12*1)
 	VBROADCASTSD (R8)(R12*1), Y9
 	VBROADCASTSD (DI)(R12*1), Y10
@@ -12083,7 +12195,7 @@ l715:
 	VMOVUPD      Y11, 32(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y1
 	CMPQ         R10, $+8
-	JLE          l713
+	JLE          l719
 	VBROADCASTSD 8(R8)(R12*1), Y9
 	VBROADCASTSD 8(DI)(R12*1), Y10
 	VMOVUPD      96(SI)(R12*8), Y11
@@ -12091,7 +12203,7 @@ l715:
 	VMOVUPD      Y11, 96(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y2
 	CMPQ         R10, $+16
-	JLE          l713
+	JLE          l719
 	VBROADCASTSD 16(R8)(R12*1), Y9
 	VBROADCASTSD 16(DI)(R12*1), Y10
 	VMOVUPD      160(SI)(R12*8), Y11
@@ -12099,7 +12211,7 @@ l715:
 	VMOVUPD      Y11, 160(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y3
 	CMPQ         R10, $+24
-	JLE          l713
+	JLE          l719
 	VBROADCASTSD 24(R8)(R12*1), Y9
 	VBROADCASTSD 24(DI)(R12*1), Y10
 	VMOVUPD      224(SI)(R12*8), Y11
@@ -12107,7 +12219,7 @@ l715:
 	VMOVUPD      Y11, 224(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y4
 	CMPQ         R10, $+32
-	JLE          l713
+	JLE          l719
 	VBROADCASTSD 32(R8)(R12*1), Y9
 	VBROADCASTSD 32(DI)(R12*1), Y10
 	VMOVUPD      288(SI)(R12*8), Y11
@@ -12115,7 +12227,7 @@ l715:
 	VMOVUPD      Y11, 288(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y5
 	CMPQ         R10, $+40
-	JLE          l713
+	JLE          l719
 	VBROADCASTSD 40(R8)(R12*1), Y9
 	VBROADCASTSD 40(DI)(R12*1), Y10
 	VMOVUPD      352(SI)(R12*8), Y11
@@ -12123,7 +12235,7 @@ l715:
 	VMOVUPD      Y11, 352(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y6
 	CMPQ         R10, $+48
-	JLE          l713
+	JLE          l719
 	VBROADCASTSD 48(R8)(R12*1), Y9
 	VBROADCASTSD 48(DI)(R12*1), Y10
 	VMOVUPD      416(SI)(R12*8), Y11
@@ -12131,7 +12243,7 @@ l715:
 	VMOVUPD      Y11, 416(SI)(R12*8)
 	VFMADD231PD  Y11, Y9, Y7
 
-l713:
+l719:
 	VADDPD  Y5, Y1, Y0
 	VADDPD  Y6, Y2, Y1
 	VADDPD  Y7, Y3, Y2
@@ -12143,22 +12255,22 @@ l713:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 8(SP)
-	JLT     l708
+	JLT     l714
 
-l709:
+l715:
 	DECQ   16(SP)
-	JNE    l716
+	JNE    l722
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l716:
+l722:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l706
+	JLT  l712
 
-l707:
+l713:
 	VZEROUPPER
 	RET
 
@@ -12167,10 +12279,10 @@ l707:
 TEXT ·avx2SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l717
+	JNE    l723
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l719
+	JNE    l725
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -12185,14 +12297,14 @@ TEXT ·avx2SparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l722
+	JGE    l728
 
-l721:
+l727:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l724
+	JGE  l730
 
-l723:
+l729:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -12221,9 +12333,9 @@ l723:
 	MOVQ       24(R11), R11
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l726
+	JGE        l732
 
-l725:
+l731:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -12272,15 +12384,15 @@ l725:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l725
+	JLT          l731
 
-l726:
+l732:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l728
+	JGE  l734
 
-l727:
+l733:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -12306,15 +12418,15 @@ l727:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l727
+	JLT          l733
 
-l728:
+l734:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l730
+	JGE  l736
 
-l729:
+l735:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Y4
@@ -12328,9 +12440,9 @@ l729:
 	VFMADD231PD  Y6, Y4, Y3
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l729
+	JLT          l735
 
-l730:
+l736:
 	ADDQ    $+0, R8
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -12341,25 +12453,25 @@ l730:
 	ADDQ    $+128, AX
 	ADDQ    $+48, BX
 	CMPQ    BX, 8(SP)
-	JLT     l723
+	JLT     l729
 
-l724:
+l730:
 	DECQ   16(SP)
-	JNE    l731
+	JNE    l737
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l731:
+l737:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l721
+	JLT  l727
 
-l722:
-	JMP l720
+l728:
+	JMP l726
 
-l719:
+l725:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -12374,14 +12486,14 @@ l719:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l733
+	JGE    l739
 
-l732:
+l738:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l735
+	JGE  l741
 
-l734:
+l740:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -12407,9 +12519,9 @@ l734:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l737
+	JGE        l743
 
-l736:
+l742:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -12442,15 +12554,15 @@ l736:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l736
+	JLT          l742
 
-l737:
+l743:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l739
+	JGE  l745
 
-l738:
+l744:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -12468,15 +12580,15 @@ l738:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l738
+	JLT          l744
 
-l739:
+l745:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l741
+	JGE  l747
 
-l740:
+l746:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Y2
@@ -12486,9 +12598,9 @@ l740:
 	VFMADD231PD  Y4, Y2, Y1
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l740
+	JLT          l746
 
-l741:
+l747:
 	ADDQ    $+0, DI
 	MOVQ    op+0(FP), SI
 	MOVQ    176(SI), SI
@@ -12497,29 +12609,29 @@ l741:
 	ADDQ    $+64, AX
 	ADDQ    $+24, BX
 	CMPQ    BX, 32(SP)
-	JLT     l734
+	JLT     l740
 
-l735:
+l741:
 	DECQ   40(SP)
-	JNE    l742
+	JNE    l748
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l742:
+l748:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l732
+	JLT  l738
 
-l733:
-l720:
-	JMP l718
+l739:
+l726:
+	JMP l724
 
-l717:
+l723:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l743
+	JNE    l749
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -12534,14 +12646,14 @@ l717:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l746
+	JGE    l752
 
-l745:
+l751:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l748
+	JGE  l754
 
-l747:
+l753:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       24(CX)(BX*1), DI
 	MOVQ       op+0(FP), R8
@@ -12565,9 +12677,9 @@ l747:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, R8
 	CMPQ       R9, R8
-	JGE        l750
+	JGE        l756
 
-l749:
+l755:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -12612,15 +12724,15 @@ l749:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l749
+	JLT     l755
 
-l750:
+l756:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l752
+	JGE  l758
 
-l751:
+l757:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -12644,15 +12756,15 @@ l751:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l751
+	JLT     l757
 
-l752:
+l758:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l754
+	JGE  l760
 
-l753:
+l759:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Y4
@@ -12665,9 +12777,9 @@ l753:
 	VADDPD  Y5, Y3, Y3
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l753
+	JLT     l759
 
-l754:
+l760:
 	ADDQ         $+0, R8
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -12685,25 +12797,25 @@ l754:
 	ADDQ         $+128, AX
 	ADDQ         $+48, BX
 	CMPQ         BX, 56(SP)
-	JLT          l747
+	JLT          l753
 
-l748:
+l754:
 	DECQ   64(SP)
-	JNE    l755
+	JNE    l761
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l755:
+l761:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l745
+	JLT  l751
 
-l746:
-	JMP l744
+l752:
+	JMP l750
 
-l743:
+l749:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -12718,14 +12830,14 @@ l743:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l757
+	JGE    l763
 
-l756:
+l762:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l759
+	JGE  l765
 
-l758:
+l764:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -12746,9 +12858,9 @@ l758:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l761
+	JGE        l767
 
-l760:
+l766:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -12777,15 +12889,15 @@ l760:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l760
+	JLT     l766
 
-l761:
+l767:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l763
+	JGE  l769
 
-l762:
+l768:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -12801,15 +12913,15 @@ l762:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l762
+	JLT     l768
 
-l763:
+l769:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l765
+	JGE  l771
 
-l764:
+l770:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Y2
@@ -12818,9 +12930,9 @@ l764:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l764
+	JLT     l770
 
-l765:
+l771:
 	ADDQ         $+0, DI
 	MOVQ         op+0(FP), SI
 	MOVQ         64(SI), SI
@@ -12834,24 +12946,24 @@ l765:
 	ADDQ         $+64, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 80(SP)
-	JLT          l758
+	JLT          l764
 
-l759:
+l765:
 	DECQ   88(SP)
-	JNE    l766
+	JNE    l772
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l766:
+l772:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l756
+	JLT  l762
 
-l757:
-l744:
-l718:
+l763:
+l750:
+l724:
 	VZEROUPPER
 	RET
 
@@ -12860,10 +12972,10 @@ l718:
 TEXT ·avx2SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l767
+	JNE    l773
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l769
+	JNE    l775
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -12878,14 +12990,14 @@ TEXT ·avx2SparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l772
+	JGE    l778
 
-l771:
+l777:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l774
+	JGE  l780
 
-l773:
+l779:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    24(CX)(BX*1), DI
 	MOVQ    op+0(FP), R8
@@ -12904,9 +13016,9 @@ l773:
 	MOVQ    24(R11), R11
 	SUBQ    $+3, R8
 	CMPQ    R9, R8
-	JGE     l776
+	JGE     l782
 
-l775:
+l781:
 	MOVQ         (R11)(R9*4), R12
 	MOVQ         8(R11)(R9*4), R13
 	MOVL         R12, R14
@@ -12971,15 +13083,15 @@ l775:
 	VMOVUPD      Y6, 32(DI)(R13*8)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JLT          l775
+	JLT          l781
 
-l776:
+l782:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l778
+	JGE  l784
 
-l777:
+l783:
 	MOVQ         (R11)(R9*4), R12
 	MOVL         R12, R13
 	SHLQ         $0x03, R13
@@ -13013,15 +13125,15 @@ l777:
 	VMOVUPD      Y6, 32(DI)(R12*8)
 	ADDQ         $+2, R9
 	CMPQ         R9, R8
-	JLT          l777
+	JLT          l783
 
-l778:
+l784:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l780
+	JGE  l786
 
-l779:
+l785:
 	MOVL         (R11)(R9*4), R12
 	SHLQ         $0x03, R12
 	VBROADCASTSD (R10)(R9*8), Y4
@@ -13039,32 +13151,32 @@ l779:
 	VMOVUPD      Y6, 32(DI)(R12*8)
 	ADDQ         $+1, R9
 	CMPQ         R9, R8
-	JLT          l779
+	JLT          l785
 
-l780:
+l786:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 8(SP)
-	JLT  l773
+	JLT  l779
 
-l774:
+l780:
 	DECQ   16(SP)
-	JNE    l781
+	JNE    l787
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l781:
+l787:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l771
+	JLT  l777
 
-l772:
-	JMP l770
+l778:
+	JMP l776
 
-l769:
+l775:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -13079,14 +13191,14 @@ l769:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l783
+	JGE    l789
 
-l782:
+l788:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l785
+	JGE  l791
 
-l784:
+l790:
 	MOVQ    (CX)(BX*1), SI
 	MOVQ    op+0(FP), DI
 	MOVQ    176(DI), DI
@@ -13102,9 +13214,9 @@ l784:
 	MOVQ    24(R10), R10
 	SUBQ    $+3, DI
 	CMPQ    R8, DI
-	JGE     l787
+	JGE     l793
 
-l786:
+l792:
 	MOVQ         (R10)(R8*4), R11
 	MOVQ         8(R10)(R8*4), R12
 	MOVL         R11, R13
@@ -13145,15 +13257,15 @@ l786:
 	VMOVUPD      Y4, 32(SI)(R12*8)
 	ADDQ         $+4, R8
 	CMPQ         R8, DI
-	JLT          l786
+	JLT          l792
 
-l787:
+l793:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l789
+	JGE  l795
 
-l788:
+l794:
 	MOVQ         (R10)(R8*4), R11
 	MOVL         R11, R12
 	SHLQ         $0x03, R12
@@ -13175,15 +13287,15 @@ l788:
 	VMOVUPD      Y4, 32(SI)(R11*8)
 	ADDQ         $+2, R8
 	CMPQ         R8, DI
-	JLT          l788
+	JLT          l794
 
-l789:
+l795:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l791
+	JGE  l797
 
-l790:
+l796:
 	MOVL         (R10)(R8*4), R11
 	SHLQ         $0x03, R11
 	VBROADCASTSD (R9)(R8*8), Y2
@@ -13195,36 +13307,36 @@ l790:
 	VMOVUPD      Y4, 32(SI)(R11*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, DI
-	JLT          l790
+	JLT          l796
 
-l791:
+l797:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l784
+	JLT  l790
 
-l785:
+l791:
 	DECQ   40(SP)
-	JNE    l792
+	JNE    l798
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l792:
+l798:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l782
+	JLT  l788
 
-l783:
-l770:
-	JMP l768
+l789:
+l776:
+	JMP l774
 
-l767:
+l773:
 	MOVQ   op+0(FP), AX
 	TESTQ  $+1, 160(AX)
-	JNE    l793
+	JNE    l799
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 48(SP)
@@ -13239,14 +13351,14 @@ l767:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 48(SP)
-	JGE    l796
+	JGE    l802
 
-l795:
+l801:
 	MOVQ $+0, BX
 	CMPQ BX, 56(SP)
-	JGE  l798
+	JGE  l804
 
-l797:
+l803:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         24(CX)(BX*1), DI
 	MOVQ         op+0(FP), R8
@@ -13272,9 +13384,9 @@ l797:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, R8
 	CMPQ         R9, R8
-	JGE          l800
+	JGE          l806
 
-l799:
+l805:
 	MOVQ    (R10)(R9*4), R11
 	MOVQ    8(R10)(R9*4), R12
 	MOVL    R11, R13
@@ -13335,15 +13447,15 @@ l799:
 	VMOVUPD Y5, 32(DI)(R12*8)
 	ADDQ    $+4, R9
 	CMPQ    R9, R8
-	JLT     l799
+	JLT     l805
 
-l800:
+l806:
 	ADDQ $+3, R8
 	SUBQ $+1, R8
 	CMPQ R9, R8
-	JGE  l802
+	JGE  l808
 
-l801:
+l807:
 	MOVQ    (R10)(R9*4), R11
 	MOVL    R11, R12
 	SHLQ    $0x03, R12
@@ -13375,15 +13487,15 @@ l801:
 	VMOVUPD Y5, 32(DI)(R11*8)
 	ADDQ    $+2, R9
 	CMPQ    R9, R8
-	JLT     l801
+	JLT     l807
 
-l802:
+l808:
 	ADDQ $+1, R8
 	SUBQ $+0, R8
 	CMPQ R9, R8
-	JGE  l804
+	JGE  l810
 
-l803:
+l809:
 	MOVL    (R10)(R9*4), R11
 	SHLQ    $0x03, R11
 	VMOVUPD (SI)(R11*8), Y4
@@ -13400,32 +13512,32 @@ l803:
 	VMOVUPD Y5, 32(DI)(R11*8)
 	ADDQ    $+1, R9
 	CMPQ    R9, R8
-	JLT     l803
+	JLT     l809
 
-l804:
+l810:
 	ADDQ $+0, R8
 	ADDQ $+128, AX
 	ADDQ $+48, BX
 	CMPQ BX, 56(SP)
-	JLT  l797
+	JLT  l803
 
-l798:
+l804:
 	DECQ   64(SP)
-	JNE    l805
+	JNE    l811
 	ADDQ   56(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 64(SP)
 
-l805:
+l811:
 	ADDQ $+32, DX
 	CMPQ DX, 48(SP)
-	JLT  l795
+	JLT  l801
 
-l796:
-	JMP l794
+l802:
+	JMP l800
 
-l793:
+l799:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 72(SP)
@@ -13440,14 +13552,14 @@ l793:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 72(SP)
-	JGE    l807
+	JGE    l813
 
-l806:
+l812:
 	MOVQ $+0, BX
 	CMPQ BX, 80(SP)
-	JGE  l809
+	JGE  l815
 
-l808:
+l814:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -13468,9 +13580,9 @@ l808:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l811
+	JGE          l817
 
-l810:
+l816:
 	MOVQ    (R9)(R8*4), R10
 	MOVQ    8(R9)(R8*4), R11
 	MOVL    R10, R12
@@ -13507,15 +13619,15 @@ l810:
 	VMOVUPD Y3, 32(SI)(R11*8)
 	ADDQ    $+4, R8
 	CMPQ    R8, DI
-	JLT     l810
+	JLT     l816
 
-l811:
+l817:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l813
+	JGE  l819
 
-l812:
+l818:
 	MOVQ    (R9)(R8*4), R10
 	MOVL    R10, R11
 	SHLQ    $0x03, R11
@@ -13535,15 +13647,15 @@ l812:
 	VMOVUPD Y3, 32(SI)(R10*8)
 	ADDQ    $+2, R8
 	CMPQ    R8, DI
-	JLT     l812
+	JLT     l818
 
-l813:
+l819:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l815
+	JGE  l821
 
-l814:
+l820:
 	MOVL    (R9)(R8*4), R10
 	SHLQ    $0x03, R10
 	VMOVUPD (SI)(R10*8), Y2
@@ -13554,31 +13666,31 @@ l814:
 	VMOVUPD Y3, 32(SI)(R10*8)
 	ADDQ    $+1, R8
 	CMPQ    R8, DI
-	JLT     l814
+	JLT     l820
 
-l815:
+l821:
 	ADDQ $+0, DI
 	ADDQ $+64, AX
 	ADDQ $+24, BX
 	CMPQ BX, 80(SP)
-	JLT  l808
+	JLT  l814
 
-l809:
+l815:
 	DECQ   88(SP)
-	JNE    l816
+	JNE    l822
 	ADDQ   80(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 88(SP)
 
-l816:
+l822:
 	ADDQ $+32, DX
 	CMPQ DX, 72(SP)
-	JLT  l806
+	JLT  l812
 
-l807:
-l794:
-l768:
+l813:
+l800:
+l774:
 	VZEROUPPER
 	RET
 
@@ -13586,52 +13698,6 @@ l768:
 // Requires: AVX, FMA3
 TEXT ·avx2CombineAlongCoordinates(SB), NOSPLIT, $0-56
 	CMPQ   terms_len+32(FP), $+1
-	JGT    l817
-	MOVQ   terms_base+24(FP), AX
-	MOVQ   size+48(FP), CX
-	SHLQ   $0x03, CX
-	MOVQ   dst_len+8(FP), DX
-	MOVQ   $+0, BX
-	IMUL3Q $+24, DX, DX
-	MOVQ   $+0, SI
-	CMPQ   SI, DX
-	JGE    l820
-
-l819:
-	MOVQ         24(AX), DI
-	VBROADCASTSD (DI)(BX*1), Y0
-	VBROADCASTSD 48(AX), Y1
-	VMULPD       Y0, Y1, Y0
-	MOVQ         (AX), DI
-	MOVQ         (DI)(SI*1), DI
-	MOVQ         dst_base+0(FP), R8
-	MOVQ         (R8)(SI*1), R8
-	MOVQ         $+0, R9
-	CMPQ         R9, CX
-	JGE          l822
-
-l821:
-	VMOVUPD (DI)(R9*1), Y1
-	VMOVUPD 32(DI)(R9*1), Y2
-	VMULPD  Y1, Y0, Y1
-	VMULPD  Y2, Y0, Y2
-	VMOVUPD Y1, (R8)(R9*1)
-	VMOVUPD Y2, 32(R8)(R9*1)
-	ADDQ    $+64, R9
-	CMPQ    R9, CX
-	JLT     l821
-
-l822:
-	ADDQ $+8, BX
-	ADDQ $+24, SI
-	CMPQ SI, DX
-	JLT  l819
-
-l820:
-	JMP l818
-
-l817:
-	CMPQ   terms_len+32(FP), $+2
 	JGT    l823
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
@@ -13650,32 +13716,22 @@ l825:
 	VMULPD       Y0, Y1, Y0
 	MOVQ         (AX), DI
 	MOVQ         (DI)(SI*1), DI
-	MOVQ         80(AX), R8
-	VBROADCASTSD (R8)(BX*1), Y1
-	VBROADCASTSD 104(AX), Y2
-	VMULPD       Y1, Y2, Y1
-	MOVQ         56(AX), R8
+	MOVQ         dst_base+0(FP), R8
 	MOVQ         (R8)(SI*1), R8
-	MOVQ         dst_base+0(FP), R9
-	MOVQ         (R9)(SI*1), R9
-	MOVQ         $+0, R10
-	CMPQ         R10, CX
+	MOVQ         $+0, R9
+	CMPQ         R9, CX
 	JGE          l828
 
 l827:
-	VMOVUPD     (DI)(R10*1), Y2
-	VMOVUPD     32(DI)(R10*1), Y3
-	VMULPD      Y2, Y0, Y2
-	VMULPD      Y3, Y0, Y3
-	VMOVUPD     (R8)(R10*1), Y4
-	VMOVUPD     32(R8)(R10*1), Y5
-	VFMADD231PD Y4, Y1, Y2
-	VFMADD231PD Y5, Y1, Y3
-	VMOVUPD     Y2, (R9)(R10*1)
-	VMOVUPD     Y3, 32(R9)(R10*1)
-	ADDQ        $+64, R10
-	CMPQ        R10, CX
-	JLT         l827
+	VMOVUPD (DI)(R9*1), Y1
+	VMOVUPD 32(DI)(R9*1), Y2
+	VMULPD  Y1, Y0, Y1
+	VMULPD  Y2, Y0, Y2
+	VMOVUPD Y1, (R8)(R9*1)
+	VMOVUPD Y2, 32(R8)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, CX
+	JLT     l827
 
 l828:
 	ADDQ $+8, BX
@@ -13687,7 +13743,7 @@ l826:
 	JMP l824
 
 l823:
-	CMPQ   terms_len+32(FP), $+3
+	CMPQ   terms_len+32(FP), $+2
 	JGT    l829
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
@@ -13712,6 +13768,62 @@ l831:
 	VMULPD       Y1, Y2, Y1
 	MOVQ         56(AX), R8
 	MOVQ         (R8)(SI*1), R8
+	MOVQ         dst_base+0(FP), R9
+	MOVQ         (R9)(SI*1), R9
+	MOVQ         $+0, R10
+	CMPQ         R10, CX
+	JGE          l834
+
+l833:
+	VMOVUPD     (DI)(R10*1), Y2
+	VMOVUPD     32(DI)(R10*1), Y3
+	VMULPD      Y2, Y0, Y2
+	VMULPD      Y3, Y0, Y3
+	VMOVUPD     (R8)(R10*1), Y4
+	VMOVUPD     32(R8)(R10*1), Y5
+	VFMADD231PD Y4, Y1, Y2
+	VFMADD231PD Y5, Y1, Y3
+	VMOVUPD     Y2, (R9)(R10*1)
+	VMOVUPD     Y3, 32(R9)(R10*1)
+	ADDQ        $+64, R10
+	CMPQ        R10, CX
+	JLT         l833
+
+l834:
+	ADDQ $+8, BX
+	ADDQ $+24, SI
+	CMPQ SI, DX
+	JLT  l831
+
+l832:
+	JMP l830
+
+l829:
+	CMPQ   terms_len+32(FP), $+3
+	JGT    l835
+	MOVQ   terms_base+24(FP), AX
+	MOVQ   size+48(FP), CX
+	SHLQ   $0x03, CX
+	MOVQ   dst_len+8(FP), DX
+	MOVQ   $+0, BX
+	IMUL3Q $+24, DX, DX
+	MOVQ   $+0, SI
+	CMPQ   SI, DX
+	JGE    l838
+
+l837:
+	MOVQ         24(AX), DI
+	VBROADCASTSD (DI)(BX*1), Y0
+	VBROADCASTSD 48(AX), Y1
+	VMULPD       Y0, Y1, Y0
+	MOVQ         (AX), DI
+	MOVQ         (DI)(SI*1), DI
+	MOVQ         80(AX), R8
+	VBROADCASTSD (R8)(BX*1), Y1
+	VBROADCASTSD 104(AX), Y2
+	VMULPD       Y1, Y2, Y1
+	MOVQ         56(AX), R8
+	MOVQ         (R8)(SI*1), R8
 	MOVQ         136(AX), R9
 	VBROADCASTSD (R9)(BX*1), Y2
 	VBROADCASTSD 160(AX), Y3
@@ -13722,9 +13834,9 @@ l831:
 	MOVQ         (R10)(SI*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, CX
-	JGE          l834
+	JGE          l840
 
-l833:
+l839:
 	VMOVUPD     (DI)(R11*1), Y3
 	VMOVUPD     32(DI)(R11*1), Y4
 	VMULPD      Y3, Y0, Y3
@@ -13741,18 +13853,18 @@ l833:
 	VMOVUPD     Y4, 32(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, CX
-	JLT         l833
+	JLT         l839
 
-l834:
+l840:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l831
+	JLT  l837
 
-l832:
-	JMP l830
+l838:
+	JMP l836
 
-l829:
+l835:
 	MOVQ   terms_base+24(FP), AX
 	MOVQ   size+48(FP), CX
 	SHLQ   $0x03, CX
@@ -13761,9 +13873,9 @@ l829:
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l836
+	JGE    l842
 
-l835:
+l841:
 	MOVQ         24(AX), DI
 	VBROADCASTSD (DI)(BX*1), Y0
 	VBROADCASTSD 48(AX), Y1
@@ -13792,9 +13904,9 @@ l835:
 	MOVQ         (R11)(SI*1), R11
 	MOVQ         $+0, R12
 	CMPQ         R12, CX
-	JGE          l838
+	JGE          l844
 
-l837:
+l843:
 	VMOVUPD     (DI)(R12*1), Y4
 	VMOVUPD     32(DI)(R12*1), Y5
 	VMULPD      Y4, Y0, Y4
@@ -13815,18 +13927,18 @@ l837:
 	VMOVUPD     Y5, 32(R11)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, CX
-	JLT         l837
+	JLT         l843
 
-l838:
+l844:
 	ADDQ $+8, BX
 	ADDQ $+24, SI
 	CMPQ SI, DX
-	JLT  l835
+	JLT  l841
 
+l842:
 l836:
 l830:
 l824:
-l818:
 	VZEROUPPER
 	RET
 
@@ -13841,9 +13953,9 @@ TEXT ·avx2DotAlongCoordinates(SB), NOSPLIT, $0-80
 	IMUL3Q $+24, DX, DX
 	MOVQ   $+0, SI
 	CMPQ   SI, DX
-	JGE    l840
+	JGE    l846
 
-l839:
+l845:
 	MOVQ   a_base+24(FP), DI
 	MOVQ   (DI)(SI*1), DI
 	MOVQ   b_base+48(FP), R8
@@ -13852,9 +13964,9 @@ l839:
 	VXORPD Y1, Y1, Y1
 	MOVQ   $+0, R9
 	CMPQ   R9, CX
-	JGE    l842
+	JGE    l848
 
-l841:
+l847:
 	VMOVUPD     (DI)(R9*1), Y2
 	VMOVUPD     32(DI)(R9*1), Y3
 	VMOVUPD     (R8)(R9*1), Y4
@@ -13863,9 +13975,9 @@ l841:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, CX
-	JLT         l841
+	JLT         l847
 
-l842:
+l848:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -13875,23 +13987,23 @@ l842:
 	ADDQ         $+8, BX
 	ADDQ         $+24, SI
 	CMPQ         SI, DX
-	JLT          l839
+	JLT          l845
 
-l840:
+l846:
 	VZEROUPPER
 	RET
 
 // func avx2SlopeAlongCoordinates(op *SlopeOp)
 // Requires: AVX, FMA3
-TEXT ·avx2SlopeAlongCoordinates(SB), NOSPLIT, $24-8
+TEXT ·avx2SlopeAlongCoordinates(SB), NOSPLIT, $32-8
 	MOVQ   $+0, AX
 	MOVQ   $+0, CX
 	MOVQ   op+0(FP), DX
 	CMPB   288(DX), $0x00
-	JNE    l843
+	JNE    l849
 	MOVQ   op+0(FP), DX
 	CMPQ   184(DX), $+0
-	JEQ    l845
+	JEQ    l851
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -13908,9 +14020,9 @@ TEXT ·avx2SlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, (SP)
-	JGE    l848
+	JGE    l854
 
-l847:
+l853:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -13937,9 +14049,9 @@ l847:
 	VMULPD       Y3, Y2, Y2
 	MOVQ         $+0, R12
 	CMPQ         R12, R8
-	JGE          l850
+	JGE          l856
 
-l849:
+l855:
 	VMOVUPD     (DX)(R12*1), Y3
 	VMOVUPD     (SI)(R12*1), Y4
 	VMOVUPD     (BX)(R12*1), Y5
@@ -13970,18 +14082,18 @@ l849:
 	VMOVUPD     Y3, 32(R9)(R12*1)
 	ADDQ        $+64, R12
 	CMPQ        R12, R8
-	JLT         l849
+	JLT         l855
 
-l850:
+l856:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, (SP)
-	JLT  l847
+	JLT  l853
 
-l848:
-	JMP l846
+l854:
+	JMP l852
 
-l845:
+l851:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
 	SUBQ   $+0, DX
@@ -13998,9 +14110,9 @@ l845:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 8(SP)
-	JGE    l852
+	JGE    l858
 
-l851:
+l857:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -14019,9 +14131,9 @@ l851:
 	MOVQ         (R10)(AX*1), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R8
-	JGE          l854
+	JGE          l860
 
-l853:
+l859:
 	VMOVUPD     (DX)(R11*1), Y2
 	VMOVUPD     (SI)(R11*1), Y3
 	VMOVUPD     (BX)(R11*1), Y4
@@ -14048,22 +14160,22 @@ l853:
 	VMOVUPD     Y2, 32(R9)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, R8
-	JLT         l853
+	JLT         l859
 
-l854:
+l860:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
 	CMPQ AX, 8(SP)
-	JLT  l851
+	JLT  l857
 
+l858:
 l852:
-l846:
-	JMP l844
+	JMP l850
 
-l843:
+l849:
 	MOVQ   op+0(FP), DX
 	IMUL3Q $+24, 104(DX), DX
-	SUBQ   $+0, DX
+	SUBQ   $+24, DX
 	MOVQ   DX, 16(SP)
 	MOVQ   op+0(FP), DX
 	MOVQ   (DX), DX
@@ -14077,9 +14189,102 @@ l843:
 	MOVQ   8(R8), R8
 	SHLQ   $0x03, R8
 	CMPQ   AX, 16(SP)
-	JGE    l856
+	JGE    l862
 
-l855:
+l861:
+	MOVQ         op+0(FP), R9
+	MOVQ         96(R9), R9
+	MOVQ         (R9)(AX*1), R10
+	MOVQ         24(R9)(AX*1), R9
+	MOVQ         op+0(FP), R11
+	VBROADCASTSD 168(R11), Y0
+	MOVQ         144(R11), R11
+	VBROADCASTSD (R11)(CX*1), Y1
+	VMULPD       Y1, Y0, Y1
+	VBROADCASTSD 8(R11)(CX*1), Y2
+	VMULPD       Y2, Y0, Y0
+	MOVQ         op+0(FP), R11
+	VBROADCASTSD 280(R11), Y2
+	MOVQ         256(R11), R11
+	VBROADCASTSD (R11)(CX*1), Y3
+	VMULPD       Y3, Y2, Y3
+	VBROADCASTSD 8(R11)(CX*1), Y4
+	VMULPD       Y4, Y2, Y2
+	MOVQ         $+0, R11
+	CMPQ         R11, R8
+	JGE          l864
+
+l863:
+	VMOVUPD     (DX)(R11*1), Y4
+	VMOVUPD     (SI)(R11*1), Y5
+	VMOVUPD     (BX)(R11*1), Y6
+	VMOVUPD     (DI)(R11*1), Y7
+	VMOVUPD     (R10)(R11*1), Y8
+	VCMPPD      $0x11, Y4, Y8, Y9
+	VBLENDVPD   Y9, Y6, Y5, Y9
+	VSUBPD      Y4, Y8, Y10
+	VMULPD      Y10, Y9, Y9
+	VFMADD231PD Y7, Y3, Y9
+	VFMADD213PD Y8, Y1, Y9
+	VMOVUPD     Y9, (R10)(R11*1)
+	VMOVUPD     (R9)(R11*1), Y8
+	VCMPPD      $0x11, Y4, Y8, Y9
+	VBLENDVPD   Y9, Y6, Y5, Y9
+	VSUBPD      Y4, Y8, Y4
+	VMULPD      Y4, Y9, Y4
+	VFMADD231PD Y7, Y2, Y4
+	VFMADD213PD Y8, Y0, Y4
+	VMOVUPD     Y4, (R9)(R11*1)
+	VMOVUPD     32(DX)(R11*1), Y4
+	VMOVUPD     32(SI)(R11*1), Y5
+	VMOVUPD     32(BX)(R11*1), Y6
+	VMOVUPD     32(DI)(R11*1), Y7
+	VMOVUPD     32(R10)(R11*1), Y8
+	VCMPPD      $0x11, Y4, Y8, Y9
+	VBLENDVPD   Y9, Y6, Y5, Y9
+	VSUBPD      Y4, Y8, Y10
+	VMULPD      Y10, Y9, Y9
+	VFMADD231PD Y7, Y3, Y9
+	VFMADD213PD Y8, Y1, Y9
+	VMOVUPD     Y9, 32(R10)(R11*1)
+	VMOVUPD     32(R9)(R11*1), Y8
+	VCMPPD      $0x11, Y4, Y8, Y9
+	VBLENDVPD   Y9, Y6, Y5, Y9
+	VSUBPD      Y4, Y8, Y4
+	VMULPD      Y4, Y9, Y4
+	VFMADD231PD Y7, Y2, Y4
+	VFMADD213PD Y8, Y0, Y4
+	VMOVUPD     Y4, 32(R9)(R11*1)
+	ADDQ        $+64, R11
+	CMPQ        R11, R8
+	JLT         l863
+
+l864:
+	ADDQ $+16, CX
+	ADDQ $+48, AX
+	CMPQ AX, 16(SP)
+	JLT  l861
+
+l862:
+	MOVQ   op+0(FP), DX
+	IMUL3Q $+24, 104(DX), DX
+	SUBQ   $+0, DX
+	MOVQ   DX, 24(SP)
+	MOVQ   op+0(FP), DX
+	MOVQ   (DX), DX
+	MOVQ   op+0(FP), BX
+	MOVQ   24(BX), BX
+	MOVQ   op+0(FP), SI
+	MOVQ   48(SI), SI
+	MOVQ   op+0(FP), DI
+	MOVQ   72(DI), DI
+	MOVQ   op+0(FP), R8
+	MOVQ   8(R8), R8
+	SHLQ   $0x03, R8
+	CMPQ   AX, 24(SP)
+	JGE    l866
+
+l865:
 	MOVQ         op+0(FP), R9
 	MOVQ         96(R9), R9
 	MOVQ         (R9)(AX*1), R9
@@ -14095,9 +14300,9 @@ l855:
 	VMULPD       Y2, Y1, Y1
 	MOVQ         $+0, R10
 	CMPQ         R10, R8
-	JGE          l858
+	JGE          l868
 
-l857:
+l867:
 	VMOVUPD     (DX)(R10*1), Y2
 	VMOVUPD     (SI)(R10*1), Y3
 	VMOVUPD     (BX)(R10*1), Y4
@@ -14124,16 +14329,16 @@ l857:
 	VMOVUPD     Y2, 32(R9)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R8
-	JLT         l857
+	JLT         l867
 
-l858:
+l868:
 	ADDQ $+8, CX
 	ADDQ $+24, AX
-	CMPQ AX, 16(SP)
-	JLT  l855
+	CMPQ AX, 24(SP)
+	JLT  l865
 
-l856:
-l844:
+l866:
+l850:
 	VZEROUPPER
 	RET
 
@@ -14154,14 +14359,14 @@ TEXT ·avx2DenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l860
+	JGE    l870
 
-l859:
+l869:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l862
+	JGE  l872
 
-l861:
+l871:
 	MOVQ (CX)(BX*1), SI
 	MOVQ op+0(FP), DI
 	MOVQ (DI), DI
@@ -14189,24 +14394,24 @@ l861:
 	LEAQ (R11)(R12*8), R11
 	MOVQ $+0, R12
 	CMPQ R12, R9
-	JGE  l864
+	JGE  l874
 
-l863:
+l873:
 	PREFETCHT0 (R11)(R12*1)
 	ADDQ       $+4096, R12
 	CMPQ       R12, R9
-	JLT        l863
+	JLT        l873
 
-l864:
+l874:
 	LEAQ       -8(R11)(R9*1), R11
 	PREFETCHT0 (R11)
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	MOVQ       $+0, R11
 	CMPQ       R11, R9
-	JGE        l866
+	JGE        l876
 
-l865:
+l875:
 	PREFETCHT0  (R8)(R11*1)
 	VMOVUPD     (DI)(R11*1), Y2
 	VMOVUPD     32(DI)(R11*1), Y3
@@ -14216,9 +14421,9 @@ l865:
 	VFMADD231PD Y5, Y3, Y1
 	ADDQ        $+64, R11
 	CMPQ        R11, R9
-	JLT         l865
+	JLT         l875
 
-l866:
+l876:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -14228,22 +14433,22 @@ l866:
 	ADDQ         $+8, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 8(SP)
-	JLT          l861
+	JLT          l871
 
-l862:
+l872:
 	DECQ   16(SP)
-	JNE    l867
+	JNE    l877
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l867:
+l877:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l859
+	JLT  l869
 
-l860:
+l870:
 	VZEROUPPER
 	RET
 
@@ -14264,14 +14469,14 @@ TEXT ·avx2DenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l869
+	JGE    l879
 
-l868:
+l878:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l871
+	JGE  l881
 
-l870:
+l880:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         (DI), DI
@@ -14287,9 +14492,9 @@ l870:
 	SHLQ         $0x03, R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          l873
+	JGE          l883
 
-l872:
+l882:
 	VMOVUPD     (DI)(R9*1), Y1
 	VMOVUPD     32(DI)(R9*1), Y2
 	VMOVUPD     (SI)(R9*1), Y3
@@ -14300,28 +14505,28 @@ l872:
 	VMOVUPD     Y4, 32(SI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JLT         l872
+	JLT         l882
 
-l873:
+l883:
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l870
+	JLT  l880
 
-l871:
+l881:
 	DECQ   16(SP)
-	JNE    l874
+	JNE    l884
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l874:
+l884:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l868
+	JLT  l878
 
-l869:
+l879:
 	VZEROUPPER
 	RET
 
@@ -14342,14 +14547,14 @@ TEXT ·avx2DenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l876
+	JGE    l886
 
-l875:
+l885:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l878
+	JGE  l888
 
-l877:
+l887:
 	MOVQ (CX)(BX*1), SI
 	MOVQ add+0(FP), DI
 	MOVQ (DI), DI
@@ -14383,15 +14588,15 @@ l877:
 	LEAQ (R12)(R13*8), R12
 	MOVQ $+0, R13
 	CMPQ R13, R10
-	JGE  l880
+	JGE  l890
 
-l879:
+l889:
 	PREFETCHT0 (R12)(R13*1)
 	ADDQ       $+4096, R13
 	CMPQ       R13, R10
-	JLT        l879
+	JLT        l889
 
-l880:
+l890:
 	LEAQ         -8(R12)(R10*1), R12
 	PREFETCHT0   (R12)
 	VXORPD       Y0, Y0, Y0
@@ -14401,9 +14606,9 @@ l880:
 	VBROADCASTSD (R12)(AX*1), Y2
 	MOVQ         $+0, R12
 	CMPQ         R12, R10
-	JGE          l882
+	JGE          l892
 
-l881:
+l891:
 	PREFETCHT0  (R9)(R12*1)
 	VMOVUPD     (R8)(R12*1), Y3
 	VMOVUPD     32(R8)(R12*1), Y4
@@ -14419,9 +14624,9 @@ l881:
 	VFMADD231PD Y8, Y4, Y1
 	ADDQ        $+64, R12
 	CMPQ        R12, R10
-	JLT         l881
+	JLT         l891
 
-l882:
+l892:
 	VADDPD       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X1
@@ -14431,22 +14636,22 @@ l882:
 	ADDQ         $+8, AX
 	ADDQ         $+24, BX
 	CMPQ         BX, 8(SP)
-	JLT          l877
+	JLT          l887
 
-l878:
+l888:
 	DECQ   16(SP)
-	JNE    l883
+	JNE    l893
 	ADDQ   8(SP), CX
 	MOVQ   op+8(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l883:
+l893:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l875
+	JLT  l885
 
-l876:
+l886:
 	VZEROUPPER
 	RET
 
@@ -14455,7 +14660,7 @@ l876:
 TEXT ·avx2SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l884
+	JNE    l894
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -14470,14 +14675,14 @@ TEXT ·avx2SparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l887
+	JGE    l897
 
-l886:
+l896:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l889
+	JGE  l899
 
-l888:
+l898:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -14502,9 +14707,9 @@ l888:
 	MOVQ       24(R10), R10
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l891
+	JGE        l901
 
-l890:
+l900:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -14521,15 +14726,15 @@ l890:
 	VFMADD231SD 24(R9)(R8*8), X1, X0
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l890
+	JLT         l900
 
-l891:
+l901:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l893
+	JGE  l903
 
-l892:
+l902:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -14539,23 +14744,23 @@ l892:
 	VFMADD231SD 8(R9)(R8*8), X1, X0
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l892
+	JLT         l902
 
-l893:
+l903:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l895
+	JGE  l905
 
-l894:
+l904:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X1, X0
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l894
+	JLT         l904
 
-l895:
+l905:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   176(SI), SI
@@ -14563,25 +14768,25 @@ l895:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 8(SP)
-	JLT    l888
+	JLT    l898
 
-l889:
+l899:
 	DECQ   16(SP)
-	JNE    l896
+	JNE    l906
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l896:
+l906:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l886
+	JLT  l896
 
-l887:
-	JMP l885
+l897:
+	JMP l895
 
-l884:
+l894:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -14596,14 +14801,14 @@ l884:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l898
+	JGE    l908
 
-l897:
+l907:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l900
+	JGE  l910
 
-l899:
+l909:
 	MOVQ       (CX)(BX*1), SI
 	MOVQ       op+0(FP), DI
 	MOVQ       88(DI), DI
@@ -14623,9 +14828,9 @@ l899:
 	MOVQ       24(R9), R9
 	SUBQ       $+3, DI
 	CMPQ       R8, DI
-	JGE        l902
+	JGE        l912
 
-l901:
+l911:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -14642,15 +14847,15 @@ l901:
 	VADDSD X1, X0, X0
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l901
+	JLT    l911
 
-l902:
+l912:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l904
+	JGE  l914
 
-l903:
+l913:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -14660,23 +14865,23 @@ l903:
 	VADDSD X1, X0, X0
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l903
+	JLT    l913
 
-l904:
+l914:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l906
+	JGE  l916
 
-l905:
+l915:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X1, X0, X0
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l905
+	JLT    l915
 
-l906:
+l916:
 	ADDQ   $+0, DI
 	MOVQ   op+0(FP), SI
 	MOVQ   64(SI), SI
@@ -14688,23 +14893,23 @@ l906:
 	ADDQ   $+8, AX
 	ADDQ   $+24, BX
 	CMPQ   BX, 32(SP)
-	JLT    l899
+	JLT    l909
 
-l900:
+l910:
 	DECQ   40(SP)
-	JNE    l907
+	JNE    l917
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l907:
+l917:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l897
+	JLT  l907
 
-l898:
-l885:
+l908:
+l895:
 	VZEROUPPER
 	RET
 
@@ -14713,7 +14918,7 @@ l885:
 TEXT ·avx2SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   op+0(FP), AX
 	CMPB   48(AX), $0x00
-	JNE    l908
+	JNE    l918
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, (SP)
@@ -14728,14 +14933,14 @@ TEXT ·avx2SparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, (SP)
-	JGE    l911
+	JGE    l921
 
-l910:
+l920:
 	MOVQ $+0, BX
 	CMPQ BX, 8(SP)
-	JGE  l913
+	JGE  l923
 
-l912:
+l922:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -14750,9 +14955,9 @@ l912:
 	MOVQ         24(R10), R10
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l915
+	JGE          l925
 
-l914:
+l924:
 	MOVQ        (R10)(R8*4), R11
 	MOVQ        8(R10)(R8*4), R12
 	MOVL        R11, R13
@@ -14773,15 +14978,15 @@ l914:
 	VMOVSD      X1, (SI)(R12*8)
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JLT         l914
+	JLT         l924
 
-l915:
+l925:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l917
+	JGE  l927
 
-l916:
+l926:
 	MOVQ        (R10)(R8*4), R11
 	MOVL        R11, R12
 	VMOVSD      (SI)(R12*8), X1
@@ -14793,47 +14998,47 @@ l916:
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+2, R8
 	CMPQ        R8, DI
-	JLT         l916
+	JLT         l926
 
-l917:
+l927:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l919
+	JGE  l929
 
-l918:
+l928:
 	MOVL        (R10)(R8*4), R11
 	VMOVSD      (SI)(R11*8), X1
 	VFMADD231SD (R9)(R8*8), X0, X1
 	VMOVSD      X1, (SI)(R11*8)
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JLT         l918
+	JLT         l928
 
-l919:
+l929:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 8(SP)
-	JLT  l912
+	JLT  l922
 
-l913:
+l923:
 	DECQ   16(SP)
-	JNE    l920
+	JNE    l930
 	ADDQ   8(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 16(SP)
 
-l920:
+l930:
 	ADDQ $+32, DX
 	CMPQ DX, (SP)
-	JLT  l910
+	JLT  l920
 
-l911:
-	JMP l909
+l921:
+	JMP l919
 
-l908:
+l918:
 	MOVQ   op+0(FP), AX
 	IMUL3Q $+32, 72(AX), AX
 	MOVQ   AX, 24(SP)
@@ -14848,14 +15053,14 @@ l908:
 	MOVQ   136(CX), CX
 	MOVQ   $+0, DX
 	CMPQ   DX, 24(SP)
-	JGE    l922
+	JGE    l932
 
-l921:
+l931:
 	MOVQ $+0, BX
 	CMPQ BX, 32(SP)
-	JGE  l924
+	JGE  l934
 
-l923:
+l933:
 	MOVQ         (CX)(BX*1), SI
 	MOVQ         op+0(FP), DI
 	MOVQ         176(DI), DI
@@ -14874,9 +15079,9 @@ l923:
 	MOVQ         24(R9), R9
 	SUBQ         $+3, DI
 	CMPQ         R8, DI
-	JGE          l926
+	JGE          l936
 
-l925:
+l935:
 	MOVQ   (R9)(R8*4), R10
 	MOVQ   8(R9)(R8*4), R11
 	MOVL   R10, R12
@@ -14897,15 +15102,15 @@ l925:
 	VMOVSD X1, (SI)(R11*8)
 	ADDQ   $+4, R8
 	CMPQ   R8, DI
-	JLT    l925
+	JLT    l935
 
-l926:
+l936:
 	ADDQ $+3, DI
 	SUBQ $+1, DI
 	CMPQ R8, DI
-	JGE  l928
+	JGE  l938
 
-l927:
+l937:
 	MOVQ   (R9)(R8*4), R10
 	MOVL   R10, R11
 	VMOVSD (SI)(R11*8), X1
@@ -14917,44 +15122,44 @@ l927:
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+2, R8
 	CMPQ   R8, DI
-	JLT    l927
+	JLT    l937
 
-l928:
+l938:
 	ADDQ $+1, DI
 	SUBQ $+0, DI
 	CMPQ R8, DI
-	JGE  l930
+	JGE  l940
 
-l929:
+l939:
 	MOVL   (R9)(R8*4), R10
 	VMOVSD (SI)(R10*8), X1
 	VADDSD X0, X1, X1
 	VMOVSD X1, (SI)(R10*8)
 	ADDQ   $+1, R8
 	CMPQ   R8, DI
-	JLT    l929
+	JLT    l939
 
-l930:
+l940:
 	ADDQ $+0, DI
 	ADDQ $+8, AX
 	ADDQ $+24, BX
 	CMPQ BX, 32(SP)
-	JLT  l923
+	JLT  l933
 
-l924:
+l934:
 	DECQ   40(SP)
-	JNE    l931
+	JNE    l941
 	ADDQ   32(SP), CX
 	MOVQ   op+0(FP), BX
 	IMUL3Q $+1, 168(BX), BX
 	MOVQ   BX, 40(SP)
 
-l931:
+l941:
 	ADDQ $+32, DX
 	CMPQ DX, 24(SP)
-	JLT  l921
+	JLT  l931
 
-l922:
-l909:
+l932:
+l919:
 	VZEROUPPER
 	RET

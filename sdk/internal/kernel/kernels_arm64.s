@@ -13,9 +13,9 @@ TEXT ·neonSqrt(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l933
+	BGE  l943
 
-l932:
+l942:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -28,9 +28,9 @@ l932:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l932
+	BLT   l942
 
-l933:
+l943:
 	RET
 
 // func neonAbs(dst []float64, x []float64)
@@ -43,9 +43,9 @@ TEXT ·neonAbs(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l935
+	BGE  l945
 
-l934:
+l944:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -59,9 +59,9 @@ l934:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l934
+	BLT   l944
 
-l935:
+l945:
 	RET
 
 // func neonFloor(dst []float64, x []float64)
@@ -73,9 +73,9 @@ TEXT ·neonFloor(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l937
+	BGE  l947
 
-l936:
+l946:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -88,9 +88,9 @@ l936:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l936
+	BLT   l946
 
-l937:
+l947:
 	RET
 
 // func neonSign(dst []float64, x []float64)
@@ -103,9 +103,9 @@ TEXT ·neonSign(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l939
+	BGE  l949
 
-l938:
+l948:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -137,9 +137,9 @@ l938:
 	FSTPQ (F8, F9), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l938
+	BLT   l948
 
-l939:
+l949:
 	RET
 
 // func neonExp(dst []float64, x []float64)
@@ -152,9 +152,9 @@ TEXT ·neonExp(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l941
+	BGE  l951
 
-l940:
+l950:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -327,9 +327,9 @@ l940:
 	FSTPQ (F1, F2), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l940
+	BLT   l950
 
-l941:
+l951:
 	RET
 
 // func neonLog(dst []float64, x []float64)
@@ -342,9 +342,9 @@ TEXT ·neonLog(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l943
+	BGE  l953
 
-l942:
+l952:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -565,9 +565,9 @@ l942:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l942
+	BLT   l952
 
-l943:
+l953:
 	RET
 
 // func neonSoftplus(dst []float64, x []float64)
@@ -580,9 +580,9 @@ TEXT ·neonSoftplus(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l945
+	BGE  l955
 
-l944:
+l954:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -912,9 +912,9 @@ l944:
 	FSTPQ (F2, F3), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l944
+	BLT   l954
 
-l945:
+l955:
 	RET
 
 // func neonSoftplusSlope(dst []float64, x []float64)
@@ -927,9 +927,9 @@ TEXT ·neonSoftplusSlope(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R3
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l947
+	BGE  l957
 
-l946:
+l956:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1060,9 +1060,9 @@ l946:
 	FSTPQ (F0, F1), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l946
+	BLT   l956
 
-l947:
+l957:
 	RET
 
 // func neonMul(dst []float64, a []float64, b []float64)
@@ -1075,9 +1075,9 @@ TEXT ·neonMul(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l949
+	BGE  l959
 
-l948:
+l958:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1093,9 +1093,9 @@ l948:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l948
+	BLT   l958
 
-l949:
+l959:
 	RET
 
 // func neonDiv(dst []float64, a []float64, b []float64)
@@ -1108,9 +1108,9 @@ TEXT ·neonDiv(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l951
+	BGE  l961
 
-l950:
+l960:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1126,9 +1126,9 @@ l950:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l950
+	BLT   l960
 
-l951:
+l961:
 	RET
 
 // func neonMin(dst []float64, a []float64, b []float64)
@@ -1141,9 +1141,9 @@ TEXT ·neonMin(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l953
+	BGE  l963
 
-l952:
+l962:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1187,9 +1187,9 @@ l952:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l952
+	BLT   l962
 
-l953:
+l963:
 	RET
 
 // func neonMax(dst []float64, a []float64, b []float64)
@@ -1202,9 +1202,9 @@ TEXT ·neonMax(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l955
+	BGE  l965
 
-l954:
+l964:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1248,9 +1248,9 @@ l954:
 	FSTPQ (F1, F2), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l954
+	BLT   l964
 
-l955:
+l965:
 	RET
 
 // func neonLess(dst []float64, a []float64, b []float64)
@@ -1264,9 +1264,9 @@ TEXT ·neonLess(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l957
+	BGE  l967
 
-l956:
+l966:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1309,9 +1309,9 @@ l956:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l956
+	BLT   l966
 
-l957:
+l967:
 	RET
 
 // func neonOver(dst []float64, a []float64, b []float64)
@@ -1325,9 +1325,9 @@ TEXT ·neonOver(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R6
 	ADD  $-63, R1, R1
 	CMP  R1, R2
-	BGE  l959
+	BGE  l969
 
-l958:
+l968:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -1353,9 +1353,9 @@ l958:
 	FSTPQ (F2, F3), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l958
+	BLT   l968
 
-l959:
+l969:
 	RET
 
 // func neonBlend(dst []float64, ka float64, a []float64, kb float64, b []float64)
@@ -1370,9 +1370,9 @@ TEXT ·neonBlend(SB), NOSPLIT, $0-88
 	MOVD  b_base+64(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l961
+	BGE   l971
 
-l960:
+l970:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1392,9 +1392,9 @@ l960:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l960
+	BLT   l970
 
-l961:
+l971:
 	RET
 
 // func neonAffine(dst []float64, k float64, x []float64, c float64)
@@ -1409,9 +1409,9 @@ TEXT ·neonAffine(SB), NOSPLIT, $0-64
 	MOVD  x_base+32(FP), R3
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l963
+	BGE   l973
 
-l962:
+l972:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1428,9 +1428,9 @@ l962:
 	FSTPQ (F3, F4), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l962
+	BLT   l972
 
-l963:
+l973:
 	RET
 
 // func neonClamp(dst []float64, x []float64, limit float64)
@@ -1447,9 +1447,9 @@ TEXT ·neonClamp(SB), NOSPLIT, $0-56
 	MOVD  x_base+24(FP), R3
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l965
+	BGE   l975
 
-l964:
+l974:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -1482,9 +1482,9 @@ l964:
 	FSTPQ (F4, F5), 32(R20)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l964
+	BLT   l974
 
-l965:
+l975:
 	RET
 
 // func neonProduct(dst []float64, k float64, a []float64, b []float64)
@@ -1498,9 +1498,9 @@ TEXT ·neonProduct(SB), NOSPLIT, $0-80
 	MOVD  b_base+56(FP), R6
 	ADD   $-63, R1, R1
 	CMP   R1, R2
-	BGE   l967
+	BGE   l977
 
-l966:
+l976:
 	ADD   R2, R3, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1520,9 +1520,9 @@ l966:
 	FSTPQ (F3, F4), 32(R21)
 	ADD   $+64, R2
 	CMP   R1, R2
-	BLT   l966
+	BLT   l976
 
-l967:
+l977:
 	RET
 
 // func neonFlatDot(a []float64, b []float64) float64
@@ -1537,9 +1537,9 @@ TEXT ·neonFlatDot(SB), NOSPLIT, $0-56
 	VMOVI $0, V3.B16
 	MOVD  $+0, R3
 	CMP   R2, R3
-	BGE   l969
+	BGE   l979
 
-l968:
+l978:
 	ADD   R3, R0, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1552,9 +1552,9 @@ l968:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R3
 	CMP   R2, R3
-	BLT   l968
+	BLT   l978
 
-l969:
+l979:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -1577,18 +1577,18 @@ TEXT ·neonDots(SB), NOSPLIT, $0-72
 	LSL  $0x03, R7
 	MOVD $+0, R8
 	CMP  R7, R8
-	BGE  l971
+	BGE  l981
 
-l970:
+l980:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD  $+0, R9
 	CMP   R6, R9
-	BGE   l973
+	BGE   l983
 
-l972:
+l982:
 	ADD   R9, R1, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -1601,9 +1601,9 @@ l972:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R9
 	CMP   R6, R9
-	BLT   l972
+	BLT   l982
 
-l973:
+l983:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -1611,9 +1611,9 @@ l973:
 	FADDD F0, F1, F1
 	MOVD  R6, R9
 	CMP   R2, R9
-	BGE   l975
+	BGE   l985
 
-l974:
+l984:
 	ADD    R9, R1, R19
 	FMOVD  0(R19), F0
 	ADD    R9, R0, R20
@@ -1621,17 +1621,17 @@ l974:
 	FMADDD F31, F1, F0, F1
 	ADD    $+8, R9
 	CMP    R2, R9
-	BLT    l974
+	BLT    l984
 
-l975:
+l985:
 	ADD   R8, R3, R19
 	FMOVD F1, 0(R19)
 	ADD   R2, R0
 	ADD   $+8, R8
 	CMP   R7, R8
-	BLT   l970
+	BLT   l980
 
-l971:
+l981:
 	RET
 
 // func neonAddOuter(matrix []float64, a []float64, x []float64)
@@ -1648,17 +1648,17 @@ TEXT ·neonAddOuter(SB), NOSPLIT, $0-72
 	LSL  $0x03, R7
 	MOVD $+0, R8
 	CMP  R7, R8
-	BGE  l977
+	BGE  l987
 
-l976:
+l986:
 	ADD   R8, R3, R19
 	FMOVD 0(R19), F0
 	VDUP  V0.D[0], V0.D2
 	MOVD  $+0, R9
 	CMP   R6, R9
-	BGE   l979
+	BGE   l989
 
-l978:
+l988:
 	ADD   R9, R0, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -1673,14 +1673,14 @@ l978:
 	FSTPQ (F3, F4), 32(R19)
 	ADD   $+64, R9
 	CMP   R6, R9
-	BLT   l978
+	BLT   l988
 
-l979:
+l989:
 	MOVD R6, R9
 	CMP  R2, R9
-	BGE  l981
+	BGE  l991
 
-l980:
+l990:
 	ADD    R9, R0, R19
 	FMOVD  0(R19), F1
 	ADD    R9, R1, R20
@@ -1689,15 +1689,15 @@ l980:
 	FMOVD  F1, 0(R19)
 	ADD    $+8, R9
 	CMP    R2, R9
-	BLT    l980
+	BLT    l990
 
-l981:
+l991:
 	ADD R2, R0
 	ADD $+8, R8
 	CMP R7, R8
-	BLT l976
+	BLT l986
 
-l977:
+l987:
 	RET
 
 // func neonDifferences(dst [][]float64, src [][]float64, size int, k float64, forward bool)
@@ -1709,13 +1709,13 @@ TEXT ·neonDifferences(SB), NOSPLIT, $0-65
 	MOVD  $+64, R2
 	MOVB  forward+64(FP), R16
 	CMP   $0x00, R16
-	BEQ   l982
+	BEQ   l992
 	ADD   $-64, R0, R1
 	MOVD  $-64, R2
-	JMP   l983
+	JMP   l993
 
-l982:
-l983:
+l992:
+l993:
 	MOVD dst_base+0(FP), R3
 	MOVD src_base+24(FP), R6
 	MOVD dst_len+8(FP), R7
@@ -1724,9 +1724,9 @@ l983:
 	MUL  R17, R7, R7
 	MOVD $+0, R9
 	CMP  R7, R9
-	BGE  l985
+	BGE  l995
 
-l984:
+l994:
 	ADD   R9, R3, R19
 	MOVD  0(R19), R10
 	ADD   R9, R6, R20
@@ -1738,9 +1738,9 @@ l984:
 	VMOVI $0, V4.B16
 	MOVD  $+0, R13
 	CMP   R0, R13
-	BGE   l987
+	BGE   l997
 
-l986:
+l996:
 	ADD   R12, R11, R19
 	FLDPQ 0(R19), (F5, F6)
 	FLDPQ 32(R19), (F7, F8)
@@ -1762,15 +1762,15 @@ l986:
 	ADD   R2, R12
 	ADD   $+64, R13
 	CMP   R0, R13
-	BLT   l986
+	BLT   l996
 
-l987:
+l997:
 	ADD $+64, R8
 	ADD $+24, R9
 	CMP R7, R9
-	BLT l984
+	BLT l994
 
-l985:
+l995:
 	RET
 
 // func neonProgress(out []float64, columns [][]float64, dim int, start float64, threshold float64)
@@ -1788,9 +1788,9 @@ TEXT ·neonProgress(SB), NOSPLIT, $0-72
 	MUL   R17, R2, R2
 	MOVD  $+0, R6
 	CMP   R2, R6
-	BGE   l989
+	BGE   l999
 
-l988:
+l998:
 	ADD   R6, R1, R19
 	MOVD  0(R19), R7
 	MOVD  dim+48(FP), R8
@@ -1807,7 +1807,7 @@ l988:
 	VMOV  V7.B16, V9.B16
 	VMOV  V7.B16, V10.B16
 
-l990:
+l1000:
 	SUB   $+64, R8
 	ADD   R8, R7, R19
 	FLDPQ 0(R19), (F11, F12)
@@ -1841,20 +1841,20 @@ l990:
 	VMOV  V31.D[1], R17
 	ORR   R17<<1, R16, R9
 	TSTW  R9, R9
-	BEQ   l991
+	BEQ   l1001
 	CMP   $+0, R8
-	BGT   l990
+	BGT   l1000
 
-l991:
+l1001:
 	ADD   R3, R0, R19
 	FSTPQ (F4, F5), 0(R19)
 	FSTPQ (F6, F3), 32(R19)
 	ADD   $+64, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l988
+	BLT   l998
 
-l989:
+l999:
 	RET
 
 // func neonKeepLargest(columns [][]float64, size int, room []float64)
@@ -1874,17 +1874,17 @@ TEXT ·neonKeepLargest(SB), NOSPLIT, $0-56
 	MUL   R17, R3, R3
 	MOVD  $+0, R7
 	CMP   R3, R7
-	BGE   l993
+	BGE   l1003
 
-l992:
+l1002:
 	MOVD columns_base+0(FP), R8
 	ADD  R7, R8, R19
 	MOVD 0(R19), R8
 	MOVD $+0, R9
 	CMP  R1, R9
-	BGE  l995
+	BGE  l1005
 
-l994:
+l1004:
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
@@ -1894,14 +1894,14 @@ l994:
 	FSTPQ (F5, F6), 32(R19)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l994
+	BLT   l1004
 
-l995:
+l1005:
 	MOVD $+0, R9
 	CMP  R2, R9
-	BGE  l997
+	BGE  l1007
 
-l996:
+l1006:
 	ADD   R9, R8, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -1924,9 +1924,9 @@ l996:
 	VMOV  V31.B16, V6.B16
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l999
+	BGE   l1009
 
-l998:
+l1008:
 	ADD   R10, R0, R19
 	FLDPQ 0(R19), (F7, F8)
 	FLDPQ 32(R19), (F9, F10)
@@ -1958,14 +1958,14 @@ l998:
 	VMOV  V31.B16, V6.B16
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l998
+	BLT   l1008
 
-l999:
+l1009:
 	ADD $+64, R9
 	CMP R2, R9
-	BLT l996
+	BLT l1006
 
-l997:
+l1007:
 	ADD   R1, R0, R19
 	FLDPQ -64(R19), (F3, F4)
 	FLDPQ -32(R19), (F5, F6)
@@ -1975,9 +1975,9 @@ l997:
 	VMOVI $0, V10.B16
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l1001
+	BGE   l1011
 
-l1000:
+l1010:
 	ADD   R9, R0, R19
 	FLDPQ 0(R19), (F11, F12)
 	FLDPQ 32(R19), (F13, F14)
@@ -1995,14 +1995,14 @@ l1000:
 	WORD  $0x4e6ecc2a // FMLA V10, V1, V14
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l1000
+	BLT   l1010
 
-l1001:
+l1011:
 	MOVD $+0, R9
 	CMP  R2, R9
-	BGE  l1003
+	BGE  l1013
 
-l1002:
+l1012:
 	ADD   R9, R8, R19
 	FMOVQ 0(R19), F11
 	FMOVQ 0(R26), F12
@@ -2086,15 +2086,15 @@ l1002:
 	FMOVQ F11, 48(R19)
 	ADD   $+64, R9
 	CMP   R2, R9
-	BLT   l1002
+	BLT   l1012
 
-l1003:
+l1013:
 	ADD $+64, R6
 	ADD $+24, R7
 	CMP R3, R7
-	BLT l992
+	BLT l1002
 
-l993:
+l1003:
 	RET
 
 // func neonSpread(dst []float64, src []float64, times int)
@@ -2106,29 +2106,30 @@ TEXT ·neonSpread(SB), NOSPLIT, $0-56
 	MOVD src_len+32(FP), R3
 	MOVD $+0, R6
 	CMP  R3, R6
-	BGE  l1005
+	BGE  l1015
 
-l1004:
+l1014:
 	FMOVD (R1)(R6<<3), F0
 	VDUP  V0.D[0], V0.D2
 	MOVD  $+0, R7
 	CMP   R2, R7
-	BGE   l1007
+	BGE   l1017
 
-l1006:
+l1016:
 	ADD   R7, R0, R19
-	FMOVQ F0, 0(R19)
-	ADD   $+16, R7
+	FSTPQ (F0, F0), 0(R19)
+	FSTPQ (F0, F0), 32(R19)
+	ADD   $+64, R7
 	CMP   R2, R7
-	BLT   l1006
+	BLT   l1016
 
-l1007:
+l1017:
 	ADD R2, R0
 	ADD $+1, R6
 	CMP R3, R6
-	BLT l1004
+	BLT l1014
 
-l1005:
+l1015:
 	RET
 
 // func neonRescale(dst []float64, step []float64, scale []float64, factor []float64) bool
@@ -2144,9 +2145,9 @@ TEXT ·neonRescale(SB), NOSPLIT, $0-97
 	LSL   $0x03, R6
 	MOVD  $+0, R7
 	CMP   R6, R7
-	BGE   l1009
+	BGE   l1019
 
-l1008:
+l1018:
 	ADD   R7, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R7, R3, R20
@@ -2168,9 +2169,9 @@ l1008:
 	VMOV  V31.B16, V1.B16
 	ADD   $+16, R7
 	CMP   R6, R7
-	BLT   l1008
+	BLT   l1018
 
-l1009:
+l1019:
 	FMOVQ 880(R26), F2
 	WORD  $0x4ee2d400 // FSUB V0, V0, V2
 	FMOVQ 896(R26), F2
@@ -2189,7 +2190,7 @@ l1009:
 TEXT ·neonSumProducts(SB), NOSPLIT, $32-48
 	MOVD  products_len+32(FP), R16
 	CMP   $+1, R16
-	BGT   l1010
+	BGT   l1020
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -2203,9 +2204,9 @@ TEXT ·neonSumProducts(SB), NOSPLIT, $32-48
 	LSL   $0x03, R0
 	MOVD  $+0, R7
 	CMP   R0, R7
-	BGE   l1013
+	BGE   l1023
 
-l1012:
+l1022:
 	ADD   R6, R1, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -2226,21 +2227,21 @@ l1012:
 	ADD   $+64, R6
 	MOVD  8(RSP), R17
 	CMP   R17, R6
-	BLT   l1014
+	BLT   l1024
 	MOVD  $+0, R6
 
-l1014:
+l1024:
 	ADD $+64, R7
 	CMP R0, R7
-	BLT l1012
+	BLT l1022
 
-l1013:
-	JMP l1011
+l1023:
+	JMP l1021
 
-l1010:
+l1020:
 	MOVD  products_len+32(FP), R16
 	CMP   $+2, R16
-	BGT   l1015
+	BGT   l1025
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -2257,9 +2258,9 @@ l1010:
 	LSL   $0x03, R0
 	MOVD  $+0, R9
 	CMP   R0, R9
-	BGE   l1018
+	BGE   l1028
 
-l1017:
+l1027:
 	ADD   R8, R1, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -2294,21 +2295,21 @@ l1017:
 	ADD   $+64, R8
 	MOVD  16(RSP), R17
 	CMP   R17, R8
-	BLT   l1019
+	BLT   l1029
 	MOVD  $+0, R8
 
-l1019:
+l1029:
 	ADD $+64, R9
 	CMP R0, R9
-	BLT l1017
+	BLT l1027
 
-l1018:
-	JMP l1016
+l1028:
+	JMP l1026
 
-l1015:
+l1025:
 	MOVD  products_len+32(FP), R16
 	CMP   $+3, R16
-	BGT   l1020
+	BGT   l1030
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -2328,9 +2329,9 @@ l1015:
 	LSL   $0x03, R0
 	MOVD  $+0, R11
 	CMP   R0, R11
-	BGE   l1023
+	BGE   l1033
 
-l1022:
+l1032:
 	ADD   R10, R1, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -2379,18 +2380,18 @@ l1022:
 	ADD   $+64, R10
 	MOVD  24(RSP), R17
 	CMP   R17, R10
-	BLT   l1024
+	BLT   l1034
 	MOVD  $+0, R10
 
-l1024:
+l1034:
 	ADD $+64, R11
 	CMP R0, R11
-	BLT l1022
+	BLT l1032
 
-l1023:
-	JMP l1021
+l1033:
+	JMP l1031
 
-l1020:
+l1030:
 	MOVD  products_base+24(FP), R0
 	FMOVD 48(R0), F0
 	MOVD  0(R0), R1
@@ -2413,9 +2414,9 @@ l1020:
 	LSL   $0x03, R0
 	MOVD  $+0, R13
 	CMP   R0, R13
-	BGE   l1026
+	BGE   l1036
 
-l1025:
+l1035:
 	ADD   R12, R1, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -2478,18 +2479,18 @@ l1025:
 	ADD   $+64, R12
 	MOVD  32(RSP), R17
 	CMP   R17, R12
-	BLT   l1027
+	BLT   l1037
 	MOVD  $+0, R12
 
-l1027:
+l1037:
 	ADD $+64, R13
 	CMP R0, R13
-	BLT l1025
+	BLT l1035
 
+l1036:
+l1031:
 l1026:
 l1021:
-l1016:
-l1011:
 	RET
 
 // func neonSolve(op *SolveOp) bool
@@ -2511,9 +2512,9 @@ TEXT ·neonSolve(SB), NOSPLIT, $0-9
 	LSL   $0x03, R0
 	MOVD  $+0, R11
 	CMP   R0, R11
-	BGE   l1029
+	BGE   l1039
 
-l1028:
+l1038:
 	ADD   R11, R1, R19
 	FMOVQ 0(R19), F3
 	ADD   R11, R2, R20
@@ -2571,9 +2572,9 @@ l1028:
 	FMOVQ F3, 0(R19)
 	ADD   $+16, R11
 	CMP   R0, R11
-	BLT   l1028
+	BLT   l1038
 
-l1029:
+l1039:
 	FMOVQ 880(R26), F3
 	WORD  $0x4ee3d400 // FSUB V0, V0, V3
 	FMOVQ 896(R26), F3
@@ -2598,9 +2599,9 @@ TEXT ·neonSoftplusSum(SB), NOSPLIT, $0-32
 	LSL  $0x03, R2
 	MOVD $+0, R3
 	CMP  R2, R3
-	BGE  l1031
+	BGE  l1041
 
-l1030:
+l1040:
 	ADD   R3, R1, R19
 	FLDPQ 0(R19), (F0, F1)
 	FLDPQ 32(R19), (F2, F3)
@@ -3868,9 +3869,9 @@ l1030:
 	FSTPQ (F5, F6), 480(R0)
 	ADD   $+512, R3
 	CMP   R2, R3
-	BLT   l1030
+	BLT   l1040
 
-l1031:
+l1041:
 	RET
 
 // func neonMultiply(op *MatrixOp)
@@ -3879,9 +3880,9 @@ TEXT ·neonMultiply(SB), NOSPLIT, $0-8
 	MOVD $+0, R1
 	MOVD 152(R0), R17
 	CMP  R17, R1
-	BGE  l1033
+	BGE  l1043
 
-l1032:
+l1042:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -3900,7 +3901,7 @@ l1032:
 	VMOVI $0, V15.B16
 	MOVB  168(R0), R16
 	CMP   $0x00, R16
-	BEQ   l1034
+	BEQ   l1044
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -3923,10 +3924,10 @@ l1032:
 	FLDPQ 0(R3), (F12, F13)
 	FLDPQ 32(R3), (F14, F15)
 	ADD   R2, R3
-	JMP   l1035
+	JMP   l1045
 
-l1034:
-l1035:
+l1044:
+l1045:
 	MOVD 24(R0), R2
 	LSL  $0x03, R2
 	MOVD 32(R0), R3
@@ -3944,7 +3945,7 @@ l1035:
 	MOVD 64(R0), R11
 	MOVD 160(R0), R12
 
-l1036:
+l1046:
 	FLDPQ 0(R10), (F16, F17)
 	FLDPQ 32(R10), (F18, F19)
 	FLDPQ 0(R11), (F20, F21)
@@ -3975,7 +3976,7 @@ l1036:
 	ADD   R6, R10
 	ADD   R6, R11
 	SUBS  $+1, R12
-	BNE   l1036
+	BNE   l1046
 	MOVD  144(R0), R2
 	LSL   $0x03, R2
 	MOVD  R2, R3
@@ -4001,16 +4002,16 @@ l1036:
 	ADD   $+2, R1
 	MOVD  152(R0), R17
 	CMP   R17, R1
-	BLT   l1032
+	BLT   l1042
 
-l1033:
+l1043:
 	RET
 
 // func neonCombineAcrossLanes(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l1037
+	BGT  l1047
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -4020,9 +4021,9 @@ TEXT ·neonCombineAcrossLanes(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1040
+	BGE  l1050
 
-l1039:
+l1049:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -4040,9 +4041,9 @@ l1039:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l1042
+	BGE   l1052
 
-l1041:
+l1051:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -4055,21 +4056,21 @@ l1041:
 	FSTPQ (F6, F7), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l1041
+	BLT   l1051
 
-l1042:
+l1052:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1039
+	BLT l1049
 
-l1040:
-	JMP l1038
+l1050:
+	JMP l1048
 
-l1037:
+l1047:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l1043
+	BGT  l1053
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -4079,9 +4080,9 @@ l1037:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1046
+	BGE  l1056
 
-l1045:
+l1055:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -4111,9 +4112,9 @@ l1045:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l1048
+	BGE   l1058
 
-l1047:
+l1057:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F8, F9)
 	FLDPQ 32(R19), (F10, F11)
@@ -4133,21 +4134,21 @@ l1047:
 	FSTPQ (F10, F11), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l1047
+	BLT   l1057
 
-l1048:
+l1058:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1045
+	BLT l1055
 
-l1046:
-	JMP l1044
+l1056:
+	JMP l1054
 
-l1043:
+l1053:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l1049
+	BGT  l1059
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -4157,9 +4158,9 @@ l1043:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1052
+	BGE  l1062
 
-l1051:
+l1061:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -4201,9 +4202,9 @@ l1051:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l1054
+	BGE   l1064
 
-l1053:
+l1063:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F12, F13)
 	FLDPQ 32(R19), (F14, F15)
@@ -4230,18 +4231,18 @@ l1053:
 	FSTPQ (F14, F15), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l1053
+	BLT   l1063
 
-l1054:
+l1064:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1051
+	BLT l1061
 
-l1052:
-	JMP l1050
+l1062:
+	JMP l1060
 
-l1049:
+l1059:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -4251,9 +4252,9 @@ l1049:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1056
+	BGE  l1066
 
-l1055:
+l1065:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FLDPQ 0(R19), (F0, F1)
@@ -4307,9 +4308,9 @@ l1055:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l1058
+	BGE   l1068
 
-l1057:
+l1067:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	FLDPQ 32(R19), (F18, F19)
@@ -4343,18 +4344,18 @@ l1057:
 	FSTPQ (F18, F19), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l1057
+	BLT   l1067
 
-l1058:
+l1068:
 	ADD $+64, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1055
+	BLT l1065
 
-l1056:
-l1050:
-l1044:
-l1038:
+l1066:
+l1060:
+l1054:
+l1048:
 	RET
 
 // func neonDotAcrossLanes(out []float64, a [][]float64, b [][]float64, dim int)
@@ -4368,9 +4369,9 @@ TEXT ·neonDotAcrossLanes(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1060
+	BGE  l1070
 
-l1059:
+l1069:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -4396,9 +4397,9 @@ l1059:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l1063
+	BGE   l1073
 
-l1062:
+l1072:
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -4443,13 +4444,13 @@ l1062:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l1062
+	BLT   l1072
 
-l1063:
+l1073:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l1061
+	BLE   l1071
 	ADD   R9<<3, R7, R19
 	FLDPQ 0(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -4458,49 +4459,49 @@ l1063:
 	FMOVQ 16(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l1061
+	BLE   l1071
 	FLDPQ 64(R19), (F16, F17)
 	FMOVQ 64(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 80(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l1061
+	BLE   l1071
 	FLDPQ 128(R19), (F16, F17)
 	FMOVQ 128(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 144(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l1061
+	BLE   l1071
 	FLDPQ 192(R19), (F16, F17)
 	FMOVQ 192(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 208(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l1061
+	BLE   l1071
 	FLDPQ 256(R19), (F16, F17)
 	FMOVQ 256(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 272(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l1061
+	BLE   l1071
 	FLDPQ 320(R19), (F16, F17)
 	FMOVQ 320(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 336(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l1061
+	BLE   l1071
 	FLDPQ 384(R19), (F16, F17)
 	FMOVQ 384(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 400(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l1061:
+l1071:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4536,9 +4537,9 @@ l1061:
 	MOVD  $+0, R9
 	ADD   $-63, R1, R10
 	CMP   R10, R9
-	BGE   l1066
+	BGE   l1076
 
-l1065:
+l1075:
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -4583,13 +4584,13 @@ l1065:
 	WORD  $0x4e71cfef // FMLA V15, V31, V17
 	ADD   $+64, R9
 	CMP   R10, R9
-	BLT   l1065
+	BLT   l1075
 
-l1066:
+l1076:
 	MOVD  R1, R10
 	SUB   R9, R10
 	CMP   $+0, R10
-	BLE   l1064
+	BLE   l1074
 	ADD   R9<<3, R7, R19
 	FLDPQ 32(R19), (F16, F17)
 	ADD   R9<<3, R8, R20
@@ -4598,49 +4599,49 @@ l1066:
 	FMOVQ 48(R20), F31
 	WORD  $0x4e71cfe1 // FMLA V1, V31, V17
 	CMP   $+8, R10
-	BLE   l1064
+	BLE   l1074
 	FLDPQ 96(R19), (F16, F17)
 	FMOVQ 96(R20), F31
 	WORD  $0x4e70cfe2 // FMLA V2, V31, V16
 	FMOVQ 112(R20), F31
 	WORD  $0x4e71cfe3 // FMLA V3, V31, V17
 	CMP   $+16, R10
-	BLE   l1064
+	BLE   l1074
 	FLDPQ 160(R19), (F16, F17)
 	FMOVQ 160(R20), F31
 	WORD  $0x4e70cfe4 // FMLA V4, V31, V16
 	FMOVQ 176(R20), F31
 	WORD  $0x4e71cfe5 // FMLA V5, V31, V17
 	CMP   $+24, R10
-	BLE   l1064
+	BLE   l1074
 	FLDPQ 224(R19), (F16, F17)
 	FMOVQ 224(R20), F31
 	WORD  $0x4e70cfe6 // FMLA V6, V31, V16
 	FMOVQ 240(R20), F31
 	WORD  $0x4e71cfe7 // FMLA V7, V31, V17
 	CMP   $+32, R10
-	BLE   l1064
+	BLE   l1074
 	FLDPQ 288(R19), (F16, F17)
 	FMOVQ 288(R20), F31
 	WORD  $0x4e70cfe8 // FMLA V8, V31, V16
 	FMOVQ 304(R20), F31
 	WORD  $0x4e71cfe9 // FMLA V9, V31, V17
 	CMP   $+40, R10
-	BLE   l1064
+	BLE   l1074
 	FLDPQ 352(R19), (F16, F17)
 	FMOVQ 352(R20), F31
 	WORD  $0x4e70cfea // FMLA V10, V31, V16
 	FMOVQ 368(R20), F31
 	WORD  $0x4e71cfeb // FMLA V11, V31, V17
 	CMP   $+48, R10
-	BLE   l1064
+	BLE   l1074
 	FLDPQ 416(R19), (F16, F17)
 	FMOVQ 416(R20), F31
 	WORD  $0x4e70cfec // FMLA V12, V31, V16
 	FMOVQ 432(R20), F31
 	WORD  $0x4e71cfed // FMLA V13, V31, V17
 
-l1064:
+l1074:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -4660,23 +4661,23 @@ l1064:
 	ADD   $+64, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l1059
+	BLT   l1069
 
-l1060:
+l1070:
 	RET
 
 // func neonSlopeAcrossLanes(op *SlopeOp)
-TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
+TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $32-8
 	MOVD $+0, R0
 	MOVD $+0, R1
 	MOVD op+0(FP), R2
 	MOVB 288(R2), R16
 	CMP  $0x00, R16
-	BNE  l1067
+	BNE  l1077
 	MOVD op+0(FP), R2
 	MOVD 184(R2), R16
 	CMP  $+0, R16
-	BEQ  l1069
+	BEQ  l1079
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4696,9 +4697,9 @@ TEXT ·neonSlopeAcrossLanes(SB), NOSPLIT, $24-8
 	LSL  $0x03, R8
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BGE  l1072
+	BGE  l1082
 
-l1071:
+l1081:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4743,56 +4744,47 @@ l1071:
 	WORD  $0x4fc89188 // FMUL[0] V8, V12, V8
 	MOVD  $+0, R12
 	CMP   R8, R12
-	BGE   l1074
+	BGE   l1084
 
-l1073:
+l1083:
 	ADD   R12, R7, R19
 	MOVD  0(R19), R16
 	CMP   $+0, R16
-	BNE   l1075
+	BNE   l1085
 	ADD   R12, R6, R20
 	MOVD  0(R20), R13
 	ADD   R12, R3, R21
 	MOVD  0(R21), R16
 	CMP   R13, R16
-	BNE   l1075
+	BNE   l1085
 	ADD   R12, R2, R22
 	FMOVD 0(R22), F12
 	VDUP  V12.D[0], V12.D2
 	FMOVD 0(R20), F13
 	ADD   R12<<3, R10, R23
 	FMOVQ 0(R23), F14
-	WORD  $0x4eecd5cc // FSUB V12, V14, V12
-	WORD  $0x4fcd918c // FMUL[0] V12, V12, V13
+	WORD  $0x4eecd5ce // FSUB V14, V14, V12
+	WORD  $0x4fcd91ce // FMUL[0] V14, V14, V13
 	ADD   R12<<3, R11, R24
-	FMOVQ 0(R24), F13
-	WORD  $0x6e69ddad // FMUL V13, V13, V9
-	WORD  $0x4e6ccc2d // FMLA V13, V1, V12
+	FMOVQ 0(R24), F15
+	WORD  $0x6e69ddef // FMUL V15, V15, V9
+	WORD  $0x4e6ecc2f // FMLA V15, V1, V14
 	ADD   R12<<3, R9, R25
-	FMOVQ F13, 0(R25)
-	FMOVD 0(R22), F12
-	VDUP  V12.D[0], V12.D2
-	FMOVD 0(R20), F13
+	FMOVQ F15, 0(R25)
 	FMOVQ 16(R23), F14
-	WORD  $0x4eecd5cc // FSUB V12, V14, V12
-	WORD  $0x4fcd918c // FMUL[0] V12, V12, V13
-	FMOVQ 16(R24), F13
-	WORD  $0x6e6addad // FMUL V13, V13, V10
-	WORD  $0x4e6ccc4d // FMLA V13, V2, V12
-	FMOVQ F13, 16(R25)
-	FMOVD 0(R22), F12
-	VDUP  V12.D[0], V12.D2
-	FMOVD 0(R20), F13
+	WORD  $0x4eecd5ce // FSUB V14, V14, V12
+	WORD  $0x4fcd91ce // FMUL[0] V14, V14, V13
+	FMOVQ 16(R24), F15
+	WORD  $0x6e6addef // FMUL V15, V15, V10
+	WORD  $0x4e6ecc4f // FMLA V15, V2, V14
+	FMOVQ F15, 16(R25)
 	FMOVQ 32(R23), F14
-	WORD  $0x4eecd5cc // FSUB V12, V14, V12
-	WORD  $0x4fcd918c // FMUL[0] V12, V12, V13
-	FMOVQ 32(R24), F13
-	WORD  $0x6e6bddad // FMUL V13, V13, V11
-	WORD  $0x4e6ccc6d // FMLA V13, V3, V12
-	FMOVQ F13, 32(R25)
-	FMOVD 0(R22), F12
-	VDUP  V12.D[0], V12.D2
-	FMOVD 0(R20), F13
+	WORD  $0x4eecd5ce // FSUB V14, V14, V12
+	WORD  $0x4fcd91ce // FMUL[0] V14, V14, V13
+	FMOVQ 32(R24), F15
+	WORD  $0x6e6bddef // FMUL V15, V15, V11
+	WORD  $0x4e6ecc6f // FMLA V15, V3, V14
+	FMOVQ F15, 32(R25)
 	FMOVQ 48(R23), F14
 	WORD  $0x4eecd5cc // FSUB V12, V14, V12
 	WORD  $0x4fcd918c // FMUL[0] V12, V12, V13
@@ -4800,9 +4792,9 @@ l1073:
 	WORD  $0x6e68ddad // FMUL V13, V13, V8
 	WORD  $0x4e6ccc0d // FMLA V13, V0, V12
 	FMOVQ F13, 48(R25)
-	JMP   l1076
+	JMP   l1086
 
-l1075:
+l1085:
 	ADD   R12, R2, R19
 	FMOVD 0(R19), F12
 	VDUP  V12.D[0], V12.D2
@@ -4818,56 +4810,35 @@ l1075:
 	FMOVQ 0(R23), F16
 	WORD  $0x6ef0e591 // FCMGT V17, V12, V16
 	VBSL  V13.B16, V14.B16, V17.B16
-	WORD  $0x4eecd60c // FSUB V12, V16, V12
-	WORD  $0x6e71dd8c // FMUL V12, V12, V17
-	WORD  $0x4fcf10ac // FMLA[0] V12, V5, V15
+	WORD  $0x4eecd610 // FSUB V16, V16, V12
+	WORD  $0x6e71de10 // FMUL V16, V16, V17
+	WORD  $0x4fcf10b0 // FMLA[0] V16, V5, V15
 	ADD   R12<<3, R11, R24
-	FMOVQ 0(R24), F13
-	WORD  $0x6e69ddad // FMUL V13, V13, V9
-	WORD  $0x4e6ccc2d // FMLA V13, V1, V12
+	FMOVQ 0(R24), F17
+	WORD  $0x6e69de31 // FMUL V17, V17, V9
+	WORD  $0x4e70cc31 // FMLA V17, V1, V16
 	ADD   R12<<3, R9, R25
-	FMOVQ F13, 0(R25)
-	FMOVD 0(R19), F12
-	VDUP  V12.D[0], V12.D2
-	FMOVD 0(R20), F13
-	VDUP  V13.D[0], V13.D2
-	FMOVD 0(R21), F14
-	VDUP  V14.D[0], V14.D2
-	FMOVD 0(R22), F15
+	FMOVQ F17, 0(R25)
 	FMOVQ 16(R23), F16
 	WORD  $0x6ef0e591 // FCMGT V17, V12, V16
 	VBSL  V13.B16, V14.B16, V17.B16
-	WORD  $0x4eecd60c // FSUB V12, V16, V12
-	WORD  $0x6e71dd8c // FMUL V12, V12, V17
-	WORD  $0x4fcf10cc // FMLA[0] V12, V6, V15
-	FMOVQ 16(R24), F13
-	WORD  $0x6e6addad // FMUL V13, V13, V10
-	WORD  $0x4e6ccc4d // FMLA V13, V2, V12
-	FMOVQ F13, 16(R25)
-	FMOVD 0(R19), F12
-	VDUP  V12.D[0], V12.D2
-	FMOVD 0(R20), F13
-	VDUP  V13.D[0], V13.D2
-	FMOVD 0(R21), F14
-	VDUP  V14.D[0], V14.D2
-	FMOVD 0(R22), F15
+	WORD  $0x4eecd610 // FSUB V16, V16, V12
+	WORD  $0x6e71de10 // FMUL V16, V16, V17
+	WORD  $0x4fcf10d0 // FMLA[0] V16, V6, V15
+	FMOVQ 16(R24), F17
+	WORD  $0x6e6ade31 // FMUL V17, V17, V10
+	WORD  $0x4e70cc51 // FMLA V17, V2, V16
+	FMOVQ F17, 16(R25)
 	FMOVQ 32(R23), F16
 	WORD  $0x6ef0e591 // FCMGT V17, V12, V16
 	VBSL  V13.B16, V14.B16, V17.B16
-	WORD  $0x4eecd60c // FSUB V12, V16, V12
-	WORD  $0x6e71dd8c // FMUL V12, V12, V17
-	WORD  $0x4fcf10ec // FMLA[0] V12, V7, V15
-	FMOVQ 32(R24), F13
-	WORD  $0x6e6bddad // FMUL V13, V13, V11
-	WORD  $0x4e6ccc6d // FMLA V13, V3, V12
-	FMOVQ F13, 32(R25)
-	FMOVD 0(R19), F12
-	VDUP  V12.D[0], V12.D2
-	FMOVD 0(R20), F13
-	VDUP  V13.D[0], V13.D2
-	FMOVD 0(R21), F14
-	VDUP  V14.D[0], V14.D2
-	FMOVD 0(R22), F15
+	WORD  $0x4eecd610 // FSUB V16, V16, V12
+	WORD  $0x6e71de10 // FMUL V16, V16, V17
+	WORD  $0x4fcf10f0 // FMLA[0] V16, V7, V15
+	FMOVQ 32(R24), F17
+	WORD  $0x6e6bde31 // FMUL V17, V17, V11
+	WORD  $0x4e70cc71 // FMLA V17, V3, V16
+	FMOVQ F17, 32(R25)
 	FMOVQ 48(R23), F16
 	WORD  $0x6ef0e591 // FCMGT V17, V12, V16
 	VBSL  V13.B16, V14.B16, V17.B16
@@ -4879,22 +4850,22 @@ l1075:
 	WORD  $0x4e6ccc0d // FMLA V13, V0, V12
 	FMOVQ F13, 48(R25)
 
-l1076:
+l1086:
 	ADD $+8, R12
 	CMP R8, R12
-	BLT l1073
+	BLT l1083
 
-l1074:
+l1084:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BLT  l1071
+	BLT  l1081
 
-l1072:
-	JMP l1070
+l1082:
+	JMP l1080
 
-l1069:
+l1079:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -4914,9 +4885,9 @@ l1069:
 	LSL  $0x03, R8
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BGE  l1078
+	BGE  l1088
 
-l1077:
+l1087:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -4947,57 +4918,48 @@ l1077:
 	MOVD  0(R22), R10
 	MOVD  $+0, R11
 	CMP   R8, R11
-	BGE   l1080
+	BGE   l1090
 
-l1079:
+l1089:
 	ADD   R11, R7, R19
 	MOVD  0(R19), R16
 	CMP   $+0, R16
-	BNE   l1081
+	BNE   l1091
 	ADD   R11, R6, R20
 	MOVD  0(R20), R12
 	ADD   R11, R3, R21
 	MOVD  0(R21), R16
 	CMP   R12, R16
-	BNE   l1081
+	BNE   l1091
 	ADD   R11, R2, R22
 	FMOVD 0(R22), F8
 	VDUP  V8.D[0], V8.D2
 	FMOVD 0(R20), F9
 	ADD   R11<<3, R10, R23
 	FMOVQ 0(R23), F10
-	WORD  $0x4ee8d548 // FSUB V8, V10, V8
-	WORD  $0x4fc99108 // FMUL[0] V8, V8, V9
-	WORD  $0x6e61dd08 // FMUL V8, V8, V1
+	WORD  $0x4ee8d54a // FSUB V10, V10, V8
+	WORD  $0x4fc9914a // FMUL[0] V10, V10, V9
+	WORD  $0x6e61dd4a // FMUL V10, V10, V1
 	ADD   R11<<3, R9, R24
-	FMOVQ F8, 0(R24)
-	FMOVD 0(R22), F8
-	VDUP  V8.D[0], V8.D2
-	FMOVD 0(R20), F9
+	FMOVQ F10, 0(R24)
 	FMOVQ 16(R23), F10
-	WORD  $0x4ee8d548 // FSUB V8, V10, V8
-	WORD  $0x4fc99108 // FMUL[0] V8, V8, V9
-	WORD  $0x6e62dd08 // FMUL V8, V8, V2
-	FMOVQ F8, 16(R24)
-	FMOVD 0(R22), F8
-	VDUP  V8.D[0], V8.D2
-	FMOVD 0(R20), F9
+	WORD  $0x4ee8d54a // FSUB V10, V10, V8
+	WORD  $0x4fc9914a // FMUL[0] V10, V10, V9
+	WORD  $0x6e62dd4a // FMUL V10, V10, V2
+	FMOVQ F10, 16(R24)
 	FMOVQ 32(R23), F10
-	WORD  $0x4ee8d548 // FSUB V8, V10, V8
-	WORD  $0x4fc99108 // FMUL[0] V8, V8, V9
-	WORD  $0x6e63dd08 // FMUL V8, V8, V3
-	FMOVQ F8, 32(R24)
-	FMOVD 0(R22), F8
-	VDUP  V8.D[0], V8.D2
-	FMOVD 0(R20), F9
+	WORD  $0x4ee8d54a // FSUB V10, V10, V8
+	WORD  $0x4fc9914a // FMUL[0] V10, V10, V9
+	WORD  $0x6e63dd4a // FMUL V10, V10, V3
+	FMOVQ F10, 32(R24)
 	FMOVQ 48(R23), F10
 	WORD  $0x4ee8d548 // FSUB V8, V10, V8
 	WORD  $0x4fc99108 // FMUL[0] V8, V8, V9
 	WORD  $0x6e60dd08 // FMUL V8, V8, V0
 	FMOVQ F8, 48(R24)
-	JMP   l1082
+	JMP   l1092
 
-l1081:
+l1091:
 	ADD   R11, R2, R19
 	FMOVD 0(R19), F8
 	VDUP  V8.D[0], V8.D2
@@ -5013,49 +4975,28 @@ l1081:
 	FMOVQ 0(R23), F12
 	WORD  $0x6eece50d // FCMGT V13, V8, V12
 	VBSL  V9.B16, V10.B16, V13.B16
-	WORD  $0x4ee8d588 // FSUB V8, V12, V8
-	WORD  $0x6e6ddd08 // FMUL V8, V8, V13
-	WORD  $0x4fcb10a8 // FMLA[0] V8, V5, V11
-	WORD  $0x6e61dd08 // FMUL V8, V8, V1
+	WORD  $0x4ee8d58c // FSUB V12, V12, V8
+	WORD  $0x6e6ddd8c // FMUL V12, V12, V13
+	WORD  $0x4fcb10ac // FMLA[0] V12, V5, V11
+	WORD  $0x6e61dd8c // FMUL V12, V12, V1
 	ADD   R11<<3, R9, R24
-	FMOVQ F8, 0(R24)
-	FMOVD 0(R19), F8
-	VDUP  V8.D[0], V8.D2
-	FMOVD 0(R20), F9
-	VDUP  V9.D[0], V9.D2
-	FMOVD 0(R21), F10
-	VDUP  V10.D[0], V10.D2
-	FMOVD 0(R22), F11
+	FMOVQ F12, 0(R24)
 	FMOVQ 16(R23), F12
 	WORD  $0x6eece50d // FCMGT V13, V8, V12
 	VBSL  V9.B16, V10.B16, V13.B16
-	WORD  $0x4ee8d588 // FSUB V8, V12, V8
-	WORD  $0x6e6ddd08 // FMUL V8, V8, V13
-	WORD  $0x4fcb10c8 // FMLA[0] V8, V6, V11
-	WORD  $0x6e62dd08 // FMUL V8, V8, V2
-	FMOVQ F8, 16(R24)
-	FMOVD 0(R19), F8
-	VDUP  V8.D[0], V8.D2
-	FMOVD 0(R20), F9
-	VDUP  V9.D[0], V9.D2
-	FMOVD 0(R21), F10
-	VDUP  V10.D[0], V10.D2
-	FMOVD 0(R22), F11
+	WORD  $0x4ee8d58c // FSUB V12, V12, V8
+	WORD  $0x6e6ddd8c // FMUL V12, V12, V13
+	WORD  $0x4fcb10cc // FMLA[0] V12, V6, V11
+	WORD  $0x6e62dd8c // FMUL V12, V12, V2
+	FMOVQ F12, 16(R24)
 	FMOVQ 32(R23), F12
 	WORD  $0x6eece50d // FCMGT V13, V8, V12
 	VBSL  V9.B16, V10.B16, V13.B16
-	WORD  $0x4ee8d588 // FSUB V8, V12, V8
-	WORD  $0x6e6ddd08 // FMUL V8, V8, V13
-	WORD  $0x4fcb10e8 // FMLA[0] V8, V7, V11
-	WORD  $0x6e63dd08 // FMUL V8, V8, V3
-	FMOVQ F8, 32(R24)
-	FMOVD 0(R19), F8
-	VDUP  V8.D[0], V8.D2
-	FMOVD 0(R20), F9
-	VDUP  V9.D[0], V9.D2
-	FMOVD 0(R21), F10
-	VDUP  V10.D[0], V10.D2
-	FMOVD 0(R22), F11
+	WORD  $0x4ee8d58c // FSUB V12, V12, V8
+	WORD  $0x6e6ddd8c // FMUL V12, V12, V13
+	WORD  $0x4fcb10ec // FMLA[0] V12, V7, V11
+	WORD  $0x6e63dd8c // FMUL V12, V12, V3
+	FMOVQ F12, 32(R24)
 	FMOVQ 48(R23), F12
 	WORD  $0x6eece50d // FCMGT V13, V8, V12
 	VBSL  V9.B16, V10.B16, V13.B16
@@ -5065,28 +5006,28 @@ l1081:
 	WORD  $0x6e60dd08 // FMUL V8, V8, V0
 	FMOVQ F8, 48(R24)
 
-l1082:
+l1092:
 	ADD $+8, R11
 	CMP R8, R11
-	BLT l1079
+	BLT l1089
 
-l1080:
+l1090:
 	ADD  $+64, R1
 	ADD  $+24, R0
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BLT  l1077
+	BLT  l1087
 
-l1078:
-l1070:
-	JMP l1068
+l1088:
+l1080:
+	JMP l1078
 
-l1067:
+l1077:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
 	MUL  R17, R16, R2
-	SUB  $+0, R2
+	SUB  $+24, R2
 	MOVD R2, 24(RSP)
 	MOVD op+0(FP), R2
 	MOVD 0(R2), R2
@@ -5101,9 +5042,225 @@ l1067:
 	LSL  $0x03, R8
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BGE  l1084
+	BGE  l1094
 
-l1083:
+l1093:
+	MOVD  op+0(FP), R9
+	MOVD  96(R9), R9
+	ADD   R0, R9, R19
+	MOVD  0(R19), R10
+	MOVD  24(R19), R9
+	MOVD  op+0(FP), R11
+	FMOVD 168(R11), F0
+	MOVD  144(R11), R11
+	ADD   R1, R11, R20
+	FLDPQ 0(R20), (F1, F2)
+	FLDPQ 32(R20), (F3, F4)
+	WORD  $0x4fc09021 // FMUL[0] V1, V1, V0
+	WORD  $0x4fc09042 // FMUL[0] V2, V2, V0
+	WORD  $0x4fc09063 // FMUL[0] V3, V3, V0
+	WORD  $0x4fc09084 // FMUL[0] V4, V4, V0
+	FLDPQ 64(R20), (F5, F6)
+	FLDPQ 96(R20), (F7, F8)
+	WORD  $0x4fc090a5 // FMUL[0] V5, V5, V0
+	WORD  $0x4fc090c6 // FMUL[0] V6, V6, V0
+	WORD  $0x4fc090e7 // FMUL[0] V7, V7, V0
+	WORD  $0x4fc09100 // FMUL[0] V0, V8, V0
+	MOVD  op+0(FP), R11
+	FMOVD 280(R11), F8
+	MOVD  256(R11), R11
+	ADD   R1, R11, R21
+	FLDPQ 0(R21), (F9, F10)
+	FLDPQ 32(R21), (F11, F12)
+	WORD  $0x4fc89129 // FMUL[0] V9, V9, V8
+	WORD  $0x4fc8914a // FMUL[0] V10, V10, V8
+	WORD  $0x4fc8916b // FMUL[0] V11, V11, V8
+	WORD  $0x4fc8918c // FMUL[0] V12, V12, V8
+	FLDPQ 64(R21), (F13, F14)
+	FLDPQ 96(R21), (F15, F16)
+	WORD  $0x4fc891ad // FMUL[0] V13, V13, V8
+	WORD  $0x4fc891ce // FMUL[0] V14, V14, V8
+	WORD  $0x4fc891ef // FMUL[0] V15, V15, V8
+	WORD  $0x4fc89208 // FMUL[0] V8, V16, V8
+	MOVD  $+0, R11
+	CMP   R8, R11
+	BGE   l1096
+
+l1095:
+	ADD   R11, R7, R19
+	MOVD  0(R19), R16
+	CMP   $+0, R16
+	BNE   l1097
+	ADD   R11, R6, R20
+	MOVD  0(R20), R12
+	ADD   R11, R3, R21
+	MOVD  0(R21), R16
+	CMP   R12, R16
+	BNE   l1097
+	ADD   R11, R2, R22
+	FMOVD 0(R22), F16
+	VDUP  V16.D[0], V16.D2
+	FMOVD 0(R20), F17
+	ADD   R11<<3, R10, R23
+	FMOVQ 0(R23), F18
+	WORD  $0x4ef0d653 // FSUB V19, V18, V16
+	WORD  $0x4fd19273 // FMUL[0] V19, V19, V17
+	WORD  $0x4e73cc32 // FMLA V18, V1, V19
+	FMOVQ F18, 0(R23)
+	ADD   R11<<3, R9, R24
+	FMOVQ 0(R24), F18
+	WORD  $0x4ef0d653 // FSUB V19, V18, V16
+	WORD  $0x4fd19273 // FMUL[0] V19, V19, V17
+	WORD  $0x4e73ccb2 // FMLA V18, V5, V19
+	FMOVQ F18, 0(R24)
+	FMOVQ 16(R23), F18
+	WORD  $0x4ef0d653 // FSUB V19, V18, V16
+	WORD  $0x4fd19273 // FMUL[0] V19, V19, V17
+	WORD  $0x4e73cc52 // FMLA V18, V2, V19
+	FMOVQ F18, 16(R23)
+	FMOVQ 16(R24), F18
+	WORD  $0x4ef0d653 // FSUB V19, V18, V16
+	WORD  $0x4fd19273 // FMUL[0] V19, V19, V17
+	WORD  $0x4e73ccd2 // FMLA V18, V6, V19
+	FMOVQ F18, 16(R24)
+	FMOVQ 32(R23), F18
+	WORD  $0x4ef0d653 // FSUB V19, V18, V16
+	WORD  $0x4fd19273 // FMUL[0] V19, V19, V17
+	WORD  $0x4e73cc72 // FMLA V18, V3, V19
+	FMOVQ F18, 32(R23)
+	FMOVQ 32(R24), F18
+	WORD  $0x4ef0d653 // FSUB V19, V18, V16
+	WORD  $0x4fd19273 // FMUL[0] V19, V19, V17
+	WORD  $0x4e73ccf2 // FMLA V18, V7, V19
+	FMOVQ F18, 32(R24)
+	FMOVQ 48(R23), F18
+	WORD  $0x4ef0d653 // FSUB V19, V18, V16
+	WORD  $0x4fd19273 // FMUL[0] V19, V19, V17
+	WORD  $0x4e73cc92 // FMLA V18, V4, V19
+	FMOVQ F18, 48(R23)
+	FMOVQ 48(R24), F18
+	WORD  $0x4ef0d650 // FSUB V16, V18, V16
+	WORD  $0x4fd19210 // FMUL[0] V16, V16, V17
+	VMOV  V18.B16, V17.B16
+	WORD  $0x4e70cc11 // FMLA V17, V0, V16
+	FMOVQ F17, 48(R24)
+	JMP   l1098
+
+l1097:
+	ADD   R11, R2, R19
+	FMOVD 0(R19), F16
+	VDUP  V16.D[0], V16.D2
+	ADD   R11, R6, R20
+	FMOVD 0(R20), F17
+	VDUP  V17.D[0], V17.D2
+	ADD   R11, R3, R21
+	FMOVD 0(R21), F18
+	VDUP  V18.D[0], V18.D2
+	ADD   R11, R7, R22
+	FMOVD 0(R22), F19
+	ADD   R11<<3, R10, R23
+	FMOVQ 0(R23), F20
+	WORD  $0x6ef4e615 // FCMGT V21, V16, V20
+	VBSL  V17.B16, V18.B16, V21.B16
+	WORD  $0x4ef0d696 // FSUB V22, V20, V16
+	WORD  $0x6e75ded5 // FMUL V21, V22, V21
+	WORD  $0x4fd31135 // FMLA[0] V21, V9, V19
+	WORD  $0x4e75cc34 // FMLA V20, V1, V21
+	FMOVQ F20, 0(R23)
+	ADD   R11<<3, R9, R24
+	FMOVQ 0(R24), F20
+	WORD  $0x6ef4e615 // FCMGT V21, V16, V20
+	VBSL  V17.B16, V18.B16, V21.B16
+	WORD  $0x4ef0d696 // FSUB V22, V20, V16
+	WORD  $0x6e75ded5 // FMUL V21, V22, V21
+	WORD  $0x4fd311b5 // FMLA[0] V21, V13, V19
+	WORD  $0x4e75ccb4 // FMLA V20, V5, V21
+	FMOVQ F20, 0(R24)
+	FMOVQ 16(R23), F20
+	WORD  $0x6ef4e615 // FCMGT V21, V16, V20
+	VBSL  V17.B16, V18.B16, V21.B16
+	WORD  $0x4ef0d696 // FSUB V22, V20, V16
+	WORD  $0x6e75ded5 // FMUL V21, V22, V21
+	WORD  $0x4fd31155 // FMLA[0] V21, V10, V19
+	WORD  $0x4e75cc54 // FMLA V20, V2, V21
+	FMOVQ F20, 16(R23)
+	FMOVQ 16(R24), F20
+	WORD  $0x6ef4e615 // FCMGT V21, V16, V20
+	VBSL  V17.B16, V18.B16, V21.B16
+	WORD  $0x4ef0d696 // FSUB V22, V20, V16
+	WORD  $0x6e75ded5 // FMUL V21, V22, V21
+	WORD  $0x4fd311d5 // FMLA[0] V21, V14, V19
+	WORD  $0x4e75ccd4 // FMLA V20, V6, V21
+	FMOVQ F20, 16(R24)
+	FMOVQ 32(R23), F20
+	WORD  $0x6ef4e615 // FCMGT V21, V16, V20
+	VBSL  V17.B16, V18.B16, V21.B16
+	WORD  $0x4ef0d696 // FSUB V22, V20, V16
+	WORD  $0x6e75ded5 // FMUL V21, V22, V21
+	WORD  $0x4fd31175 // FMLA[0] V21, V11, V19
+	WORD  $0x4e75cc74 // FMLA V20, V3, V21
+	FMOVQ F20, 32(R23)
+	FMOVQ 32(R24), F20
+	WORD  $0x6ef4e615 // FCMGT V21, V16, V20
+	VBSL  V17.B16, V18.B16, V21.B16
+	WORD  $0x4ef0d696 // FSUB V22, V20, V16
+	WORD  $0x6e75ded5 // FMUL V21, V22, V21
+	WORD  $0x4fd311f5 // FMLA[0] V21, V15, V19
+	WORD  $0x4e75ccf4 // FMLA V20, V7, V21
+	FMOVQ F20, 32(R24)
+	FMOVQ 48(R23), F20
+	WORD  $0x6ef4e615 // FCMGT V21, V16, V20
+	VBSL  V17.B16, V18.B16, V21.B16
+	WORD  $0x4ef0d696 // FSUB V22, V20, V16
+	WORD  $0x6e75ded5 // FMUL V21, V22, V21
+	WORD  $0x4fd31195 // FMLA[0] V21, V12, V19
+	WORD  $0x4e75cc94 // FMLA V20, V4, V21
+	FMOVQ F20, 48(R23)
+	FMOVQ 48(R24), F20
+	WORD  $0x6ef4e615 // FCMGT V21, V16, V20
+	VBSL  V17.B16, V18.B16, V21.B16
+	WORD  $0x4ef0d690 // FSUB V16, V20, V16
+	WORD  $0x6e75de10 // FMUL V16, V16, V21
+	WORD  $0x4fd31110 // FMLA[0] V16, V8, V19
+	VMOV  V20.B16, V17.B16
+	WORD  $0x4e70cc11 // FMLA V17, V0, V16
+	FMOVQ F17, 48(R24)
+
+l1098:
+	ADD $+8, R11
+	CMP R8, R11
+	BLT l1095
+
+l1096:
+	ADD  $+128, R1
+	ADD  $+48, R0
+	MOVD 24(RSP), R17
+	CMP  R17, R0
+	BLT  l1093
+
+l1094:
+	MOVD op+0(FP), R2
+	MOVD $+24, R17
+	MOVD 104(R2), R16
+	MUL  R17, R16, R2
+	SUB  $+0, R2
+	MOVD R2, 32(RSP)
+	MOVD op+0(FP), R2
+	MOVD 0(R2), R2
+	MOVD op+0(FP), R3
+	MOVD 24(R3), R3
+	MOVD op+0(FP), R6
+	MOVD 48(R6), R6
+	MOVD op+0(FP), R7
+	MOVD 72(R7), R7
+	MOVD op+0(FP), R8
+	MOVD 8(R8), R8
+	LSL  $0x03, R8
+	MOVD 32(RSP), R17
+	CMP  R17, R0
+	BGE  l1100
+
+l1099:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -5130,60 +5287,48 @@ l1083:
 	WORD  $0x4fc49104 // FMUL[0] V4, V8, V4
 	MOVD  $+0, R10
 	CMP   R8, R10
-	BGE   l1086
+	BGE   l1102
 
-l1085:
+l1101:
 	ADD   R10, R7, R19
 	MOVD  0(R19), R16
 	CMP   $+0, R16
-	BNE   l1087
+	BNE   l1103
 	ADD   R10, R6, R20
 	MOVD  0(R20), R11
 	ADD   R10, R3, R21
 	MOVD  0(R21), R16
 	CMP   R11, R16
-	BNE   l1087
+	BNE   l1103
 	ADD   R10, R2, R22
 	FMOVD 0(R22), F8
 	VDUP  V8.D[0], V8.D2
 	FMOVD 0(R20), F9
 	ADD   R10<<3, R9, R23
 	FMOVQ 0(R23), F10
-	WORD  $0x4ee8d548 // FSUB V8, V10, V8
-	WORD  $0x4fc99108 // FMUL[0] V8, V8, V9
-	VMOV  V10.B16, V9.B16
-	WORD  $0x4e68cc29 // FMLA V9, V1, V8
-	FMOVQ F9, 0(R23)
-	FMOVD 0(R22), F8
-	VDUP  V8.D[0], V8.D2
-	FMOVD 0(R20), F9
+	WORD  $0x4ee8d54b // FSUB V11, V10, V8
+	WORD  $0x4fc9916b // FMUL[0] V11, V11, V9
+	WORD  $0x4e6bcc2a // FMLA V10, V1, V11
+	FMOVQ F10, 0(R23)
 	FMOVQ 16(R23), F10
-	WORD  $0x4ee8d548 // FSUB V8, V10, V8
-	WORD  $0x4fc99108 // FMUL[0] V8, V8, V9
-	VMOV  V10.B16, V9.B16
-	WORD  $0x4e68cc49 // FMLA V9, V2, V8
-	FMOVQ F9, 16(R23)
-	FMOVD 0(R22), F8
-	VDUP  V8.D[0], V8.D2
-	FMOVD 0(R20), F9
+	WORD  $0x4ee8d54b // FSUB V11, V10, V8
+	WORD  $0x4fc9916b // FMUL[0] V11, V11, V9
+	WORD  $0x4e6bcc4a // FMLA V10, V2, V11
+	FMOVQ F10, 16(R23)
 	FMOVQ 32(R23), F10
-	WORD  $0x4ee8d548 // FSUB V8, V10, V8
-	WORD  $0x4fc99108 // FMUL[0] V8, V8, V9
-	VMOV  V10.B16, V9.B16
-	WORD  $0x4e68cc69 // FMLA V9, V3, V8
-	FMOVQ F9, 32(R23)
-	FMOVD 0(R22), F8
-	VDUP  V8.D[0], V8.D2
-	FMOVD 0(R20), F9
+	WORD  $0x4ee8d54b // FSUB V11, V10, V8
+	WORD  $0x4fc9916b // FMUL[0] V11, V11, V9
+	WORD  $0x4e6bcc6a // FMLA V10, V3, V11
+	FMOVQ F10, 32(R23)
 	FMOVQ 48(R23), F10
 	WORD  $0x4ee8d548 // FSUB V8, V10, V8
 	WORD  $0x4fc99108 // FMUL[0] V8, V8, V9
 	VMOV  V10.B16, V9.B16
 	WORD  $0x4e68cc09 // FMLA V9, V0, V8
 	FMOVQ F9, 48(R23)
-	JMP   l1088
+	JMP   l1104
 
-l1087:
+l1103:
 	ADD   R10, R2, R19
 	FMOVD 0(R19), F8
 	VDUP  V8.D[0], V8.D2
@@ -5199,51 +5344,27 @@ l1087:
 	FMOVQ 0(R23), F12
 	WORD  $0x6eece50d // FCMGT V13, V8, V12
 	VBSL  V9.B16, V10.B16, V13.B16
-	WORD  $0x4ee8d588 // FSUB V8, V12, V8
-	WORD  $0x6e6ddd08 // FMUL V8, V8, V13
-	WORD  $0x4fcb10a8 // FMLA[0] V8, V5, V11
-	VMOV  V12.B16, V9.B16
-	WORD  $0x4e68cc29 // FMLA V9, V1, V8
-	FMOVQ F9, 0(R23)
-	FMOVD 0(R19), F8
-	VDUP  V8.D[0], V8.D2
-	FMOVD 0(R20), F9
-	VDUP  V9.D[0], V9.D2
-	FMOVD 0(R21), F10
-	VDUP  V10.D[0], V10.D2
-	FMOVD 0(R22), F11
+	WORD  $0x4ee8d58e // FSUB V14, V12, V8
+	WORD  $0x6e6dddcd // FMUL V13, V14, V13
+	WORD  $0x4fcb10ad // FMLA[0] V13, V5, V11
+	WORD  $0x4e6dcc2c // FMLA V12, V1, V13
+	FMOVQ F12, 0(R23)
 	FMOVQ 16(R23), F12
 	WORD  $0x6eece50d // FCMGT V13, V8, V12
 	VBSL  V9.B16, V10.B16, V13.B16
-	WORD  $0x4ee8d588 // FSUB V8, V12, V8
-	WORD  $0x6e6ddd08 // FMUL V8, V8, V13
-	WORD  $0x4fcb10c8 // FMLA[0] V8, V6, V11
-	VMOV  V12.B16, V9.B16
-	WORD  $0x4e68cc49 // FMLA V9, V2, V8
-	FMOVQ F9, 16(R23)
-	FMOVD 0(R19), F8
-	VDUP  V8.D[0], V8.D2
-	FMOVD 0(R20), F9
-	VDUP  V9.D[0], V9.D2
-	FMOVD 0(R21), F10
-	VDUP  V10.D[0], V10.D2
-	FMOVD 0(R22), F11
+	WORD  $0x4ee8d58e // FSUB V14, V12, V8
+	WORD  $0x6e6dddcd // FMUL V13, V14, V13
+	WORD  $0x4fcb10cd // FMLA[0] V13, V6, V11
+	WORD  $0x4e6dcc4c // FMLA V12, V2, V13
+	FMOVQ F12, 16(R23)
 	FMOVQ 32(R23), F12
 	WORD  $0x6eece50d // FCMGT V13, V8, V12
 	VBSL  V9.B16, V10.B16, V13.B16
-	WORD  $0x4ee8d588 // FSUB V8, V12, V8
-	WORD  $0x6e6ddd08 // FMUL V8, V8, V13
-	WORD  $0x4fcb10e8 // FMLA[0] V8, V7, V11
-	VMOV  V12.B16, V9.B16
-	WORD  $0x4e68cc69 // FMLA V9, V3, V8
-	FMOVQ F9, 32(R23)
-	FMOVD 0(R19), F8
-	VDUP  V8.D[0], V8.D2
-	FMOVD 0(R20), F9
-	VDUP  V9.D[0], V9.D2
-	FMOVD 0(R21), F10
-	VDUP  V10.D[0], V10.D2
-	FMOVD 0(R22), F11
+	WORD  $0x4ee8d58e // FSUB V14, V12, V8
+	WORD  $0x6e6dddcd // FMUL V13, V14, V13
+	WORD  $0x4fcb10ed // FMLA[0] V13, V7, V11
+	WORD  $0x4e6dcc6c // FMLA V12, V3, V13
+	FMOVQ F12, 32(R23)
 	FMOVQ 48(R23), F12
 	WORD  $0x6eece50d // FCMGT V13, V8, V12
 	VBSL  V9.B16, V10.B16, V13.B16
@@ -5254,20 +5375,20 @@ l1087:
 	WORD  $0x4e68cc09 // FMLA V9, V0, V8
 	FMOVQ F9, 48(R23)
 
-l1088:
+l1104:
 	ADD $+8, R10
 	CMP R8, R10
-	BLT l1085
+	BLT l1101
 
-l1086:
+l1102:
 	ADD  $+64, R1
 	ADD  $+24, R0
-	MOVD 24(RSP), R17
+	MOVD 32(RSP), R17
 	CMP  R17, R0
-	BLT  l1083
+	BLT  l1099
 
-l1084:
-l1068:
+l1100:
+l1078:
 	RET
 
 // func neonDenseDotAcrossLanes(op *RowOp)
@@ -5293,15 +5414,15 @@ TEXT ·neonDenseDotAcrossLanes(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1090
+	BGE  l1106
 
-l1089:
+l1105:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1092
+	BGE  l1108
 
-l1091:
+l1107:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -5343,9 +5464,9 @@ l1091:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l1095
+	BGE   l1111
 
-l1094:
+l1110:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -5392,13 +5513,13 @@ l1094:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l1094
+	BLT   l1110
 
-l1095:
+l1111:
 	MOVD  R9, R12
 	SUB   R11, R12
 	CMP   $+0, R12
-	BLE   l1093
+	BLE   l1109
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -5409,49 +5530,49 @@ l1095:
 	FMOVQ 16(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R12
-	BLE   l1093
+	BLE   l1109
 	FMOVD 8(R20), F16
 	FMOVQ 64(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 80(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R12
-	BLE   l1093
+	BLE   l1109
 	FMOVD 16(R20), F16
 	FMOVQ 128(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 144(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R12
-	BLE   l1093
+	BLE   l1109
 	FMOVD 24(R20), F16
 	FMOVQ 192(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 208(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R12
-	BLE   l1093
+	BLE   l1109
 	FMOVD 32(R20), F16
 	FMOVQ 256(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 272(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R12
-	BLE   l1093
+	BLE   l1109
 	FMOVD 40(R20), F16
 	FMOVQ 320(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 336(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R12
-	BLE   l1093
+	BLE   l1109
 	FMOVD 48(R20), F16
 	FMOVQ 384(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 400(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l1093:
+l1109:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -5486,9 +5607,9 @@ l1093:
 	MOVD  $+0, R11
 	ADD   $-63, R9, R12
 	CMP   R12, R11
-	BGE   l1098
+	BGE   l1114
 
-l1097:
+l1113:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -5535,13 +5656,13 @@ l1097:
 	WORD  $0x4fd013ef // FMLA[0] V15, V31, V16
 	ADD   $+64, R11
 	CMP   R12, R11
-	BLT   l1097
+	BLT   l1113
 
-l1098:
+l1114:
 	MOVD  R9, R9
 	SUB   R11, R9
 	CMP   $+0, R9
-	BLE   l1096
+	BLE   l1112
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -5552,49 +5673,49 @@ l1098:
 	FMOVQ 48(R21), F31
 	WORD  $0x4fd013e1 // FMLA[0] V1, V31, V16
 	CMP   $+8, R9
-	BLE   l1096
+	BLE   l1112
 	FMOVD 8(R20), F16
 	FMOVQ 96(R21), F31
 	WORD  $0x4fd013e2 // FMLA[0] V2, V31, V16
 	FMOVQ 112(R21), F31
 	WORD  $0x4fd013e3 // FMLA[0] V3, V31, V16
 	CMP   $+16, R9
-	BLE   l1096
+	BLE   l1112
 	FMOVD 16(R20), F16
 	FMOVQ 160(R21), F31
 	WORD  $0x4fd013e4 // FMLA[0] V4, V31, V16
 	FMOVQ 176(R21), F31
 	WORD  $0x4fd013e5 // FMLA[0] V5, V31, V16
 	CMP   $+24, R9
-	BLE   l1096
+	BLE   l1112
 	FMOVD 24(R20), F16
 	FMOVQ 224(R21), F31
 	WORD  $0x4fd013e6 // FMLA[0] V6, V31, V16
 	FMOVQ 240(R21), F31
 	WORD  $0x4fd013e7 // FMLA[0] V7, V31, V16
 	CMP   $+32, R9
-	BLE   l1096
+	BLE   l1112
 	FMOVD 32(R20), F16
 	FMOVQ 288(R21), F31
 	WORD  $0x4fd013e8 // FMLA[0] V8, V31, V16
 	FMOVQ 304(R21), F31
 	WORD  $0x4fd013e9 // FMLA[0] V9, V31, V16
 	CMP   $+40, R9
-	BLE   l1096
+	BLE   l1112
 	FMOVD 40(R20), F16
 	FMOVQ 352(R21), F31
 	WORD  $0x4fd013ea // FMLA[0] V10, V31, V16
 	FMOVQ 368(R21), F31
 	WORD  $0x4fd013eb // FMLA[0] V11, V31, V16
 	CMP   $+48, R9
-	BLE   l1096
+	BLE   l1112
 	FMOVD 48(R20), F16
 	FMOVQ 416(R21), F31
 	WORD  $0x4fd013ec // FMLA[0] V12, V31, V16
 	FMOVQ 432(R21), F31
 	WORD  $0x4fd013ed // FMLA[0] V13, V31, V16
 
-l1096:
+l1112:
 	WORD  $0x4e68d400 // FADD V0, V0, V8
 	WORD  $0x4e69d421 // FADD V1, V1, V9
 	WORD  $0x4e6ad442 // FADD V2, V2, V10
@@ -5614,13 +5735,13 @@ l1096:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1091
+	BLT   l1107
 
-l1092:
+l1108:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1099
+	BNE  l1115
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5629,13 +5750,13 @@ l1092:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1099:
+l1115:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1089
+	BLT  l1105
 
-l1090:
+l1106:
 	RET
 
 // func neonDenseAddAcrossLanes(op *RowOp)
@@ -5643,7 +5764,7 @@ TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1100
+	BNE  l1116
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -5665,15 +5786,15 @@ TEXT ·neonDenseAddAcrossLanes(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1103
+	BGE  l1119
 
-l1102:
+l1118:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1105
+	BGE  l1121
 
-l1104:
+l1120:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -5696,9 +5817,9 @@ l1104:
 	LSL   $0x03, R9
 	MOVD  $+0, R10
 	CMP   R9, R10
-	BGE   l1107
+	BGE   l1123
 
-l1106:
+l1122:
 	ADD   R10, R8, R19
 	FMOVD 0(R19), F8
 	ADD   R10<<3, R6, R20
@@ -5721,20 +5842,20 @@ l1106:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+8, R10
 	CMP   R9, R10
-	BLT   l1106
+	BLT   l1122
 
-l1107:
+l1123:
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1104
+	BLT  l1120
 
-l1105:
+l1121:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1108
+	BNE  l1124
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5743,16 +5864,16 @@ l1105:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1108:
+l1124:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1102
+	BLT  l1118
 
-l1103:
-	JMP l1101
+l1119:
+	JMP l1117
 
-l1100:
+l1116:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -5774,15 +5895,15 @@ l1100:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1110
+	BGE  l1126
 
-l1109:
+l1125:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1112
+	BGE  l1128
 
-l1111:
+l1127:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -5802,9 +5923,9 @@ l1111:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l1114
+	BGE   l1130
 
-l1113:
+l1129:
 	ADD   R9, R7, R19
 	FMOVD 0(R19), F4
 	ADD   R9<<3, R6, R20
@@ -5818,20 +5939,20 @@ l1113:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+8, R9
 	CMP   R8, R9
-	BLT   l1113
+	BLT   l1129
 
-l1114:
+l1130:
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l1111
+	BLT  l1127
 
-l1112:
+l1128:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1115
+	BNE  l1131
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -5840,14 +5961,14 @@ l1112:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1115:
+l1131:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1109
+	BLT  l1125
 
-l1110:
-l1101:
+l1126:
+l1117:
 	RET
 
 // func neonDenseAddDotAcrossLanes(add *RowOp, op *RowOp)
@@ -5873,15 +5994,15 @@ TEXT ·neonDenseAddDotAcrossLanes(SB), NOSPLIT, $24-16
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1117
+	BGE  l1133
 
-l1116:
+l1132:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1119
+	BGE  l1135
 
-l1118:
+l1134:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  add+0(FP), R7
@@ -5934,9 +6055,9 @@ l1118:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l1122
+	BGE   l1138
 
-l1121:
+l1137:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -6008,13 +6129,13 @@ l1121:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l1121
+	BLT   l1137
 
-l1122:
+l1138:
 	MOVD  R10, R13
 	SUB   R12, R13
 	CMP   $+0, R13
-	BLE   l1120
+	BLE   l1136
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -6029,7 +6150,7 @@ l1122:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R13
-	BLE   l1120
+	BLE   l1136
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 64(R22), (F20, F21)
@@ -6039,7 +6160,7 @@ l1122:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R13
-	BLE   l1120
+	BLE   l1136
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 128(R22), (F20, F21)
@@ -6049,7 +6170,7 @@ l1122:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R13
-	BLE   l1120
+	BLE   l1136
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 192(R22), (F20, F21)
@@ -6059,7 +6180,7 @@ l1122:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R13
-	BLE   l1120
+	BLE   l1136
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 256(R22), (F20, F21)
@@ -6069,7 +6190,7 @@ l1122:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R13
-	BLE   l1120
+	BLE   l1136
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 320(R22), (F20, F21)
@@ -6079,7 +6200,7 @@ l1122:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R13
-	BLE   l1120
+	BLE   l1136
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 384(R22), (F20, F21)
@@ -6089,7 +6210,7 @@ l1122:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l1120:
+l1136:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -6128,9 +6249,9 @@ l1120:
 	MOVD  $+0, R12
 	ADD   $-63, R10, R13
 	CMP   R13, R12
-	BGE   l1125
+	BGE   l1141
 
-l1124:
+l1140:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -6202,13 +6323,13 @@ l1124:
 	WORD  $0x4fd212b1 // FMLA[0] V17, V21, V18
 	ADD   $+64, R12
 	CMP   R13, R12
-	BLT   l1124
+	BLT   l1140
 
-l1125:
+l1141:
 	MOVD  R10, R10
 	SUB   R12, R10
 	CMP   $+0, R10
-	BLE   l1123
+	BLE   l1139
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -6223,7 +6344,7 @@ l1125:
 	WORD  $0x4fd21282 // FMLA[0] V2, V20, V18
 	WORD  $0x4fd212a3 // FMLA[0] V3, V21, V18
 	CMP   $+8, R10
-	BLE   l1123
+	BLE   l1139
 	FMOVD 8(R20), F18
 	FMOVD 8(R21), F19
 	FLDPQ 96(R22), (F20, F21)
@@ -6233,7 +6354,7 @@ l1125:
 	WORD  $0x4fd21284 // FMLA[0] V4, V20, V18
 	WORD  $0x4fd212a5 // FMLA[0] V5, V21, V18
 	CMP   $+16, R10
-	BLE   l1123
+	BLE   l1139
 	FMOVD 16(R20), F18
 	FMOVD 16(R21), F19
 	FLDPQ 160(R22), (F20, F21)
@@ -6243,7 +6364,7 @@ l1125:
 	WORD  $0x4fd21286 // FMLA[0] V6, V20, V18
 	WORD  $0x4fd212a7 // FMLA[0] V7, V21, V18
 	CMP   $+24, R10
-	BLE   l1123
+	BLE   l1139
 	FMOVD 24(R20), F18
 	FMOVD 24(R21), F19
 	FLDPQ 224(R22), (F20, F21)
@@ -6253,7 +6374,7 @@ l1125:
 	WORD  $0x4fd21288 // FMLA[0] V8, V20, V18
 	WORD  $0x4fd212a9 // FMLA[0] V9, V21, V18
 	CMP   $+32, R10
-	BLE   l1123
+	BLE   l1139
 	FMOVD 32(R20), F18
 	FMOVD 32(R21), F19
 	FLDPQ 288(R22), (F20, F21)
@@ -6263,7 +6384,7 @@ l1125:
 	WORD  $0x4fd2128a // FMLA[0] V10, V20, V18
 	WORD  $0x4fd212ab // FMLA[0] V11, V21, V18
 	CMP   $+40, R10
-	BLE   l1123
+	BLE   l1139
 	FMOVD 40(R20), F18
 	FMOVD 40(R21), F19
 	FLDPQ 352(R22), (F20, F21)
@@ -6273,7 +6394,7 @@ l1125:
 	WORD  $0x4fd2128c // FMLA[0] V12, V20, V18
 	WORD  $0x4fd212ad // FMLA[0] V13, V21, V18
 	CMP   $+48, R10
-	BLE   l1123
+	BLE   l1139
 	FMOVD 48(R20), F18
 	FMOVD 48(R21), F19
 	FLDPQ 416(R22), (F20, F21)
@@ -6283,7 +6404,7 @@ l1125:
 	WORD  $0x4fd2128e // FMLA[0] V14, V20, V18
 	WORD  $0x4fd212af // FMLA[0] V15, V21, V18
 
-l1123:
+l1139:
 	WORD  $0x4e6ad440 // FADD V0, V2, V10
 	WORD  $0x4e6bd461 // FADD V1, V3, V11
 	WORD  $0x4e6cd482 // FADD V2, V4, V12
@@ -6303,13 +6424,13 @@ l1123:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1118
+	BLT   l1134
 
-l1119:
+l1135:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1126
+	BNE  l1142
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
@@ -6318,13 +6439,13 @@ l1119:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1126:
+l1142:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1116
+	BLT  l1132
 
-l1117:
+l1133:
 	RET
 
 // func neonSparseDotAcrossLanes(op *RowOp)
@@ -6332,11 +6453,11 @@ TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1127
+	BNE  l1143
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1129
+	BNE  l1145
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6358,15 +6479,15 @@ TEXT ·neonSparseDotAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1132
+	BGE  l1148
 
-l1131:
+l1147:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1134
+	BGE  l1150
 
-l1133:
+l1149:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -6404,9 +6525,9 @@ l1133:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1136
+	BGE   l1152
 
-l1135:
+l1151:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -6481,15 +6602,15 @@ l1135:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1135
+	BLT   l1151
 
-l1136:
+l1152:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1138
+	BGE l1154
 
-l1137:
+l1153:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -6529,15 +6650,15 @@ l1137:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1137
+	BLT   l1153
 
-l1138:
+l1154:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1140
+	BGE l1156
 
-l1139:
+l1155:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -6558,9 +6679,9 @@ l1139:
 	WORD  $0x4fc81187 // FMLA[0] V7, V12, V8
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1139
+	BLT   l1155
 
-l1140:
+l1156:
 	ADD   $+0, R8
 	MOVD  op+0(FP), R6
 	MOVD  176(R6), R6
@@ -6573,13 +6694,13 @@ l1140:
 	ADD   $+48, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1133
+	BLT   l1149
 
-l1134:
+l1150:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1141
+	BNE  l1157
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6588,16 +6709,16 @@ l1134:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1141:
+l1157:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1131
+	BLT  l1147
 
-l1132:
-	JMP l1130
+l1148:
+	JMP l1146
 
-l1129:
+l1145:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6619,15 +6740,15 @@ l1129:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1143
+	BGE  l1159
 
-l1142:
+l1158:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1145
+	BGE  l1161
 
-l1144:
+l1160:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -6660,9 +6781,9 @@ l1144:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1147
+	BGE   l1163
 
-l1146:
+l1162:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -6709,15 +6830,15 @@ l1146:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1146
+	BLT   l1162
 
-l1147:
+l1163:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1149
+	BGE l1165
 
-l1148:
+l1164:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6743,15 +6864,15 @@ l1148:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1148
+	BLT   l1164
 
-l1149:
+l1165:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1151
+	BGE l1167
 
-l1150:
+l1166:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -6765,9 +6886,9 @@ l1150:
 	WORD  $0x4fc41103 // FMLA[0] V3, V8, V4
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1150
+	BLT   l1166
 
-l1151:
+l1167:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  176(R6), R6
@@ -6778,13 +6899,13 @@ l1151:
 	ADD   $+24, R3
 	MOVD  40(RSP), R17
 	CMP   R17, R3
-	BLT   l1144
+	BLT   l1160
 
-l1145:
+l1161:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1152
+	BNE  l1168
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -6793,21 +6914,21 @@ l1145:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1152:
+l1168:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1142
+	BLT  l1158
+
+l1159:
+l1146:
+	JMP l1144
 
 l1143:
-l1130:
-	JMP l1128
-
-l1127:
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1153
+	BNE  l1169
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -6829,15 +6950,15 @@ l1127:
 	MOVD $+0, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BGE  l1156
+	BGE  l1172
 
-l1155:
+l1171:
 	MOVD $+0, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BGE  l1158
+	BGE  l1174
 
-l1157:
+l1173:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -6869,9 +6990,9 @@ l1157:
 	MOVD  24(R10), R10
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1160
+	BGE   l1176
 
-l1159:
+l1175:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -6941,15 +7062,15 @@ l1159:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1159
+	BLT   l1175
 
-l1160:
+l1176:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1162
+	BGE l1178
 
-l1161:
+l1177:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -6986,15 +7107,15 @@ l1161:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1161
+	BLT   l1177
 
-l1162:
+l1178:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1164
+	BGE l1180
 
-l1163:
+l1179:
 	ADD   R9<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -7014,9 +7135,9 @@ l1163:
 	WORD  $0x4e6bd4e7 // FADD V7, V7, V11
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1163
+	BLT   l1179
 
-l1164:
+l1180:
 	ADD   $+0, R8
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -7041,13 +7162,13 @@ l1164:
 	ADD   $+48, R3
 	MOVD  64(RSP), R17
 	CMP   R17, R3
-	BLT   l1157
+	BLT   l1173
 
-l1158:
+l1174:
 	MOVD 72(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 72(RSP)
-	BNE  l1165
+	BNE  l1181
 	MOVD 64(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7056,16 +7177,16 @@ l1158:
 	MUL  R17, R16, R3
 	MOVD R3, 72(RSP)
 
-l1165:
+l1181:
 	ADD  $+32, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BLT  l1155
+	BLT  l1171
 
-l1156:
-	JMP l1154
+l1172:
+	JMP l1170
 
-l1153:
+l1169:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -7087,15 +7208,15 @@ l1153:
 	MOVD $+0, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BGE  l1167
+	BGE  l1183
 
-l1166:
+l1182:
 	MOVD $+0, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BGE  l1169
+	BGE  l1185
 
-l1168:
+l1184:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -7122,9 +7243,9 @@ l1168:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1171
+	BGE   l1187
 
-l1170:
+l1186:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -7166,15 +7287,15 @@ l1170:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1170
+	BLT   l1186
 
-l1171:
+l1187:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1173
+	BGE l1189
 
-l1172:
+l1188:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -7197,15 +7318,15 @@ l1172:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1172
+	BLT   l1188
 
-l1173:
+l1189:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1175
+	BGE l1191
 
-l1174:
+l1190:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	LSL   $0x03, R10
@@ -7218,9 +7339,9 @@ l1174:
 	WORD  $0x4e67d463 // FADD V3, V3, V7
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1174
+	BLT   l1190
 
-l1175:
+l1191:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -7239,13 +7360,13 @@ l1175:
 	ADD   $+24, R3
 	MOVD  88(RSP), R17
 	CMP   R17, R3
-	BLT   l1168
+	BLT   l1184
 
-l1169:
+l1185:
 	MOVD 96(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 96(RSP)
-	BNE  l1176
+	BNE  l1192
 	MOVD 88(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7254,15 +7375,15 @@ l1169:
 	MUL  R17, R16, R3
 	MOVD R3, 96(RSP)
 
-l1176:
+l1192:
 	ADD  $+32, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BLT  l1166
+	BLT  l1182
 
-l1167:
-l1154:
-l1128:
+l1183:
+l1170:
+l1144:
 	RET
 
 // func neonSparseAddAcrossLanes(op *RowOp)
@@ -7270,11 +7391,11 @@ TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1177
+	BNE  l1193
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1179
+	BNE  l1195
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -7296,15 +7417,15 @@ TEXT ·neonSparseAddAcrossLanes(SB), NOSPLIT, $96-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1182
+	BGE  l1198
 
-l1181:
+l1197:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1184
+	BGE  l1200
 
-l1183:
+l1199:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -7326,9 +7447,9 @@ l1183:
 	MOVD  24(R11), R11
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1186
+	BGE   l1202
 
-l1185:
+l1201:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVD  8(R19), R13
@@ -7419,15 +7540,15 @@ l1185:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1185
+	BLT   l1201
 
-l1186:
+l1202:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1188
+	BGE l1204
 
-l1187:
+l1203:
 	ADD   R9<<2, R11, R19
 	MOVD  0(R19), R12
 	MOVWU R12, R13
@@ -7475,15 +7596,15 @@ l1187:
 	FSTPQ (F11, F12), 32(R24)
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1187
+	BLT   l1203
 
-l1188:
+l1204:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1190
+	BGE l1206
 
-l1189:
+l1205:
 	ADD   R9<<2, R11, R19
 	MOVWU 0(R19), R12
 	LSL   $0x03, R12
@@ -7508,21 +7629,21 @@ l1189:
 	FSTPQ (F11, F12), 32(R21)
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1189
+	BLT   l1205
 
-l1190:
+l1206:
 	ADD  $+0, R8
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1183
+	BLT  l1199
 
-l1184:
+l1200:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1191
+	BNE  l1207
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7531,16 +7652,16 @@ l1184:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1191:
+l1207:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1181
+	BLT  l1197
 
-l1182:
-	JMP l1180
+l1198:
+	JMP l1196
 
-l1179:
+l1195:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -7562,15 +7683,15 @@ l1179:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1193
+	BGE  l1209
 
-l1192:
+l1208:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1195
+	BGE  l1211
 
-l1194:
+l1210:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -7589,9 +7710,9 @@ l1194:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1197
+	BGE   l1213
 
-l1196:
+l1212:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -7646,15 +7767,15 @@ l1196:
 	FSTPQ (F7, F8), 32(R24)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1196
+	BLT   l1212
 
-l1197:
+l1213:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1199
+	BGE l1215
 
-l1198:
+l1214:
 	ADD   R8<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -7684,15 +7805,15 @@ l1198:
 	FSTPQ (F7, F8), 32(R22)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1198
+	BLT   l1214
 
-l1199:
+l1215:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1201
+	BGE l1217
 
-l1200:
+l1216:
 	ADD   R8<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -7708,21 +7829,21 @@ l1200:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1200
+	BLT   l1216
 
-l1201:
+l1217:
 	ADD  $+0, R7
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l1194
+	BLT  l1210
 
-l1195:
+l1211:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1202
+	BNE  l1218
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -7731,21 +7852,21 @@ l1195:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1202:
+l1218:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1192
+	BLT  l1208
+
+l1209:
+l1196:
+	JMP l1194
 
 l1193:
-l1180:
-	JMP l1178
-
-l1177:
 	MOVD op+0(FP), R0
 	MOVD 160(R0), R16
 	TST  $+1, R16
-	BNE  l1203
+	BNE  l1219
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -7767,15 +7888,15 @@ l1177:
 	MOVD $+0, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BGE  l1206
+	BGE  l1222
 
-l1205:
+l1221:
 	MOVD $+0, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BGE  l1208
+	BGE  l1224
 
-l1207:
+l1223:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  24(R19), R7
@@ -7809,9 +7930,9 @@ l1207:
 	MOVD  24(R10), R10
 	SUB   $+3, R8
 	CMP   R8, R9
-	BGE   l1210
+	BGE   l1226
 
-l1209:
+l1225:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVD  8(R19), R12
@@ -7897,15 +8018,15 @@ l1209:
 	FSTPQ (F10, F11), 32(R20)
 	ADD   $+4, R9
 	CMP   R8, R9
-	BLT   l1209
+	BLT   l1225
 
-l1210:
+l1226:
 	ADD $+3, R8
 	SUB $+1, R8
 	CMP R8, R9
-	BGE l1212
+	BGE l1228
 
-l1211:
+l1227:
 	ADD   R9<<2, R10, R19
 	MOVD  0(R19), R11
 	MOVWU R11, R12
@@ -7950,15 +8071,15 @@ l1211:
 	FSTPQ (F10, F11), 32(R23)
 	ADD   $+2, R9
 	CMP   R8, R9
-	BLT   l1211
+	BLT   l1227
 
-l1212:
+l1228:
 	ADD $+1, R8
 	SUB $+0, R8
 	CMP R8, R9
-	BGE l1214
+	BGE l1230
 
-l1213:
+l1229:
 	ADD   R9<<2, R10, R19
 	MOVWU 0(R19), R11
 	LSL   $0x03, R11
@@ -7982,21 +8103,21 @@ l1213:
 	FSTPQ (F10, F11), 32(R21)
 	ADD   $+1, R9
 	CMP   R8, R9
-	BLT   l1213
+	BLT   l1229
 
-l1214:
+l1230:
 	ADD  $+0, R8
 	ADD  $+128, R0
 	ADD  $+48, R3
 	MOVD 64(RSP), R17
 	CMP  R17, R3
-	BLT  l1207
+	BLT  l1223
 
-l1208:
+l1224:
 	MOVD 72(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 72(RSP)
-	BNE  l1215
+	BNE  l1231
 	MOVD 64(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8005,16 +8126,16 @@ l1208:
 	MUL  R17, R16, R3
 	MOVD R3, 72(RSP)
 
-l1215:
+l1231:
 	ADD  $+32, R2
 	MOVD 56(RSP), R17
 	CMP  R17, R2
-	BLT  l1205
+	BLT  l1221
 
-l1206:
-	JMP l1204
+l1222:
+	JMP l1220
 
-l1203:
+l1219:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -8036,15 +8157,15 @@ l1203:
 	MOVD $+0, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BGE  l1217
+	BGE  l1233
 
-l1216:
+l1232:
 	MOVD $+0, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BGE  l1219
+	BGE  l1235
 
-l1218:
+l1234:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -8071,9 +8192,9 @@ l1218:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1221
+	BGE   l1237
 
-l1220:
+l1236:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -8123,15 +8244,15 @@ l1220:
 	FSTPQ (F6, F7), 32(R23)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1220
+	BLT   l1236
 
-l1221:
+l1237:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1223
+	BGE l1239
 
-l1222:
+l1238:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -8158,15 +8279,15 @@ l1222:
 	FSTPQ (F6, F7), 32(R21)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1222
+	BLT   l1238
 
-l1223:
+l1239:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1225
+	BGE l1241
 
-l1224:
+l1240:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	LSL   $0x03, R10
@@ -8181,21 +8302,21 @@ l1224:
 	FSTPQ (F6, F7), 32(R20)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1224
+	BLT   l1240
 
-l1225:
+l1241:
 	ADD  $+0, R7
 	ADD  $+64, R0
 	ADD  $+24, R3
 	MOVD 88(RSP), R17
 	CMP  R17, R3
-	BLT  l1218
+	BLT  l1234
 
-l1219:
+l1235:
 	MOVD 96(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 96(RSP)
-	BNE  l1226
+	BNE  l1242
 	MOVD 88(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -8204,22 +8325,22 @@ l1219:
 	MUL  R17, R16, R3
 	MOVD R3, 96(RSP)
 
-l1226:
+l1242:
 	ADD  $+32, R2
 	MOVD 80(RSP), R17
 	CMP  R17, R2
-	BLT  l1216
+	BLT  l1232
 
-l1217:
-l1204:
-l1178:
+l1233:
+l1220:
+l1194:
 	RET
 
 // func neonCombineAlongCoordinates(dst [][]float64, terms []Term, size int)
 TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MOVD terms_len+32(FP), R16
 	CMP  $+1, R16
-	BGT  l1227
+	BGT  l1243
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -8229,9 +8350,9 @@ TEXT ·neonCombineAlongCoordinates(SB), NOSPLIT, $0-56
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1230
+	BGE  l1246
 
-l1229:
+l1245:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -8246,9 +8367,9 @@ l1229:
 	MOVD  0(R21), R8
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l1232
+	BGE   l1248
 
-l1231:
+l1247:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -8261,21 +8382,21 @@ l1231:
 	FSTPQ (F3, F4), 32(R20)
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l1231
+	BLT   l1247
 
-l1232:
+l1248:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1229
+	BLT l1245
 
-l1230:
-	JMP l1228
+l1246:
+	JMP l1244
 
-l1227:
+l1243:
 	MOVD terms_len+32(FP), R16
 	CMP  $+2, R16
-	BGT  l1233
+	BGT  l1249
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -8285,9 +8406,9 @@ l1227:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1236
+	BGE  l1252
 
-l1235:
+l1251:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -8311,9 +8432,9 @@ l1235:
 	MOVD  0(R23), R9
 	MOVD  $+0, R10
 	CMP   R1, R10
-	BGE   l1238
+	BGE   l1254
 
-l1237:
+l1253:
 	ADD   R10, R7, R19
 	FLDPQ 0(R19), (F2, F3)
 	FLDPQ 32(R19), (F4, F5)
@@ -8333,21 +8454,21 @@ l1237:
 	FSTPQ (F4, F5), 32(R21)
 	ADD   $+64, R10
 	CMP   R1, R10
-	BLT   l1237
+	BLT   l1253
 
-l1238:
+l1254:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1235
+	BLT l1251
 
-l1236:
-	JMP l1234
+l1252:
+	JMP l1250
 
-l1233:
+l1249:
 	MOVD terms_len+32(FP), R16
 	CMP  $+3, R16
-	BGT  l1239
+	BGT  l1255
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -8357,9 +8478,9 @@ l1233:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1242
+	BGE  l1258
 
-l1241:
+l1257:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -8392,9 +8513,9 @@ l1241:
 	MOVD  0(R25), R10
 	MOVD  $+0, R11
 	CMP   R1, R11
-	BGE   l1244
+	BGE   l1260
 
-l1243:
+l1259:
 	ADD   R11, R7, R19
 	FLDPQ 0(R19), (F3, F4)
 	FLDPQ 32(R19), (F5, F6)
@@ -8421,18 +8542,18 @@ l1243:
 	FSTPQ (F5, F6), 32(R22)
 	ADD   $+64, R11
 	CMP   R1, R11
-	BLT   l1243
+	BLT   l1259
 
-l1244:
+l1260:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1241
+	BLT l1257
 
-l1242:
-	JMP l1240
+l1258:
+	JMP l1256
 
-l1239:
+l1255:
 	MOVD terms_base+24(FP), R0
 	MOVD size+48(FP), R1
 	LSL  $0x03, R1
@@ -8442,9 +8563,9 @@ l1239:
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1246
+	BGE  l1262
 
-l1245:
+l1261:
 	MOVD  24(R0), R7
 	ADD   R3, R7, R19
 	FMOVD 0(R19), F0
@@ -8486,9 +8607,9 @@ l1245:
 	MOVD  0(R20), R11
 	MOVD  $+0, R12
 	CMP   R1, R12
-	BGE   l1248
+	BGE   l1264
 
-l1247:
+l1263:
 	ADD   R12, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -8522,18 +8643,18 @@ l1247:
 	FSTPQ (F6, F7), 32(R23)
 	ADD   $+64, R12
 	CMP   R1, R12
-	BLT   l1247
+	BLT   l1263
 
-l1248:
+l1264:
 	ADD $+8, R3
 	ADD $+24, R6
 	CMP R2, R6
-	BLT l1245
+	BLT l1261
 
-l1246:
-l1240:
-l1234:
-l1228:
+l1262:
+l1256:
+l1250:
+l1244:
 	RET
 
 // func neonDotAlongCoordinates(out []float64, a [][]float64, b [][]float64, dim int)
@@ -8547,9 +8668,9 @@ TEXT ·neonDotAlongCoordinates(SB), NOSPLIT, $0-80
 	MUL  R17, R2, R2
 	MOVD $+0, R6
 	CMP  R2, R6
-	BGE  l1250
+	BGE  l1266
 
-l1249:
+l1265:
 	MOVD  a_base+24(FP), R7
 	ADD   R6, R7, R19
 	MOVD  0(R19), R7
@@ -8562,9 +8683,9 @@ l1249:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R9
 	CMP   R1, R9
-	BGE   l1252
+	BGE   l1268
 
-l1251:
+l1267:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F4, F5)
 	FLDPQ 32(R19), (F6, F7)
@@ -8577,9 +8698,9 @@ l1251:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R9
 	CMP   R1, R9
-	BLT   l1251
+	BLT   l1267
 
-l1252:
+l1268:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -8590,23 +8711,23 @@ l1252:
 	ADD   $+8, R3
 	ADD   $+24, R6
 	CMP   R2, R6
-	BLT   l1249
+	BLT   l1265
 
-l1250:
+l1266:
 	RET
 
 // func neonSlopeAlongCoordinates(op *SlopeOp)
-TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
+TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $32-8
 	MOVD $+0, R0
 	MOVD $+0, R1
 	MOVD op+0(FP), R2
 	MOVB 288(R2), R16
 	CMP  $0x00, R16
-	BNE  l1253
+	BNE  l1269
 	MOVD op+0(FP), R2
 	MOVD 184(R2), R16
 	CMP  $+0, R16
-	BEQ  l1255
+	BEQ  l1271
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -8626,9 +8747,9 @@ TEXT ·neonSlopeAlongCoordinates(SB), NOSPLIT, $24-8
 	LSL  $0x03, R8
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BGE  l1258
+	BGE  l1274
 
-l1257:
+l1273:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -8664,9 +8785,9 @@ l1257:
 	WORD  $0x4fc39042 // FMUL[0] V2, V2, V3
 	MOVD  $+0, R12
 	CMP   R8, R12
-	BGE   l1260
+	BGE   l1276
 
-l1259:
+l1275:
 	ADD   R12, R2, R19
 	FMOVQ 0(R19), F3
 	ADD   R12, R6, R20
@@ -8732,19 +8853,19 @@ l1259:
 	FMOVQ F4, 48(R25)
 	ADD   $+64, R12
 	CMP   R8, R12
-	BLT   l1259
+	BLT   l1275
 
-l1260:
+l1276:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 8(RSP), R17
 	CMP  R17, R0
-	BLT  l1257
+	BLT  l1273
 
-l1258:
-	JMP l1256
+l1274:
+	JMP l1272
 
-l1255:
+l1271:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
@@ -8764,9 +8885,9 @@ l1255:
 	LSL  $0x03, R8
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BGE  l1262
+	BGE  l1278
 
-l1261:
+l1277:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -8791,9 +8912,9 @@ l1261:
 	MOVD  0(R22), R10
 	MOVD  $+0, R11
 	CMP   R8, R11
-	BGE   l1264
+	BGE   l1280
 
-l1263:
+l1279:
 	ADD   R11, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R11, R6, R20
@@ -8850,25 +8971,25 @@ l1263:
 	FMOVQ F2, 48(R24)
 	ADD   $+64, R11
 	CMP   R8, R11
-	BLT   l1263
+	BLT   l1279
 
-l1264:
+l1280:
 	ADD  $+8, R1
 	ADD  $+24, R0
 	MOVD 16(RSP), R17
 	CMP  R17, R0
-	BLT  l1261
+	BLT  l1277
 
-l1262:
-l1256:
-	JMP l1254
+l1278:
+l1272:
+	JMP l1270
 
-l1253:
+l1269:
 	MOVD op+0(FP), R2
 	MOVD $+24, R17
 	MOVD 104(R2), R16
 	MUL  R17, R16, R2
-	SUB  $+0, R2
+	SUB  $+24, R2
 	MOVD R2, 24(RSP)
 	MOVD op+0(FP), R2
 	MOVD 0(R2), R2
@@ -8883,9 +9004,163 @@ l1253:
 	LSL  $0x03, R8
 	MOVD 24(RSP), R17
 	CMP  R17, R0
-	BGE  l1266
+	BGE  l1282
 
-l1265:
+l1281:
+	MOVD  op+0(FP), R9
+	MOVD  96(R9), R9
+	ADD   R0, R9, R19
+	MOVD  0(R19), R10
+	MOVD  24(R19), R9
+	MOVD  op+0(FP), R11
+	FMOVD 168(R11), F0
+	MOVD  144(R11), R11
+	ADD   R1, R11, R20
+	FMOVD 0(R20), F1
+	VDUP  V0.D[0], V0.D2
+	WORD  $0x4fc19001 // FMUL[0] V1, V0, V1
+	FMOVD 8(R20), F2
+	VDUP  V0.D[0], V0.D2
+	WORD  $0x4fc29000 // FMUL[0] V0, V0, V2
+	MOVD  op+0(FP), R11
+	FMOVD 280(R11), F2
+	MOVD  256(R11), R11
+	ADD   R1, R11, R21
+	FMOVD 0(R21), F3
+	VDUP  V2.D[0], V2.D2
+	WORD  $0x4fc39043 // FMUL[0] V3, V2, V3
+	FMOVD 8(R21), F4
+	VDUP  V2.D[0], V2.D2
+	WORD  $0x4fc49042 // FMUL[0] V2, V2, V4
+	MOVD  $+0, R11
+	CMP   R8, R11
+	BGE   l1284
+
+l1283:
+	ADD   R11, R2, R19
+	FMOVQ 0(R19), F4
+	ADD   R11, R6, R20
+	FMOVQ 0(R20), F5
+	ADD   R11, R3, R21
+	FMOVQ 0(R21), F6
+	ADD   R11, R7, R22
+	FMOVQ 0(R22), F7
+	ADD   R11, R10, R23
+	FMOVQ 0(R23), F8
+	WORD  $0x6ee8e489 // FCMGT V9, V4, V8
+	VBSL  V5.B16, V6.B16, V9.B16
+	WORD  $0x4ee4d50a // FSUB V10, V8, V4
+	WORD  $0x6e69dd49 // FMUL V9, V10, V9
+	WORD  $0x4e63cce9 // FMLA V9, V7, V3
+	WORD  $0x4e69cc28 // FMLA V8, V1, V9
+	FMOVQ F8, 0(R23)
+	ADD   R11, R9, R24
+	FMOVQ 0(R24), F8
+	WORD  $0x6ee8e489 // FCMGT V9, V4, V8
+	VBSL  V5.B16, V6.B16, V9.B16
+	WORD  $0x4ee4d504 // FSUB V4, V8, V4
+	WORD  $0x6e69dc84 // FMUL V4, V4, V9
+	WORD  $0x4e62cce4 // FMLA V4, V7, V2
+	VMOV  V8.B16, V5.B16
+	WORD  $0x4e64cc05 // FMLA V5, V0, V4
+	FMOVQ F5, 0(R24)
+	FMOVQ 16(R19), F4
+	FMOVQ 16(R20), F5
+	FMOVQ 16(R21), F6
+	FMOVQ 16(R22), F7
+	FMOVQ 16(R23), F8
+	WORD  $0x6ee8e489 // FCMGT V9, V4, V8
+	VBSL  V5.B16, V6.B16, V9.B16
+	WORD  $0x4ee4d50a // FSUB V10, V8, V4
+	WORD  $0x6e69dd49 // FMUL V9, V10, V9
+	WORD  $0x4e63cce9 // FMLA V9, V7, V3
+	WORD  $0x4e69cc28 // FMLA V8, V1, V9
+	FMOVQ F8, 16(R23)
+	FMOVQ 16(R24), F8
+	WORD  $0x6ee8e489 // FCMGT V9, V4, V8
+	VBSL  V5.B16, V6.B16, V9.B16
+	WORD  $0x4ee4d504 // FSUB V4, V8, V4
+	WORD  $0x6e69dc84 // FMUL V4, V4, V9
+	WORD  $0x4e62cce4 // FMLA V4, V7, V2
+	VMOV  V8.B16, V5.B16
+	WORD  $0x4e64cc05 // FMLA V5, V0, V4
+	FMOVQ F5, 16(R24)
+	FMOVQ 32(R19), F4
+	FMOVQ 32(R20), F5
+	FMOVQ 32(R21), F6
+	FMOVQ 32(R22), F7
+	FMOVQ 32(R23), F8
+	WORD  $0x6ee8e489 // FCMGT V9, V4, V8
+	VBSL  V5.B16, V6.B16, V9.B16
+	WORD  $0x4ee4d50a // FSUB V10, V8, V4
+	WORD  $0x6e69dd49 // FMUL V9, V10, V9
+	WORD  $0x4e63cce9 // FMLA V9, V7, V3
+	WORD  $0x4e69cc28 // FMLA V8, V1, V9
+	FMOVQ F8, 32(R23)
+	FMOVQ 32(R24), F8
+	WORD  $0x6ee8e489 // FCMGT V9, V4, V8
+	VBSL  V5.B16, V6.B16, V9.B16
+	WORD  $0x4ee4d504 // FSUB V4, V8, V4
+	WORD  $0x6e69dc84 // FMUL V4, V4, V9
+	WORD  $0x4e62cce4 // FMLA V4, V7, V2
+	VMOV  V8.B16, V5.B16
+	WORD  $0x4e64cc05 // FMLA V5, V0, V4
+	FMOVQ F5, 32(R24)
+	FMOVQ 48(R19), F4
+	FMOVQ 48(R20), F5
+	FMOVQ 48(R21), F6
+	FMOVQ 48(R22), F7
+	FMOVQ 48(R23), F8
+	WORD  $0x6ee8e489 // FCMGT V9, V4, V8
+	VBSL  V5.B16, V6.B16, V9.B16
+	WORD  $0x4ee4d50a // FSUB V10, V8, V4
+	WORD  $0x6e69dd49 // FMUL V9, V10, V9
+	WORD  $0x4e63cce9 // FMLA V9, V7, V3
+	WORD  $0x4e69cc28 // FMLA V8, V1, V9
+	FMOVQ F8, 48(R23)
+	FMOVQ 48(R24), F8
+	WORD  $0x6ee8e489 // FCMGT V9, V4, V8
+	VBSL  V5.B16, V6.B16, V9.B16
+	WORD  $0x4ee4d504 // FSUB V4, V8, V4
+	WORD  $0x6e69dc84 // FMUL V4, V4, V9
+	WORD  $0x4e62cce4 // FMLA V4, V7, V2
+	VMOV  V8.B16, V5.B16
+	WORD  $0x4e64cc05 // FMLA V5, V0, V4
+	FMOVQ F5, 48(R24)
+	ADD   $+64, R11
+	CMP   R8, R11
+	BLT   l1283
+
+l1284:
+	ADD  $+16, R1
+	ADD  $+48, R0
+	MOVD 24(RSP), R17
+	CMP  R17, R0
+	BLT  l1281
+
+l1282:
+	MOVD op+0(FP), R2
+	MOVD $+24, R17
+	MOVD 104(R2), R16
+	MUL  R17, R16, R2
+	SUB  $+0, R2
+	MOVD R2, 32(RSP)
+	MOVD op+0(FP), R2
+	MOVD 0(R2), R2
+	MOVD op+0(FP), R3
+	MOVD 24(R3), R3
+	MOVD op+0(FP), R6
+	MOVD 48(R6), R6
+	MOVD op+0(FP), R7
+	MOVD 72(R7), R7
+	MOVD op+0(FP), R8
+	MOVD 8(R8), R8
+	LSL  $0x03, R8
+	MOVD 32(RSP), R17
+	CMP  R17, R0
+	BGE  l1286
+
+l1285:
 	MOVD  op+0(FP), R9
 	MOVD  96(R9), R9
 	ADD   R0, R9, R19
@@ -8906,9 +9181,9 @@ l1265:
 	WORD  $0x4fc29021 // FMUL[0] V1, V1, V2
 	MOVD  $+0, R10
 	CMP   R8, R10
-	BGE   l1268
+	BGE   l1288
 
-l1267:
+l1287:
 	ADD   R10, R2, R19
 	FMOVQ 0(R19), F2
 	ADD   R10, R6, R20
@@ -8968,17 +9243,17 @@ l1267:
 	FMOVQ F3, 48(R23)
 	ADD   $+64, R10
 	CMP   R8, R10
-	BLT   l1267
+	BLT   l1287
 
-l1268:
+l1288:
 	ADD  $+8, R1
 	ADD  $+24, R0
-	MOVD 24(RSP), R17
+	MOVD 32(RSP), R17
 	CMP  R17, R0
-	BLT  l1265
+	BLT  l1285
 
-l1266:
-l1254:
+l1286:
+l1270:
 	RET
 
 // func neonDenseDotAlongCoordinates(op *RowOp)
@@ -9004,15 +9279,15 @@ TEXT ·neonDenseDotAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1270
+	BGE  l1290
 
-l1269:
+l1289:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1272
+	BGE  l1292
 
-l1271:
+l1291:
 	ADD  R3, R1, R19
 	MOVD 0(R19), R6
 	MOVD op+0(FP), R7
@@ -9044,16 +9319,16 @@ l1271:
 	ADD  R12<<3, R11, R11
 	MOVD $+0, R12
 	CMP  R9, R12
-	BGE  l1274
+	BGE  l1294
 
-l1273:
+l1293:
 	ADD  R12, R11, R19
 	PRFM 0(R19), PLDL1KEEP
 	ADD  $+4096, R12
 	CMP  R9, R12
-	BLT  l1273
+	BLT  l1293
 
-l1274:
+l1294:
 	ADD   R9, R11, R11
 	ADD   $-8, R11, R11
 	PRFM  0(R11), PLDL1KEEP
@@ -9063,9 +9338,9 @@ l1274:
 	VMOVI $0, V3.B16
 	MOVD  $+0, R11
 	CMP   R9, R11
-	BGE   l1276
+	BGE   l1296
 
-l1275:
+l1295:
 	ADD   R11, R8, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R11, R7, R20
@@ -9080,9 +9355,9 @@ l1275:
 	WORD  $0x4e67cd63 // FMLA V3, V11, V7
 	ADD   $+64, R11
 	CMP   R9, R11
-	BLT   l1275
+	BLT   l1295
 
-l1276:
+l1296:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -9093,13 +9368,13 @@ l1276:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1271
+	BLT   l1291
 
-l1272:
+l1292:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1277
+	BNE  l1297
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9108,13 +9383,13 @@ l1272:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1277:
+l1297:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1269
+	BLT  l1289
 
-l1270:
+l1290:
 	RET
 
 // func neonDenseAddAlongCoordinates(op *RowOp)
@@ -9140,15 +9415,15 @@ TEXT ·neonDenseAddAlongCoordinates(SB), NOSPLIT, $24-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1279
+	BGE  l1299
 
-l1278:
+l1298:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1281
+	BGE  l1301
 
-l1280:
+l1300:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -9167,9 +9442,9 @@ l1280:
 	LSL   $0x03, R8
 	MOVD  $+0, R9
 	CMP   R8, R9
-	BGE   l1283
+	BGE   l1303
 
-l1282:
+l1302:
 	ADD   R9, R7, R19
 	FLDPQ 0(R19), (F1, F2)
 	FLDPQ 32(R19), (F3, F4)
@@ -9184,20 +9459,20 @@ l1282:
 	FSTPQ (F7, F8), 32(R20)
 	ADD   $+64, R9
 	CMP   R8, R9
-	BLT   l1282
+	BLT   l1302
 
-l1283:
+l1303:
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1280
+	BLT  l1300
 
-l1281:
+l1301:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1284
+	BNE  l1304
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9206,13 +9481,13 @@ l1281:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1284:
+l1304:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1278
+	BLT  l1298
 
-l1279:
+l1299:
 	RET
 
 // func neonDenseAddDotAlongCoordinates(add *RowOp, op *RowOp)
@@ -9238,15 +9513,15 @@ TEXT ·neonDenseAddDotAlongCoordinates(SB), NOSPLIT, $24-16
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1286
+	BGE  l1306
 
-l1285:
+l1305:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1288
+	BGE  l1308
 
-l1287:
+l1307:
 	ADD  R3, R1, R19
 	MOVD 0(R19), R6
 	MOVD add+0(FP), R7
@@ -9285,16 +9560,16 @@ l1287:
 	ADD  R13<<3, R12, R12
 	MOVD $+0, R13
 	CMP  R10, R13
-	BGE  l1290
+	BGE  l1310
 
-l1289:
+l1309:
 	ADD  R13, R12, R19
 	PRFM 0(R19), PLDL1KEEP
 	ADD  $+4096, R13
 	CMP  R10, R13
-	BLT  l1289
+	BLT  l1309
 
-l1290:
+l1310:
 	ADD   R10, R12, R12
 	ADD   $-8, R12, R12
 	PRFM  0(R12), PLDL1KEEP
@@ -9308,9 +9583,9 @@ l1290:
 	FMOVD 0(R19), F4
 	MOVD  $+0, R12
 	CMP   R10, R12
-	BGE   l1292
+	BGE   l1312
 
-l1291:
+l1311:
 	ADD   R12, R9, R19
 	PRFM  0(R19), PLDL1KEEP
 	ADD   R12, R8, R20
@@ -9334,9 +9609,9 @@ l1291:
 	WORD  $0x4e68ce03 // FMLA V3, V16, V8
 	ADD   $+64, R12
 	CMP   R10, R12
-	BLT   l1291
+	BLT   l1311
 
-l1292:
+l1312:
 	WORD  $0x4e60d440 // FADD V0, V2, V0
 	WORD  $0x4e61d461 // FADD V1, V3, V1
 	WORD  $0x4e60d420 // FADD V0, V1, V0
@@ -9347,13 +9622,13 @@ l1292:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1287
+	BLT   l1307
 
-l1288:
+l1308:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1293
+	BNE  l1313
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+8(FP), R3
@@ -9362,13 +9637,13 @@ l1288:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1293:
+l1313:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1285
+	BLT  l1305
 
-l1286:
+l1306:
 	RET
 
 // func neonSparseDotAlongCoordinates(op *RowOp)
@@ -9376,7 +9651,7 @@ TEXT ·neonSparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1294
+	BNE  l1314
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -9398,15 +9673,15 @@ TEXT ·neonSparseDotAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1297
+	BGE  l1317
 
-l1296:
+l1316:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1299
+	BGE  l1319
 
-l1298:
+l1318:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -9436,9 +9711,9 @@ l1298:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1301
+	BGE   l1321
 
-l1300:
+l1320:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -9461,15 +9736,15 @@ l1300:
 	FMADDD F31, F0, F1, F0
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l1300
+	BLT    l1320
 
-l1301:
+l1321:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1303
+	BGE l1323
 
-l1302:
+l1322:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -9483,15 +9758,15 @@ l1302:
 	FMADDD F31, F0, F1, F0
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l1302
+	BLT    l1322
 
-l1303:
+l1323:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1305
+	BGE l1325
 
-l1304:
+l1324:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R6)(R11<<3), F1
@@ -9500,9 +9775,9 @@ l1304:
 	FMADDD F31, F0, F1, F0
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l1304
+	BLT    l1324
 
-l1305:
+l1325:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  176(R6), R6
@@ -9512,13 +9787,13 @@ l1305:
 	ADD   $+24, R3
 	MOVD  16(RSP), R17
 	CMP   R17, R3
-	BLT   l1298
+	BLT   l1318
 
-l1299:
+l1319:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1306
+	BNE  l1326
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9527,16 +9802,16 @@ l1299:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1306:
+l1326:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1296
+	BLT  l1316
 
-l1297:
-	JMP l1295
+l1317:
+	JMP l1315
 
-l1294:
+l1314:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -9558,15 +9833,15 @@ l1294:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1308
+	BGE  l1328
 
-l1307:
+l1327:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1310
+	BGE  l1330
 
-l1309:
+l1329:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -9590,9 +9865,9 @@ l1309:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1312
+	BGE   l1332
 
-l1311:
+l1331:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -9610,15 +9885,15 @@ l1311:
 	FADDD F1, F0, F0
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1311
+	BLT   l1331
 
-l1312:
+l1332:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1314
+	BGE l1334
 
-l1313:
+l1333:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -9629,24 +9904,24 @@ l1313:
 	FADDD F1, F0, F0
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1313
+	BLT   l1333
 
-l1314:
+l1334:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1316
+	BGE l1336
 
-l1315:
+l1335:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	FMOVD (R6)(R10<<3), F1
 	FADDD F1, F0, F0
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1315
+	BLT   l1335
 
-l1316:
+l1336:
 	ADD   $+0, R7
 	MOVD  op+0(FP), R6
 	MOVD  64(R6), R6
@@ -9661,13 +9936,13 @@ l1316:
 	ADD   $+24, R3
 	MOVD  40(RSP), R17
 	CMP   R17, R3
-	BLT   l1309
+	BLT   l1329
 
-l1310:
+l1330:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1317
+	BNE  l1337
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9676,14 +9951,14 @@ l1310:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1317:
+l1337:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1307
+	BLT  l1327
 
-l1308:
-l1295:
+l1328:
+l1315:
 	RET
 
 // func neonSparseAddAlongCoordinates(op *RowOp)
@@ -9691,7 +9966,7 @@ TEXT ·neonSparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD op+0(FP), R0
 	MOVB 48(R0), R16
 	CMP  $0x00, R16
-	BNE  l1318
+	BNE  l1338
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -9713,15 +9988,15 @@ TEXT ·neonSparseAddAlongCoordinates(SB), NOSPLIT, $48-8
 	MOVD $+0, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BGE  l1321
+	BGE  l1341
 
-l1320:
+l1340:
 	MOVD $+0, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BGE  l1323
+	BGE  l1343
 
-l1322:
+l1342:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -9740,9 +10015,9 @@ l1322:
 	MOVD  24(R10), R10
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1325
+	BGE   l1345
 
-l1324:
+l1344:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVD   8(R19), R12
@@ -9769,15 +10044,15 @@ l1324:
 	FMOVD  F1, (R6)(R12<<3)
 	ADD    $+4, R8
 	CMP    R7, R8
-	BLT    l1324
+	BLT    l1344
 
-l1325:
+l1345:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1327
+	BGE l1347
 
-l1326:
+l1346:
 	ADD    R8<<2, R10, R19
 	MOVD   0(R19), R11
 	MOVWU  R11, R12
@@ -9793,15 +10068,15 @@ l1326:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+2, R8
 	CMP    R7, R8
-	BLT    l1326
+	BLT    l1346
 
-l1327:
+l1347:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1329
+	BGE l1349
 
-l1328:
+l1348:
 	ADD    R8<<2, R10, R19
 	MOVWU  0(R19), R11
 	FMOVD  (R6)(R11<<3), F1
@@ -9811,21 +10086,21 @@ l1328:
 	FMOVD  F1, (R6)(R11<<3)
 	ADD    $+1, R8
 	CMP    R7, R8
-	BLT    l1328
+	BLT    l1348
 
-l1329:
+l1349:
 	ADD  $+0, R7
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 16(RSP), R17
 	CMP  R17, R3
-	BLT  l1322
+	BLT  l1342
 
-l1323:
+l1343:
 	MOVD 24(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 24(RSP)
-	BNE  l1330
+	BNE  l1350
 	MOVD 16(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9834,16 +10109,16 @@ l1323:
 	MUL  R17, R16, R3
 	MOVD R3, 24(RSP)
 
-l1330:
+l1350:
 	ADD  $+32, R2
 	MOVD 8(RSP), R17
 	CMP  R17, R2
-	BLT  l1320
+	BLT  l1340
 
-l1321:
-	JMP l1319
+l1341:
+	JMP l1339
 
-l1318:
+l1338:
 	MOVD op+0(FP), R0
 	MOVD $+32, R17
 	MOVD 72(R0), R16
@@ -9865,15 +10140,15 @@ l1318:
 	MOVD $+0, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BGE  l1332
+	BGE  l1352
 
-l1331:
+l1351:
 	MOVD $+0, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BGE  l1334
+	BGE  l1354
 
-l1333:
+l1353:
 	ADD   R3, R1, R19
 	MOVD  0(R19), R6
 	MOVD  op+0(FP), R7
@@ -9897,9 +10172,9 @@ l1333:
 	MOVD  24(R9), R9
 	SUB   $+3, R7
 	CMP   R7, R8
-	BGE   l1336
+	BGE   l1356
 
-l1335:
+l1355:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVD  8(R19), R11
@@ -9921,15 +10196,15 @@ l1335:
 	FMOVD F1, (R6)(R11<<3)
 	ADD   $+4, R8
 	CMP   R7, R8
-	BLT   l1335
+	BLT   l1355
 
-l1336:
+l1356:
 	ADD $+3, R7
 	SUB $+1, R7
 	CMP R7, R8
-	BGE l1338
+	BGE l1358
 
-l1337:
+l1357:
 	ADD   R8<<2, R9, R19
 	MOVD  0(R19), R10
 	MOVWU R10, R11
@@ -9942,15 +10217,15 @@ l1337:
 	FMOVD F1, (R6)(R10<<3)
 	ADD   $+2, R8
 	CMP   R7, R8
-	BLT   l1337
+	BLT   l1357
 
-l1338:
+l1358:
 	ADD $+1, R7
 	SUB $+0, R7
 	CMP R7, R8
-	BGE l1340
+	BGE l1360
 
-l1339:
+l1359:
 	ADD   R8<<2, R9, R19
 	MOVWU 0(R19), R10
 	FMOVD (R6)(R10<<3), F1
@@ -9958,21 +10233,21 @@ l1339:
 	FMOVD F1, (R6)(R10<<3)
 	ADD   $+1, R8
 	CMP   R7, R8
-	BLT   l1339
+	BLT   l1359
 
-l1340:
+l1360:
 	ADD  $+0, R7
 	ADD  $+8, R0
 	ADD  $+24, R3
 	MOVD 40(RSP), R17
 	CMP  R17, R3
-	BLT  l1333
+	BLT  l1353
 
-l1334:
+l1354:
 	MOVD 48(RSP), R16
 	SUBS $+1, R16
 	MOVD R16, 48(RSP)
-	BNE  l1341
+	BNE  l1361
 	MOVD 40(RSP), R17
 	ADD  R17, R1
 	MOVD op+0(FP), R3
@@ -9981,14 +10256,14 @@ l1334:
 	MUL  R17, R16, R3
 	MOVD R3, 48(RSP)
 
-l1341:
+l1361:
 	ADD  $+32, R2
 	MOVD 32(RSP), R17
 	CMP  R17, R2
-	BLT  l1331
+	BLT  l1351
 
-l1332:
-l1319:
+l1352:
+l1339:
 	RET
 
 DATA constants<>+0(SB)/8, $0x7fffffffffffffff

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"unsafe"
 
 	asm "github.com/mmcloughlin/avo/build"
@@ -90,7 +92,7 @@ func (t target) spread() {
 		dst, src, size := base("dst"), base("src"), bytes(address(asm.Param("times")))
 		count(integer(address(asm.Param("src").Len())), 1, func(i reg.Register) {
 			value := t.broadcast(indexed(src, i, floatSize))
-			count(size, t.registerSize(), func(j reg.Register) { t.store(value, indexed(dst, j, 1)) })
+			count(size, blockSize, func(j reg.Register) { t.store(slices.Repeat(value, t.perBlock()), indexed(dst, j, 1)) })
 			asm.ADDQ(size, dst)
 		})
 	})

@@ -28,9 +28,8 @@ func (l layout) slope() {
 		asm.CMPB(address(s.field("InPlace")), operand.U8(0))
 		either(asm.JNE, func() {
 			s := s
-			if s.inPlace = true; l.width == 8 {
-				s.columns(4) // they share the loads of the coordinates' numbers
-			}
+			s.inPlace = true
+			s.columns(max(2, 4/l.perBlock())) // they share the loads of the coordinates' numbers
 			s.columns(1)
 		}, func() {
 			asm.CMPQ(address(s.field("Other").Field("Columns").Len()), imm(0))
@@ -90,13 +89,14 @@ func (g slopeGroup) coordinate(j reg.Register) {
 }
 
 func (g slopeGroup) block(j reg.Register, scale uint8, plain bool) {
+	var center, left, right, direction pack
 	for offset := 0; offset < blockSize; offset += g.registerSize() {
 		in := func(column reg.Register) operand.Mem { return indexed(column, j, scale).Offset(offset) }
 		part := func(p pack) pack { return pack{p.at(offset / g.registerSize())} }
-		center, right := g.number(g.numbers[0], j, offset), g.number(g.numbers[2], j, offset)
-		var left, direction pack
-		if !plain {
-			left, direction = g.number(g.numbers[1], j, offset), g.number(g.numbers[3], j, offset)
+		if offset == 0 || !g.across {
+			if center, right = g.number(g.numbers[0], j, offset), g.number(g.numbers[2], j, offset); !plain {
+				left, direction = g.number(g.numbers[1], j, offset), g.number(g.numbers[3], j, offset)
+			}
 		}
 		for c, dst := range g.dst {
 			x, slope := g.load(1, in(g.point[c])), pack(nil)
