@@ -158,5 +158,7 @@ func (m *Machines) Arrived() (g Vec, ok bool) {
 	if asked < 1 || e.inFlight == nil || e.inFlight[asked%len(e.inFlight)].askedIn != asked {
 		return Vec{}, false
 	}
-	return m.Receive(e.inFlight[asked%len(e.inFlight)].gradient), true
+	// The slot is not asked into again before the next round, so it needs no copy.
+	answer := m.scope.read(e.inFlight[asked%len(e.inFlight)].gradient)
+	return m.scope.borrow(m.scope.groups, func(int) columns { return answer }).handle(), true
 }

@@ -11,10 +11,7 @@ import (
 func (m *Machines) coins() []Rand {
 	e, streams := m.engine, len(m.query.keys)
 	if m.draws++; m.draws == 1 {
-		m.coinKeys = m.coinKeys[:0]
-		for machine := m.first; machine < m.first+m.count; machine++ {
-			m.coinKeys = e.appendKeys(m.coinKeys, e.coinKeys, machine)
-		}
+		m.coinKeys = m.families(m.coinKeys, e.coinKeys)
 		kernel.Open(words(m.coinKeys), words(m.coinKeys), uint64(stream.Key(0).At(e.round))) // the round's Family
 	}
 	m.rands = slices.Grow(m.rands[:0], streams)[:streams]

@@ -151,7 +151,7 @@ func (e *engine) parallel(r *Run, work func(*Machines)) {
 	e.server.freeze()
 	machines := e.graph.Machines
 	var last *Machines
-	if machines <= machineBlock {
+	if machines <= machineBlock || len(e.workers) == 1 {
 		last = e.stepRange(r, 0, 0, machines, work)
 	} else {
 		threads, began := e.threadsFor(), time.Now()

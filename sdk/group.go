@@ -125,7 +125,7 @@ func (b *batch) newEngine(in *Instance, p pack, m *meter) (*engine, func() *Run)
 	}
 	return e, func() *Run {
 		r := e.newRun()
-		packing.execute(r, plans)
+		packing.pack(plans).execute(r)
 		for e.round < b.graph.Rounds {
 			e.startRound()
 			e.endRound(r.iterate, r.output)

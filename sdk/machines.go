@@ -99,18 +99,22 @@ func (m *Machines) seat() {
 	if len(q.clients) == m.count && q.clients[0] == m.first && e.seats == nil {
 		return
 	}
-	q.clients, q.keys, q.ahead.oracle = q.clients[:0], q.keys[:0], nil
+	q.clients, q.keys, q.ahead.oracle = q.clients[:0], m.families(q.keys, e.oracleKeys), nil
 	for machine := m.first; machine < m.first+m.count; machine++ {
 		q.clients = append(q.clients, e.seat(machine).client)
-		q.keys = e.appendKeys(q.keys, e.oracleKeys, machine)
 	}
 }
 
-// appendKeys appends the family of one machine's streams within each seed's.
-func (e *engine) appendKeys(keys, seeds []stream.Key, machine int) []stream.Key {
-	seat, before := e.seat(machine), len(keys)
-	keys = slices.Grow(keys, len(seeds))[:before+len(seeds)]
-	kernel.Open(words(keys[before:]), words(seeds), uint64(stream.Key(0).At(seat.client+seat.turn*e.graph.Clients)))
+// families returns the family of each machine's streams within each seed's. It reuses the room.
+func (m *Machines) families(room, seeds []stream.Key) []stream.Key {
+	e, keys := m.engine, room[:0]
+	for machine := m.first; machine < m.first+m.count; machine++ {
+		seat := e.seat(machine)
+		for _, seed := range seeds {
+			keys = append(keys, seed.At(seat.client+seat.turn*e.graph.Clients))
+		}
+	}
+	kernel.Open(words(keys), words(keys), 0)
 	return keys
 }
 
@@ -183,9 +187,10 @@ func (m *Machines) requireIterate(reader string) {
 
 // PerMachine returns f of each machine's number and of its client's, both from 0.
 func (m *Machines) PerMachine(f func(machine, client int) float64) Scalar {
-	values := make([]float64, m.count)
+	values, numbers := m.scope.newNumbers()[:m.count], m.scope.newNumbers()
 	for i := range values {
 		values[i] = f(m.first+i, m.query.clients[i])
 	}
-	return m.scope.perLane(func(i int) float64 { return values[i/m.scope.lanes] })
+	spread(numbers, values, m.scope.lanes)
+	return m.scope.scalar(numbers)
 }

@@ -51,8 +51,14 @@ func laneAttributes(algorithm any) iter.Seq2[string, laneAttribute] {
 	}
 }
 
-// execute runs the settings of one group, each in its lanes.
-func (p packing) execute(r *Run, plans []*Plan) {
+// A packed is the settings of one group as one algorithm, with each in its lanes.
+type packed struct {
+	algorithm any
+	first     *Plan
+	weights   func(t int) Scalar
+}
+
+func (p packing) pack(plans []*Plan) packed {
 	first := plans[0]
 	algorithm := schema.New(first.definition.prototype)
 	if err := first.definition.schema.Decode(first.attributes(), algorithm, new(algorithmAttributes)); err != nil {
@@ -67,9 +73,13 @@ func (p packing) execute(r *Run, plans []*Plan) {
 	for name, attribute := range laneAttributes(algorithm) {
 		attribute.pack(p, values[name])
 	}
-	r.catalog = first.catalog
-	r.averager = newAverager(r, first.Output(), func(t int) Scalar {
+	return packed{algorithm, first, func(t int) Scalar {
 		return p.scalar(func(setting int) float64 { return plans[setting].weights(t) })
-	})
-	r.execute(algorithm.(Algorithm))
+	}}
+}
+
+// execute runs a clone, since the algorithm may write to itself and a later stage may run it again.
+func (p packed) execute(r *Run) {
+	r.catalog, r.averager = p.first.catalog, newAverager(r, p.first.Output(), p.weights)
+	r.execute(schema.Clone(p.algorithm).(Algorithm))
 }

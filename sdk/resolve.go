@@ -52,7 +52,7 @@ func (c *catalog) plan(name string, raw []byte, graph Graph, problem Facts) (*Pl
 
 func (s *setting) plan(graph Graph, problem Facts) (*Plan, error) {
 	p := &Plan{Graph: graph, Problem: problem, setting: *s, calls: float64(graph.Machines) * float64(graph.LocalSteps) * float64(graph.Rounds)}
-	p.algorithm, p.params = schema.New(s.algorithm), maps.Clone(s.params)
+	p.algorithm, p.params = schema.Clone(s.algorithm), maps.Clone(s.params)
 	if err := p.consult(); err != nil {
 		return nil, err
 	}

@@ -19,14 +19,14 @@ type Inner struct {
 	packing  packing
 	// read has the settings once they have been decoded, which would cost more than a short stage.
 	read []*setting
-	// latest has the plans of the latest stage that was run. Late stages tend to be all alike.
-	latest *stagePlans
+	// latest is the latest stage that was run. Late stages tend to be all alike.
+	latest *packedStage
 }
 
-type stagePlans struct {
+type packedStage struct {
 	rounds  int
 	problem Facts
-	plans   []*Plan
+	packed
 }
 
 // UnmarshalJSON reads a block.
@@ -40,7 +40,7 @@ func (in *Inner) UnmarshalJSON(data []byte) error {
 
 func (in *Inner) pack(p packing, settings []any) {
 	in.packing, in.settings, in.read = p, nil, make([]*setting, len(settings))
-	in.latest = new(stagePlans)
+	in.latest = new(packedStage)
 	for _, setting := range settings {
 		if setting.(*Inner).name != in.name {
 			panic(settingsBranch)
@@ -118,22 +118,22 @@ func (r *Run) Stage(inner Inner, stage Stage) Vec {
 	if r.endSteps(); stage.Rounds < 1 || stage.Rounds > r.RoundsLeft() {
 		fail("the graph's budget is exceeded: a stage asked for %d rounds, and %d are left", stage.Rounds, r.RoundsLeft())
 	}
-	plans := inner.planToRun(r, stage)
-	child := &Run{Graph: plans[0].Graph, Problem: stage.Problem, engine: r.engine, parent: r, start: stage.Start, ridge: r.ridge}
+	packed := inner.packStage(r, stage)
+	child := &Run{Graph: packed.first.Graph, Problem: stage.Problem, engine: r.engine, parent: r, start: stage.Start, ridge: r.ridge}
 	if stage.Ridge != 0 {
 		child.ridge = append(slices.Clip(r.ridge), ridge{stage.Ridge, r.engine.server.check(stage.Center).handle()})
 	}
 	r.engine.inFlight = nil // answers that are still on their way were for the last stage
-	inner.packing.execute(child, plans)
+	packed.execute(child)
 	if child.output.v.readOnly {
 		return r.Clone(child.output)
 	}
 	return child.output
 }
 
-func (in Inner) planToRun(r *Run, stage Stage) []*Plan {
+func (in Inner) packStage(r *Run, stage Stage) packed {
 	if in.latest.rounds == stage.Rounds && in.latest.problem.equal(stage.Problem) {
-		return in.latest.plans
+		return in.latest.packed
 	}
 	plans, err := in.plan(r.catalog, r.Graph, stage)
 	if err != nil {
@@ -143,7 +143,7 @@ func (in Inner) planToRun(r *Run, stage Stage) []*Plan {
 	if slices.ContainsFunc(plans[1:], func(p *Plan) bool { return !maps.EqualFunc(p.shape(), shape, slices.Equal) }) {
 		panic(settingsBranch)
 	}
-	*in.latest = stagePlans{stage.Rounds, stage.Problem, plans}
+	*in.latest = packedStage{stage.Rounds, stage.Problem, in.packing.pack(plans)}
 	in.latest.problem.Constants = maps.Clone(stage.Problem.Constants)
-	return plans
+	return in.latest.packed
 }

@@ -24,13 +24,16 @@ func (b *batch) tile(in *Instance, lanes int, taped bool) int {
 	const callBytes = 64 << 20
 	fit := in.profile.cacheBudget() / (8 * in.Dimension * lanes)
 	// Past a block, more machines only serve to fill lanes, and each thread should have its share.
-	share := b.graph.Machines / (2 * max(1, int(b.GetThreads())))
+	share := b.graph.Machines
+	if threads := int(b.GetThreads()); threads > 1 {
+		share /= 2 * threads
+	}
 	most := max(machineBlock, min(maxLanes/lanes, share))
 	tile := max(1, min(fit, most))
 	if taped {
 		tile = max(tile, min(2*machineBlock, secondLevelCache/(8*in.Dimension*lanes), max(machineBlock, share)))
 	}
-	if tile > machineBlock {
+	if tile > machineBlock && tile < b.graph.Machines {
 		tile -= tile % machineBlock
 	}
 	if in.profile.remote {

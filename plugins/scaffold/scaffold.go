@@ -60,7 +60,7 @@ func (a *scaffold) Plan(p *sdk.Plan) error {
 }
 
 func (a scaffold) Run(run *sdk.Run) {
-	for s := newState(run); run.NextRound(s.x); {
+	for s := a.start(run); run.NextRound(s.x); {
 		a.round(run, s)
 	}
 }
@@ -68,26 +68,28 @@ func (a scaffold) Run(run *sdk.Run) {
 type state struct {
 	x, c, deltaY sdk.Vec
 	variates     *sdk.Memory
+	// perStep is 1/(Kη).
+	perStep sdk.Scalar
 }
 
-func newState(run *sdk.Run) state {
-	return state{run.Start(), run.Zeros(), run.Zeros(), run.NewMemory()}
+func (a scaffold) start(run *sdk.Run) *state {
+	return &state{run.Start(), run.Zeros(), run.Zeros(), run.NewMemory(), a.StepSize.By(float64(run.Graph.LocalSteps)).Inv()}
 }
 
-func (a scaffold) round(run *sdk.Run, s state) {
-	step, perStep := a.StepSize.Neg(), a.StepSize.By(float64(run.Graph.LocalSteps)).Inv()
+func (a scaffold) round(run *sdk.Run, s *state) {
 	run.Parallel(func(m *sdk.Machines) {
+		step := a.StepSize.Neg()
 		y, own, correction := m.Receive(s.x), m.Own(s.variates), m.Zeros()
 		correction.Set(s.c.By(1), own.By(-1))
 		for range m.Steps() {
 			y.Add(m.Gradient(y).Times(step), correction.Times(step))
 		}
 		y.Add(s.x.By(-1))
-		own.Add(s.c.By(-1), y.Times(perStep.Neg()))
+		own.Add(s.c.By(-1), y.Times(s.perStep.Neg()))
 		// The change of its variate follows from that of y, and is counted as the paper sends it.
 		m.AverageCodedInto(s.deltaY, y, 2*64*y.Dimension())
 	})
 	share := float64(run.Graph.Machines) / float64(run.Graph.Clients)
 	s.x.AddScaled(a.ServerStep, s.deltaY)
-	s.c.Set(s.c.By(1-share), s.deltaY.Times(perStep.By(-share)))
+	s.c.Set(s.c.By(1-share), s.deltaY.Times(s.perStep.By(-share)))
 }

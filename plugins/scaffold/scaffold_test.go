@@ -52,10 +52,11 @@ func TestTheServersVariateIsTheMeanOfTheClients(t *testing.T) {
 		var server float64
 		own := map[int]float64{}
 		audit := byhand.Script(func(run *sdk.Run) {
-			s := newState(run)
+			a := scaffold{new(sdk.Const(0.1)), sdk.Const(1)}
+			s := a.start(run)
 			for run.NextRound(s.x) {
 				if run.Round() <= working {
-					scaffold{new(sdk.Const(0.1)), sdk.Const(1)}.round(run, s)
+					a.round(run, s)
 					continue
 				}
 				s.c.Reduce(func(c []float64) float64 { server = c[0]; return 0 })

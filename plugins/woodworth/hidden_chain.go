@@ -73,7 +73,7 @@ func (c hiddenChain) Build(env *sdk.Env) (*sdk.Instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	oracle := hidingOracle{newUniformChain(f, h.link), h.reveal, h.wild, h.threshold, c.Link == arctan}
+	oracle := &hidingOracle{newUniformChain(f, h.link), h.reveal, h.wild, h.threshold, c.Link == arctan}
 	built := oracle.inClass(oracle, c.Smoothness, c.Radius, atLeast(c.Noise, math.Sqrt(h.variance)), h.threshold)
 	if built.Unrepeatable = h.reveal < 1; c.Link == cubic {
 		built.Constants[sdk.HessianSmoothness] = num.Or(c.HessianSmoothness, 1)

@@ -11,9 +11,9 @@ type hidingOracle struct {
 	wholeLink bool
 }
 
-func (o hidingOracle) exact() bool { return o.reveal == 1 && o.threshold == 0 }
+func (o *hidingOracle) exact() bool { return o.reveal == 1 && o.threshold == 0 }
 
-func (o hidingOracle) Gradient(q *sdk.Query) sdk.Vec {
+func (o *hidingOracle) Gradient(q *sdk.Query) sdk.Vec {
 	switch {
 	case o.exact():
 		return o.ExactGradient(&q.Points)
@@ -26,14 +26,14 @@ func (o hidingOracle) Gradient(q *sdk.Query) sdk.Vec {
 }
 
 // hideCoordinate is eq. 492 with α = δ = 0.
-func (o hidingOracle) hideCoordinate(q *sdk.Query) sdk.Vec {
+func (o *hidingOracle) hideCoordinate(q *sdk.Query) sdk.Vec {
 	g := o.gradient(&q.Points, q.Point)
 	g.ScaleAt(q.Point.Progress(0), rarely(q, o.reveal))
 	return g
 }
 
 // hideLink hides the term ψ(x_j − x_{j+1}), where 0 < j < N is the progress (eqs. 108–110).
-func (o hidingOracle) hideLink(q *sdk.Query) sdk.Vec {
+func (o *hidingOracle) hideLink(q *sdk.Query) sdk.Vec {
 	p, j := &q.Points, q.Point.Progress(0)
 	y := differences(p, q.Point)
 	o.slopes(p, y)
@@ -46,7 +46,7 @@ func (o hidingOracle) hideLink(q *sdk.Query) sdk.Vec {
 //	(1 − p)(1 − δ):  ∇_jF
 //	p(1 − δ):        ∇_{j+1}F/p − ((1 − p)/p)·∇_jF
 //	δ:               ∇F/δ − ((1 − δ)/δ)·∇_{j+1}F
-func (o hidingOracle) robust(q *sdk.Query) sdk.Vec {
+func (o *hidingOracle) robust(q *sdk.Query) sdk.Vec {
 	p, u := &q.Points, o.enter(&q.Points)
 	gradient := func(u sdk.Vec) sdk.Vec { return o.gradient(p, u) }
 	j, revealing, wild := u.Progress(o.threshold), rarely(q, o.reveal), rarely(q, o.wild)

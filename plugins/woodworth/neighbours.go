@@ -68,21 +68,21 @@ func newUniformChain(f frame, l link) uniformChain {
 	return uniformChain{newNeighbours(f), l}
 }
 
-func (c uniformChain) gradient(p *sdk.Points, u sdk.Vec) sdk.Vec {
+func (c *uniformChain) gradient(p *sdk.Points, u sdk.Vec) sdk.Vec {
 	y := differences(p, u)
 	c.slopes(p, y)
 	return gather(y, c.curvature, sdk.Const(c.push))
 }
 
-func (c uniformChain) ExactGradient(p *sdk.Points) sdk.Vec {
+func (c *uniformChain) ExactGradient(p *sdk.Points) sdk.Vec {
 	return c.near(p, func() sdk.Vec { return c.leave(c.gradient(p, c.enter(p))) })
 }
 
-func (c uniformChain) Gradient(q *sdk.Query) sdk.Vec { return c.ExactGradient(&q.Points) }
+func (c *uniformChain) Gradient(q *sdk.Query) sdk.Vec { return c.ExactGradient(&q.Points) }
 
 // Loss shares the push among the links, since x_1 is the sum of the differences. Where a link is then
 // flat beyond s, a huge step would otherwise leave nothing but rounding error.
-func (c uniformChain) Loss(p *sdk.Points) sdk.Scalar {
+func (c *uniformChain) Loss(p *sdk.Points) sdk.Scalar {
 	y, tilt, flatFrom := differences(p, c.enter(p)), c.push/c.curvature, math.Inf(1)
 	if c.push == c.steepest {
 		flatFrom = c.scale
@@ -92,7 +92,7 @@ func (c uniformChain) Loss(p *sdk.Points) sdk.Scalar {
 }
 
 // inClass starts the construction of the chain as a convex function with the constants.
-func (c uniformChain) inClass(oracle sdk.Oracle, smoothness, radius, noise, threshold float64) *construction {
+func (c *uniformChain) inClass(oracle sdk.Oracle, smoothness, radius, noise, threshold float64) *construction {
 	n := float64(c.length)
 	built := c.construction(oracle, homogeneous(smoothness, noise), threshold, radius)
 	built.Constants[sdk.StrongConvexity], built.Constants[sdk.Radius], built.Constants[sdk.Optimum] = 0, radius, -n*c.worth()

@@ -44,7 +44,7 @@ func (c nesterovChain) Build(env *sdk.Env) (*sdk.Instance, error) {
 	flat := scale * a / (a + 0.5)
 	chain := newUniformChain(f, quadraticLink(c.Smoothness/4, scale, flat))
 
-	built := chain.inClass(chain, c.Smoothness, c.Radius, 0, flat/2)
+	built := chain.inClass(&chain, c.Smoothness, c.Radius, 0, flat/2)
 	if built.Constants[sdk.SampleSmoothness] = c.Smoothness; a == 0 {
 		built.Constants[sdk.HessianSmoothness] = 0
 	}
