@@ -60,7 +60,7 @@ func TestBrokenRulesFailTheRun(t *testing.T) {
 		"a vector that the Run made": eachRound(func(_ *sdk.Run, m *sdk.Machines, x sdk.Vec) { m.AverageInto(m.Zeros(), x) }),
 	} {
 		problem := openModel(t, scripted(body), sdktest.Intermittent(20, 3, 2), model{Dimension: 3, Rows: 75, Batch: 1})
-		results, err := problem.TryRun(sdktest.Sweep{Algorithm: "script", Settings: stepSizes(0.1)})
+		results, err := problem.TryRun(sdktest.Sweep{Algorithm: "script", Settings: stepSizes(0.1), Machines: 16})
 		if err != nil || results[0].Err == nil || !strings.Contains(results[0].Err.Error(), want) {
 			t.Errorf("want a failed run that says %q, got %v and %+v", want, err, results)
 		}
