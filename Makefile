@@ -1,6 +1,7 @@
 # Only Go is needed to build and test; tests skip what else is absent. `make lint` also needs
 # golangci-lint, ruff and mypy.
 
+# Every target compiles with these and without cgo, so that they share Go's cache.
 GOFLAGS_BUILD = -trimpath -buildvcs=false
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 # Every worker hashes the executable as it starts, so a smaller one starts sooner.
@@ -22,11 +23,11 @@ docs: build
 
 # The tests of Slurm mostly wait, so more of them can run at once than there are CPUs.
 test:
-	go test -timeout 15m -parallel 8 ./...
+	CGO_ENABLED=0 go test $(GOFLAGS_BUILD) -timeout 15m -parallel 8 ./...
 
 lint:
-	go vet ./...
-	golangci-lint run ./...
+	CGO_ENABLED=0 go vet $(GOFLAGS_BUILD) ./...
+	CGO_ENABLED=0 GOFLAGS='$(GOFLAGS_BUILD)' golangci-lint run ./...
 	$(if $(PYTHON_FILES),ruff check $(PYTHON_FILES))
 	$(if $(PYTHON_SOURCE),mypy $(if $(OPTSWEEP_PYTHON),--python-executable $(OPTSWEEP_PYTHON)) --ignore-missing-imports --disallow-untyped-defs $(PYTHON_SOURCE))
 
@@ -50,14 +51,14 @@ cross:
 	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 go build $(GOFLAGS_BUILD) -o /dev/null .
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build $(GOFLAGS_BUILD) -o /dev/null .
 
-# Needs Linux on amd64, with qemu-user. The flags are those of `cross`, whose compiled packages it reuses.
+# Needs Linux on amd64, with qemu-user.
 ARM_TEST = CGO_ENABLED=0 GOARCH=arm64 go test $(GOFLAGS_BUILD) -vet=off -exec qemu-aarch64
 test-arm:
 	CGO_ENABLED=0 GOARCH=arm64 go vet $(GOFLAGS_BUILD) ./sdk/internal/kernel
 	$(ARM_TEST) ./sdk/internal/kernel
 	$(ARM_TEST) ./sdk -run 'SameBits|Shortcuts'
 	set -e; dir=$$(mktemp -d); trap 'rm -r "$$dir"' EXIT; \
-	go test ./plugins/all -run TestDigests -digests "$$dir/amd64"; \
+	CGO_ENABLED=0 go test $(GOFLAGS_BUILD) ./plugins/all -run TestDigests -digests "$$dir/amd64"; \
 	$(ARM_TEST) ./plugins/all -run TestDigests -digests "$$dir/arm64"; \
 	diff "$$dir/amd64" "$$dir/arm64"
 
