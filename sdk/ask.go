@@ -150,9 +150,12 @@ func (m *Machines) Ask(x Vec) {
 }
 
 // Arrived returns the answer that the next query may depend on: that of Delay − 1 rounds ago, if
-// anything was asked then. Call Ask first, if at all.
+// anything was asked then. Call it once a round, and after Ask if that is called at all.
 func (m *Machines) Arrived() (g Vec, ok bool) {
 	e := m.engine
+	if m.closed {
+		fail("an answer arrives only once: keep what the round's first call to Arrived returned")
+	}
 	asked := e.round - e.graph.Delay + 1
 	m.closed = true
 	if asked < 1 || e.inFlight == nil || e.inFlight[asked%len(e.inFlight)].askedIn != asked {

@@ -36,7 +36,8 @@ func (s Schedule) Constant() (value float64, ok bool) {
 }
 
 // Varies reports whether At may give another value for another t. If not, what a method works out from
-// it need not be worked out again.
+// it need not be worked out again. The answer is for all the runs that advance together, so a method must
+// give the same bits either way.
 func (s Schedule) Varies() bool {
 	if s.lanes == nil {
 		return s.rule.Kind != ""

@@ -24,7 +24,7 @@ type Algorithm struct {
 }
 
 // graphs are tried in turn, and the algorithm is checked on each that it accepts. The first has more
-// machines than the SDK steps together. The second has a K that no usual period divides, or else a
+// machines than the SDK sums in one block. The second has a K that no usual period divides, or else a
 // count of steps that the machines share would look like each one's own.
 var graphs = []*wire.Graph{
 	{Kind: "intermittent", Machines: 18, LocalSteps: 4},

@@ -3,6 +3,7 @@ package conformance
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -70,8 +71,18 @@ func (b *bench) checkRerun() error {
 	return b.compare(0, "a run must give the same bits again: take randomness only from the SDK, and keep nothing in package variables", func(*trial) {})
 }
 
+// checkLanes puts a step size that decays beside the constant ones, where the algorithm takes that.
 func (b *bench) checkLanes() error {
-	return b.compare(0, "a run must not depend on those beside it: let no number leave Edit, Map or Reduce but through their results",
+	mixed := *b
+	if slices.ContainsFunc(b.Declared.GetAttributes(), func(a *wire.Attribute) bool {
+		return a.GetName() == stepSize && slices.Contains(a.GetKinds(), wire.Attribute_SCHEDULE)
+	}) {
+		decaying := map[string]any{}
+		maps.Copy(decaying, b.settings()[0])
+		decaying[stepSize] = map[string]any{"schedule": "polynomial_decay", "a": 0.1, "b": 1, "theta": 0.5}
+		mixed.Settings = append([]map[string]any{decaying}, b.settings()...)
+	}
+	return mixed.compare(0, "a run must not depend on those beside it: let no number leave Edit, Map or Reduce but through their results",
 		func(t *trial) { t.Testing.Lanes = 1 }, func(t *trial) { t.Testing.Lanes = 8 })
 }
 

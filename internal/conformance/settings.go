@@ -44,13 +44,17 @@ func WithDefaults(declared *wire.Component, given map[string]any) map[string]any
 	return params
 }
 
+func (a Algorithm) settings() []map[string]any {
+	if len(a.Settings) == 0 {
+		return []map[string]any{nil}
+	}
+	return a.Settings
+}
+
 // candidates returns the settings at each step size, the small ones first, and then as they are
 // given, for a theorem to fill in.
 func (a Algorithm) candidates() (params []string, err error) {
-	settings := a.Settings
-	if len(settings) == 0 {
-		settings = []map[string]any{nil}
-	}
+	settings := a.settings()
 	var all []map[string]any
 	for _, step := range stepSizes {
 		for _, setting := range settings {

@@ -73,9 +73,6 @@ func (c *clients) beginRound() {
 }
 
 func (c *clients) meanStepSize() (mean sdk.Scalar) {
-	if !c.StepSize.Varies() {
-		return c.StepSize.At(1)
-	}
 	for k := range c.paces {
 		mean = mean.Add(c.StepSize.At(stepsBefore(c.run) + k + 1))
 	}

@@ -48,14 +48,18 @@ func (a fedOpt) Run(run *sdk.Run) {
 	clients := a.Client.start(run)
 	outer, state := a.Server.start(run)
 	work := func(m *sdk.Machines) { m.AverageInto(delta, clients.train(m, x)) }
+	var gamma, perGamma sdk.Scalar
 	for run.NextRound(x) {
 		clients.beginRound()
 		run.Parallel(work)
 		delta.Set(x.By(1), delta.By(-1))
 		step := a.Server.StepSize.At(run.Round())
 		if a.slow {
-			gamma := clients.meanStepSize()
-			delta.Scale(sdk.Const(1).Over(gamma))
+			if run.Round() == 1 || a.Client.StepSize.Varies() {
+				gamma = clients.meanStepSize()
+				perGamma = sdk.Const(1).Over(gamma)
+			}
+			delta.Scale(perGamma)
 			step = step.Mul(gamma)
 		}
 		outer.update(x, delta, state, pace{step, outer.epsilon})

@@ -47,6 +47,11 @@ func TestAnAnswerCannotBeReadEarly(t *testing.T) {
 		m.Arrived()
 		m.Ask(x)
 	}), "call Ask before Arrived")
+	failure(t, byhand.Delay(9, 3), program(func(b *placement.Budget, _ sdk.Vec) {
+		m := b.Step()
+		m.Arrived()
+		m.Arrived()
+	}), "arrives only once")
 }
 
 func TestAProgramCannotOverspend(t *testing.T) {
