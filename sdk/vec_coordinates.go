@@ -133,10 +133,7 @@ func (x Vec) differences(a Vec, k float64, by int) {
 	gap := sized(&s.rowRoom.margins, s.size)
 	for c, column := range s.overwrite(x.v) {
 		if s.dim < short {
-			own, neighbour := from[c][:s.dim], 0.0
-			for j := max(0, by) * (s.dim - 1); uint(j) < uint(len(own)); j -= by {
-				column[j], neighbour = k*(own[j]-neighbour), own[j]
-			}
+			shortDifferences(column, from[c][:s.dim], k, by)
 			continue
 		}
 		shift(gap, from[c][:s.dim], by)
@@ -144,6 +141,19 @@ func (x Vec) differences(a Vec, k float64, by int) {
 		kernel.Active.Affine(column, k, gap, negativeZero)
 	}
 	x.clearPadding()
+}
+
+func shortDifferences(dst, x []float64, k float64, by int) {
+	dst, neighbour := dst[:len(x)], 0.0
+	if by < 0 {
+		for j, own := range x {
+			dst[j], neighbour = k*(own-neighbour), own
+		}
+		return
+	}
+	for j := len(x) - 1; j >= 0; j-- {
+		dst[j], neighbour = k*(x[j]-neighbour), x[j]
+	}
 }
 
 // At returns coordinate j of x, counted from 0.
@@ -258,7 +268,7 @@ func (x Vec) Progress(threshold float64) Scalar {
 // compares long stretches with SIMD instructions.
 func trimZeros(x []float64) []float64 {
 	for _, stretch := range [...]int{len(zeroBytes) / 8, 64, 8} {
-		for len(x) >= stretch && bytes.Equal(unsafe.Slice((*byte)(unsafe.Pointer(&x[len(x)-stretch])), 8*stretch), zeroBytes[:8*stretch]) {
+		for len(x) >= 2*stretch && bytes.Equal(unsafe.Slice((*byte)(unsafe.Pointer(&x[len(x)-stretch])), 8*stretch), zeroBytes[:8*stretch]) {
 			x = x[:len(x)-stretch]
 		}
 	}
