@@ -3,7 +3,7 @@
     python survey.py OPTSWEEP [--seed N] [--only TEXT] [--keep DIR]
 
 Each case is ranked by its CPU time a gradient over what the arithmetic and the memory traffic need.
-That need is a model, with this machine's figures below. What does not grow with the gradients, such as
+That need is a model, with a Zen 5 core's figures below. What does not grow with the gradients, such as
 starting and writing, is taken out by timing a shorter run too. It needs Linux, and no packages.
 """
 
