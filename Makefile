@@ -1,7 +1,8 @@
 # Only Go is needed to build and test; tests skip what else is absent. `make lint` also needs
 # golangci-lint, ruff and mypy.
 
-# Every target compiles with these and without cgo, so that they share Go's cache.
+# Every target compiles the same way, so that they share Go's cache.
+export CGO_ENABLED = 0
 GOFLAGS_BUILD = -trimpath -buildvcs=false
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 # Every worker hashes the executable as it starts, so a smaller one starts sooner.
@@ -13,21 +14,21 @@ PYTHON_SOURCE = $(shell find . -name '*.py' -not -path './.*' -not -path './out/
 .PHONY: build test lint install bench dist cross test-arm docs
 
 build:
-	CGO_ENABLED=0 go build $(GOFLAGS_BUILD) -ldflags '$(LDFLAGS)' -o optsweep .
+	go build $(GOFLAGS_BUILD) -ldflags '$(LDFLAGS)' -o optsweep .
 
 install:
-	CGO_ENABLED=0 go install $(GOFLAGS_BUILD) -ldflags '$(LDFLAGS)' .
+	go install $(GOFLAGS_BUILD) -ldflags '$(LDFLAGS)' .
 
 docs: build
 	OPTSWEEP_PLUGIN_PATH= ./optsweep reference > docs/reference.md
 
 # The tests of Slurm mostly wait, so more of them can run at once than there are CPUs.
 test:
-	CGO_ENABLED=0 go test $(GOFLAGS_BUILD) -timeout 15m -parallel 8 ./...
+	go test $(GOFLAGS_BUILD) -timeout 15m -parallel 8 ./...
 
 lint:
-	CGO_ENABLED=0 go vet $(GOFLAGS_BUILD) ./...
-	CGO_ENABLED=0 GOFLAGS='$(GOFLAGS_BUILD)' golangci-lint run ./...
+	go vet $(GOFLAGS_BUILD) ./...
+	GOFLAGS='$(GOFLAGS_BUILD)' golangci-lint run ./...
 	$(if $(PYTHON_FILES),ruff check $(PYTHON_FILES))
 	$(if $(PYTHON_SOURCE),mypy $(if $(OPTSWEEP_PYTHON),--python-executable $(OPTSWEEP_PYTHON)) --ignore-missing-imports --disallow-untyped-defs $(PYTHON_SOURCE))
 
@@ -40,7 +41,7 @@ dist:
 	mkdir -p '$(DIST)'
 	set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; name=optsweep_$(or $(VERSION),unknown)_$${os}_$$arch; \
-		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build $(GOFLAGS_BUILD) -ldflags '$(LDFLAGS)' -o '$(DIST)'/$$name/optsweep .; \
+		GOOS=$$os GOARCH=$$arch go build $(GOFLAGS_BUILD) -ldflags '$(LDFLAGS)' -o '$(DIST)'/$$name/optsweep .; \
 		cp -RL $(wildcard README.md LICENSE) docs specs examples '$(DIST)'/$$name; \
 		tar -czf '$(DIST)'/$$name.tar.gz -C '$(DIST)' --exclude '*.go' --exclude __pycache__ $$name; \
 		rm -r '$(DIST)'/$$name; \
@@ -48,17 +49,17 @@ dist:
 	cd '$(DIST)' && $(SHA256SUM) *.tar.gz > SHA256SUMS
 
 cross:
-	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 go build $(GOFLAGS_BUILD) -o /dev/null .
-	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build $(GOFLAGS_BUILD) -o /dev/null .
+	GOOS=linux GOARCH=arm64 go build $(GOFLAGS_BUILD) -o /dev/null .
+	GOOS=darwin GOARCH=arm64 go build $(GOFLAGS_BUILD) -o /dev/null .
 
 # Needs Linux on amd64, with qemu-user.
-ARM_TEST = CGO_ENABLED=0 GOARCH=arm64 go test $(GOFLAGS_BUILD) -vet=off -exec qemu-aarch64
+ARM_TEST = GOARCH=arm64 go test $(GOFLAGS_BUILD) -vet=off -exec qemu-aarch64
 test-arm:
-	CGO_ENABLED=0 GOARCH=arm64 go vet $(GOFLAGS_BUILD) ./sdk/internal/kernel
+	GOARCH=arm64 go vet $(GOFLAGS_BUILD) ./sdk/internal/kernel
 	$(ARM_TEST) ./sdk/internal/kernel
 	$(ARM_TEST) ./sdk -run 'SameBits|Shortcuts'
 	set -e; dir=$$(mktemp -d); trap 'rm -r "$$dir"' EXIT; \
-	CGO_ENABLED=0 go test $(GOFLAGS_BUILD) ./plugins/all -run TestDigests -digests "$$dir/amd64"; \
+	go test $(GOFLAGS_BUILD) ./plugins/all -run TestDigests -digests "$$dir/amd64"; \
 	$(ARM_TEST) ./plugins/all -run TestDigests -digests "$$dir/arm64"; \
 	diff "$$dir/amd64" "$$dir/arm64"
 
