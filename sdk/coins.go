@@ -21,11 +21,10 @@ func (m *Machines) coins() []Rand {
 
 // Uniform returns a private coin of each machine, uniform in [0, 1).
 func (m *Machines) Uniform() Scalar {
-	coins, numbers := m.coins(), m.scope.newNumbers()
+	coins := m.coins()
 	draws := sized(&m.query.draws, len(coins))
 	kernel.Uniforms(draws, words(coins))
-	spread(numbers, draws, m.engine.share)
-	return m.scope.scalar(numbers)
+	return m.scope.spread(draws, m.engine.share)
 }
 
 // Edit is like [Vec.Edit], and also gives f the machine's private coins.

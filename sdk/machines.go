@@ -187,10 +187,9 @@ func (m *Machines) requireIterate(reader string) {
 
 // PerMachine returns f of each machine's number and of its client's, both from 0.
 func (m *Machines) PerMachine(f func(machine, client int) float64) Scalar {
-	values, numbers := m.scope.newNumbers()[:m.count], m.scope.newNumbers()
+	values := m.scope.newNumbers()[:m.count]
 	for i := range values {
 		values[i] = f(m.first+i, m.query.clients[i])
 	}
-	spread(numbers, values, m.scope.lanes)
-	return m.scope.scalar(numbers)
+	return m.scope.spread(values, m.scope.lanes)
 }

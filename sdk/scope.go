@@ -173,6 +173,13 @@ func (s *scope) perLane(f func(i int) float64) Scalar {
 	return s.scalar(numbers)
 }
 
+// spread returns the Scalar that has each value in so many adjacent lanes.
+func (s *scope) spread(values []float64, lanes int) Scalar {
+	numbers := s.newNumbers()
+	spread(numbers, values, lanes)
+	return s.scalar(numbers)
+}
+
 // eachLane calls f with the coordinates of each lane, and keeps its changes if write is set.
 func (s *scope) eachLane(columns [][]float64, write bool, f func(i int, x []float64)) {
 	if s.width == 1 {

@@ -265,7 +265,7 @@ func (x Vec) Progress(threshold float64) Scalar {
 }
 
 // trimZeros drops the +0s at the end of x. On a chain they are nearly all of it, and package bytes
-// compares long stretches with SIMD instructions.
+// compares long stretches with SIMD instructions. A short x is not worth that call.
 func trimZeros(x []float64) []float64 {
 	for _, stretch := range [...]int{len(zeroBytes) / 8, 64, 8} {
 		for len(x) >= 2*stretch && bytes.Equal(unsafe.Slice((*byte)(unsafe.Pointer(&x[len(x)-stretch])), 8*stretch), zeroBytes[:8*stretch]) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"slices"
-
 	"unsafe"
 
 	asm "github.com/mmcloughlin/avo/build"
